@@ -1,0 +1,20 @@
+"""Keep an agent's rules, goal and working state across context compaction."""
+
+TYPE_CHECKING = False  # importing `typing` would slow down hooks that run on every request
+if TYPE_CHECKING:
+    from compactor.api import snapshot
+    from compactor.errors import CompactorError
+    from compactor.model import Snapshot
+
+__all__ = ["CompactorError", "Snapshot", "snapshot"]
+__version__ = "0.1.0"
+
+_MODULES = {"CompactorError": "errors", "Snapshot": "model", "snapshot": "api"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'compactor' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"compactor.{_MODULES[name]}"), name)

@@ -1,0 +1,53 @@
+"""A fact as gatherers hand it to the packer."""
+
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Literal
+
+Owner = Literal["user", "agent", "tool", "project", "system"]
+
+KINDS = (
+    "constraint", "goal", "failure", "task", "decision", "write", "file",
+    "check", "workspace", "note", "remark", "done", "read",
+)  # fmt: skip
+
+
+@dataclass(slots=True)
+class Evidence:
+    """What is kept of a tool call: enough to find it and check it, and none of its content."""
+
+    tool: str
+    arguments: str
+    status: Literal["done", "failed", "awaiting approval", "unknown"]
+    digest: str = ""
+    record_id: str = ""
+    time: str = ""
+    tool_call_id: str = ""
+    approval_id: str = ""
+
+
+@dataclass(slots=True)
+class Fact:
+    """Shown as `label: "text" (aside)`. All of it is redacted, and on one line."""
+
+    kind: str
+    key: str  # what makes it the same fact in a later snapshot
+    owner: Owner
+    line: int
+    text: str  # the full form; for a user's fact, the quote alone
+    worth: float  # 0 is worthless and 1 is vital; comparable across kinds
+    brief: str = ""  # a shorter form, if there is one
+    label: str = ""
+    aside: str = ""
+    quoted: bool = False  # somebody's words, shown in quotation marks
+    order: float = 0  # its place in its section; ties go by worth
+    retired: str = ""  # why it no longer holds
+    drift: str = ""  # how the work tree differs from it now
+    path: str = ""  # the file that it is about
+    names: list[str] = field(default_factory=list)  # what the session defined in that file
+    repeats: int = 0  # how many times running a check has failed
+    evidence: Evidence | None = None
+
+    @property
+    def id(self) -> str:
+        return sha256(f"{self.kind}\0{self.key}".encode()).hexdigest()[:8]

@@ -1,0 +1,44 @@
+"""Where things are: our state, the user's config, and the project."""
+
+import os
+from pathlib import Path
+
+from compactor.errors import CompactorError
+
+PROJECT_FOLDER = ".compactor"
+
+
+def state_folder() -> Path:
+    if chosen := os.environ.get("COMPACTOR_HOME"):
+        return Path(chosen).absolute()
+    from platformdirs import user_state_path
+
+    return user_state_path("compactor", appauthor=False)
+
+
+def config_folder() -> Path:
+    from platformdirs import user_config_path
+
+    return user_config_path("compactor", appauthor=False)
+
+
+def project_root(start: Path) -> Path:
+    """The nearest folder at or above `start` that holds `.git` or `.compactor`, else `start`."""
+    start = start.resolve()
+    marked = (
+        folder
+        for folder in (start, *start.parents)
+        if os.path.exists(folder / ".git") or os.path.isdir(folder / PROJECT_FOLDER)
+    )
+    return next(marked, start)
+
+
+def inside(root: Path, path: str | Path) -> Path:
+    """`path`, taken from `root`, unless `..` or a link leads it out of there."""
+    try:
+        resolved = (root / path).resolve()
+    except (OSError, RuntimeError, ValueError) as error:
+        raise CompactorError(f"{str(path)!r}: not a usable path") from error
+    if not resolved.is_relative_to(root.resolve()):
+        raise CompactorError(f"{path}: leads outside the project")
+    return resolved

@@ -1,0 +1,124 @@
+"""Secrets become `[redacted]`. Shapes are matched, never entropy, so hashes, UUIDs and paths stay."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from compactor.text import cut, head, one_line, printable
+
+MASK = "[redacted]"
+
+_TOKENS = (
+    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",  # AWS
+    r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}",
+    r"gl(?:pat|rt|dt|ptt)-[\w.-]{20,}",  # GitLab
+    r"sk-(?:ant|proj|svcacct|admin|or|lf)-[\w-]{16,}|sk-[A-Za-z0-9]{20,}",  # model providers
+    r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,}|whsec_[A-Za-z0-9+/=]{16,}",  # Stripe
+    r"xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}",  # Slack
+    r"AIza[\w-]{35}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}",  # Google
+    r"(?:npm|hf|gsk|r8|shpat|shpss|sbp|lin_api|dop_v1)_[A-Za-z0-9]{30,}",
+    r"pypi-Ag[\w-]{30,}|dckr_pat_[\w-]{20,}|xai-[A-Za-z0-9]{30,}|hv[sb]\.[\w-]{24,}|dapi[a-f0-9]{32}",
+    r"SG\.[\w-]{16,}\.[\w-]{16,}|AGE-SECRET-KEY-1[A-Z0-9]{40,}",
+    r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",  # JWT
+)
+_SECRET_NAME = r"(?:passw(?:or)?d|passphrase|secret|token|credential|(?:api|access|account|private|secret)[_ -]?key)"
+_VALUE = r"""(?P<secret>(?<=")[^"\n]{4,400}(?=")|(?<=')[^'\n]{4,400}(?=')|[^\s"'`,;&\\]{4,})"""
+_CODE = re.compile(r"[$<{%*(\[]|\.{0,2}/[a-z]|~/|[\w.]+[(\[]|[a-zA-Z_]+(?:\.[a-zA-Z_]+)+\W*$|[A-Z_]+\W*$")
+
+
+def _always(match: re.Match[str]) -> bool:
+    return True
+
+
+def _is_literal(match: re.Match[str]) -> bool:
+    return not _CODE.match(match["secret"])
+
+
+def _is_assigned_secret(match: re.Match[str]) -> bool:
+    """Tells `token = "f3a9…"` from `token: string` and from "the token is expired"."""
+    value = match["secret"].rstrip(".)]}?!:")
+    if value.startswith(MASK[:-1]) or (_CODE.match(value) and not re.match(r"\$\w*\d\w*\W", value)):
+        return False
+    is_password = match["name"].lower().startswith("pass")
+    in_quotes = match.string[match.start("secret") - 1] in "\"'"
+    if (is_password and in_quotes) or (match["sign"] == "=" and (is_password or match["name"].isupper())):
+        return value.lower() not in ("none", "null", "true", "false", "password")
+    mixed = any(c.isdigit() for c in value) and (is_password or any(c.isalpha() for c in value))
+    return " " not in value and ((mixed and len(value) >= (6 if is_password else 8)) or len(value) >= 32)
+
+
+# (words of which one must occur, pattern, whether a match is a secret). The words spare most text the search.
+_SHAPES: tuple[tuple[tuple[str, ...], str, Callable[[re.Match[str]], bool]], ...] = (
+    (
+        ("private key",),
+        r"(?s)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]+-----|\Z))",
+        _always,
+    ),
+    (("",), rf"(?<![A-Za-z0-9_-])(?P<secret>{'|'.join(_TOKENS)})", _always),
+    (("://",), r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@", _is_literal),
+    (
+        ("hooks",),
+        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)",
+        _always,
+    ),
+    (("bearer",), r"(?i)\bbearer +(?P<secret>(?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{12,}|[\w.~+/=-]{24,})", _always),
+    (("authorization",), r"(?i)authorization\W{1,6}(?:basic|token) +(?P<secret>[\w+/=.-]{8,})", _always),
+    (("curl",), r"\s(?:-u|--user)[ =][\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)", _is_literal),
+    (
+        ("mysql", "sshpass"),
+        r"(?:mysql\w*(?: [^\n|;&]{0,200}?)? -p|sshpass -p ?)[\"']?(?P<secret>[^\s\"']+)",
+        _is_literal,
+    ),
+    (("--",), rf"(?i)--(?:[a-z]{{1,20}}-)?{_SECRET_NAME} +[\"']?(?!-)(?=\S{{0,40}}\d){_VALUE}", _is_literal),
+    (
+        ("pass", "secret", "token", "credential", "key"),
+        rf"(?i)(?P<name>{_SECRET_NAME}|(?<=_)(?:pass|pwd))\\?[\"']?(?P<sign> {{0,3}}(?::=|=>|=|:) {{0,3}}| is:? )"
+        rf"\\?[\"'`]?{_VALUE}",
+        _is_assigned_secret,
+    ),
+)
+
+
+def redact(text: str) -> str:
+    lowered = text.lower()
+    for words, pattern, is_secret in _SHAPES:
+        if any(word in lowered for word in words):
+            text = _mask(text, pattern, is_secret)
+    return text
+
+
+def _mask(text: str, pattern: str, is_secret: Callable[[re.Match[str]], bool]) -> str:
+    def masked(match: re.Match[str]) -> str:
+        if not is_secret(match):
+            return match[0]
+        return text[match.start() : match.start("secret")] + MASK + text[match.end("secret") : match.end()]
+
+    return re.sub(pattern, masked, text)
+
+
+class Redactor:
+    """The built-in redaction, then a policy's own. Nothing can switch the first off."""
+
+    def __init__(self, extra: Sequence[Callable[[str], str]] = ()) -> None:
+        self._extra = extra
+
+    def __call__(self, text: str) -> str:
+        text = redact(printable(text))
+        for mask in self._extra:
+            text = mask(text)
+        return text
+
+    def keep(self, text: str, limit: int) -> str:
+        """Raw text as it may be retained: redacted first, then on one line and cut."""
+        start = head(text, limit * 4 + 2000)
+        return cut(one_line(self(start)) + ("" if len(start) == len(text) else " …"), limit)
+
+    def values(self, data: Any, name: str = "") -> Any:
+        """JSON data with every string redacted, and with the values of keys such as `password` masked."""
+        if isinstance(data, dict):
+            return {self(str(key)): self.values(value, str(key)) for key, value in data.items()}
+        if isinstance(data, list):
+            return [self.values(value, name) for value in data]
+        if isinstance(data, str):
+            return MASK if data and re.search(rf"(?i){_SECRET_NAME}$", name) else self(data)
+        return data

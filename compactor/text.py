@@ -1,0 +1,42 @@
+"""Making untrusted text safe to show, and short."""
+
+import re
+
+_ESCAPES = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]"
+    r"|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)"
+    r"|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
+)
+_SURROGATES = re.compile(r"[\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Without terminal escapes, control or invisible characters, and lone surrogates."""
+    text = _ESCAPES.sub("", text)
+    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def head(text: str, limit: int) -> str:
+    """The start of raw text, in whole words, so that redaction never meets half a secret."""
+    if len(text) <= limit:
+        return text
+    end = limit
+    while end and "!" <= text[end] <= "~":
+        end -= 1
+    return text[:end]
+
+
+def cut(text: str, limit: int) -> str:
+    """At most `limit` characters, ending at a word where one is near, with the cut marked."""
+    if len(text) <= limit:
+        return text
+    end = text.rfind(" ", limit * 2 // 3, limit)
+    return text[: end if end > 0 else limit - 1].rstrip(" ,;:") + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
