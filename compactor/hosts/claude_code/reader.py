@@ -1,0 +1,178 @@
+"""Claude Code's transcript: JSON Lines that form a tree, with much bookkeeping between."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from compactor.events import (
+    AgentText,
+    Aside,
+    Brief,
+    Channel,
+    Compaction,
+    Event,
+    Injected,
+    Plan,
+    Setting,
+    UserText,
+)
+from compactor.hosts.claude_code.tools import notification, tag, tool_call, tool_result
+from compactor.marker import split_snapshot
+from compactor.reading.fields import string, table, tables, text_of
+from compactor.reading.lineage import Lineage
+from compactor.reading.ownership import user_words
+from compactor.reading.protocol import Include, Record, Signal
+from compactor.reading.transcript import is_work
+
+_PLAN_PROMPT = "Implement the following plan:"  # the host writes this when a plan is approved with a fresh context
+_SUMMARY = "This session is being continued from a previous conversation"
+_HOST_PROMPTS = ("Caveat: The messages below", "Base directory for this skill:", "Stop hook feedback:")
+_SUMMARY_SOURCE = re.compile(r"read the full transcript at: .*?([\w-]+)\.jsonl")
+
+# These steer the host itself, so their arguments are no request to the agent.
+_HOST_COMMANDS = frozenset(
+    """add-dir agents branch btw clear color compact config context copy cost doctor effort exit export fast goal
+    help hooks ide login logout mcp memory model output-style permissions plugin plugins quit reload-plugins
+    rename resume rewind sandbox skills stats status statusline tasks terminal-setup theme todos usage vim""".split()
+)
+
+
+@dataclass
+class Reader:
+    checkpoint: str = ""
+    session: str = ""
+    is_subagent: bool = False
+    started: bool = False  # a message has been read
+    cut_from: str = ""  # the record before the boundary at which this file starts, if it is a fork
+    settings: dict[str, str] = field(default_factory=dict)
+    lineage: Lineage = field(default_factory=Lineage)
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return "parentUuid" in record or (
+            record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
+        )
+
+    def read(self, line: int, record: Record) -> Iterator[Signal]:
+        kind, uuid = record.get("type"), string(record.get("uuid"))
+        if not self.started and kind in ("user", "assistant"):
+            self.is_subagent = record.get("isSidechain") is True and "agentId" in record
+        if record.get("isSidechain") and not self.is_subagent:
+            yield from self._subagent_work(line, record)
+            return
+        if uuid:
+            if self.lineage.knows(uuid):
+                return  # a resumed session can write its history a second time
+            parent = string(record.get("parentUuid"))
+            if rewind := self.lineage.add(line, uuid, parent, kind == "user" and _is_prompt(record)):
+                yield rewind
+        if kind == "user" or kind == "assistant":
+            yield from self._settings(line, record)
+            yield from self._user(line, record) if kind == "user" else _assistant(line, record)
+            self.checkpoint, self.started = uuid, True
+        elif kind == "attachment":
+            yield from self._attachment(line, table(record.get("attachment")), uuid)
+        elif kind == "progress":
+            yield from self._subagent_work(line, table(table(record.get("data")).get("message")))
+        elif record.get("subtype") == "compact_boundary" and not self.started:
+            self.cut_from = string(record.get("logicalParentUuid"))
+
+    def _settings(self, line: int, record: Record) -> Iterator[Setting]:
+        self.session = string(record.get("sessionId")) or self.session
+        for key, name in (("cwd", "cwd"), ("gitBranch", "branch"), ("permissionMode", "mode")):
+            value = record.get(key)
+            if isinstance(value, str) and value != self.settings.get(key):
+                self.settings[key] = value
+                if value not in ("", "HEAD"):
+                    yield Setting(line, name, "" if name == "mode" and value != "plan" else value)  # type: ignore[arg-type]
+
+    def _user(self, line: int, record: Record) -> Iterator[Signal]:
+        content = table(record.get("message")).get("content")
+        results = [block for block in tables(content) if block.get("type") == "tool_result"]
+        for block in results:
+            yield from tool_result(line, block, record)
+        if agent := string(table(record.get("toolUseResult")).get("agentId")):
+            yield from self._subagent_edits(line, agent)
+        text, uuid = text_of(content), string(record.get("uuid"))
+        if not text:
+            return
+        if record.get("isCompactSummary") or text.startswith(_SUMMARY):
+            yield from self._summary(line, text, record)
+        elif record.get("isMeta") or text.startswith(_HOST_PROMPTS):
+            yield Aside(line, text)
+        elif text.startswith(_PLAN_PROMPT):
+            yield Plan(line, text.removeprefix(_PLAN_PROMPT).partition("If you need specific details from")[0])
+        else:
+            yield from self._spoken(line, text, "feedback" if results else "prompt", record, uuid)
+
+    def _spoken(self, line: int, text: str, channel: Channel, holder: Record, uuid: str) -> Iterator[Signal]:
+        """Text in a place where the human speaks, though others do too."""
+        if text.lstrip().startswith("<task-notification>"):
+            yield notification(line, text)
+            yield from self._subagent_edits(line, tag(text, "task-id"))
+        elif table(holder.get("origin")).get("kind", "human") != "human":
+            yield Aside(line, text)
+        elif self.is_subagent:
+            yield Aside(line, text) if self.started else Brief(line, text)
+        elif text.lstrip().startswith("<command-") and (command := tag(text, "command-name").lstrip("/")):
+            if command not in _HOST_COMMANDS:
+                yield from user_words(line, tag(text, "command-args"), "command", f"/{command}", uuid)
+        else:
+            yield from user_words(line, text, channel, id=uuid)
+
+    def _summary(self, line: int, text: str, record: Record) -> Iterator[Signal]:
+        if self.cut_from:
+            named = _SUMMARY_SOURCE.search(text)
+            parent = (named and named[1]) or string(table(record.get("forkedFrom")).get("sessionId"))
+            if re.fullmatch(r"[\w-]+", parent):
+                yield Include(line, f"{parent}.jsonl", until_id=self.cut_from)
+            self.cut_from = ""
+        yield Compaction(line, text)
+
+    def _attachment(self, line: int, attachment: Record, uuid: str) -> Iterator[Signal]:
+        match attachment.get("type"):
+            case "queued_command" if attachment.get("commandMode") in (None, "prompt", "task-notification"):
+                if not attachment.get("isMeta"):
+                    yield from self._spoken(line, text_of(attachment.get("prompt")), "queued", attachment, uuid)
+            case "goal_status" if not self.is_subagent:
+                condition = "" if attachment.get("met") else string(attachment.get("condition"))
+                yield UserText(line, condition, "goal", id=uuid)
+            case "plan_mode":
+                yield Setting(line, "mode", "plan")
+                yield Setting(line, "plan file", string(attachment.get("planFilePath")))
+            case "plan_mode_exit":
+                yield Setting(line, "mode", "")
+            case "hook_additional_context" if split_snapshot(str(attachment.get("content")))[1]:
+                yield Injected(line)
+
+    def _subagent_edits(self, line: int, agent: str) -> Iterator[Include]:
+        if re.fullmatch(r"[\w-]+", agent) and re.fullmatch(r"[\w-]+", self.session):
+            yield Include(line, f"{self.session}/subagents/agent-{agent}.jsonl", edits_only=True)
+
+    def _subagent_work(self, line: int, record: Record) -> Iterator[Event]:
+        """Older versions keep a subagent's records in the parent's file."""
+        for block in tables(table(record.get("message")).get("content")):
+            if block.get("type") == "tool_use":
+                yield from filter(is_work, [tool_call(line, block, record)])
+            elif block.get("type") == "tool_result":
+                yield from filter(is_work, tool_result(line, block, record))
+
+
+def _is_prompt(record: Record) -> bool:
+    if record.get("isMeta") or record.get("isCompactSummary"):
+        return False
+    content = table(record.get("message")).get("content")
+    if any(block.get("type") == "tool_result" for block in tables(content)):
+        return False
+    return not text_of(content).startswith(("<local-command", "[Request interrupted", "<task-notification"))
+
+
+def _assistant(line: int, record: Record) -> Iterator[Event]:
+    message = table(record.get("message"))
+    if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+        return
+    if text := text_of(message.get("content")):
+        yield AgentText(line, text)
+    for block in tables(message.get("content")):
+        if block.get("type") == "tool_use":
+            yield tool_call(line, block, record)

@@ -1,0 +1,1 @@
+"""From a transcript's bytes to events. Each host's own record shapes live under `hosts/`."""

@@ -1,0 +1,21 @@
+"""Which reader a transcript needs, told from its content."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from compactor.hosts import HOSTS
+from compactor.reading.protocol import Reader, Record
+
+
+def _modules() -> Iterator[tuple[str, str]]:
+    for host, package in HOSTS.items():
+        yield host, f"{package}.reader"
+
+
+def reader_class(format: str) -> type[Reader]:
+    found: type[Reader] = import_module(dict(_modules())[format]).Reader
+    return found
+
+
+def detect(record: Record) -> str | None:
+    return next((format for format, _ in _modules() if reader_class(format).recognises(record)), None)

@@ -1,0 +1,46 @@
+"""What a reader is, and the two things that it can ask of the code that drives it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from compactor.events import Event
+
+Record = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Rewind:
+    """The conversation goes on from `to_line`: what lies between that and `line` was undone."""
+
+    line: int
+    to_line: int
+
+
+@dataclass(slots=True)
+class Include:
+    """Another transcript's events belong here: a fork's parent, or a subagent's edits.
+
+    `glob` is relative to this transcript's folder. A parent is read up to the record whose id is
+    `until_id`, or up to `until_offset` bytes.
+    """
+
+    line: int
+    glob: str
+    edits_only: bool = False
+    until_id: str = ""
+    until_offset: int | None = None
+
+
+Signal = Event | Rewind | Include
+
+
+class Reader(Protocol):
+    """A dataclass whose fields are saved between incremental reads. They hold ids, never text."""
+
+    checkpoint: str  # the id of the last conversation record, where the format has ids
+
+    @staticmethod
+    def recognises(record: Record) -> bool: ...
+
+    def read(self, line: int, record: Record) -> Iterable[Signal]: ...
