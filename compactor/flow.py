@@ -1,0 +1,63 @@
+"""The whole flow. The hook, the CLI and the library all come through `take_snapshot`."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+from compactor.facts import Fact
+from compactor.gather.state import State, facts_of, gather
+from compactor.model import Size, Snapshot
+from compactor.packing.pack import pack
+from compactor.packing.page import Page
+from compactor.packing.report import report_facts, report_invariants
+from compactor.packing.room import Cap, Room
+from compactor.policy.limits import limits_passed
+from compactor.policy.models import Policy
+from compactor.reading.transcript import Transcript
+
+_PARTIAL = "This record is partial: time ran out before the newest messages were read."
+_NO_HUMAN = "no human message was recognised; the host's format may have changed"
+
+
+@dataclass(frozen=True)
+class Occasion:
+    """What the edge knows about where the snapshot is going."""
+
+    root: Path | None = None  # the work tree to look at
+    cap: Cap | None = None
+    command: str = ""  # how the agent's shell runs compactor, if the snapshot will be stored
+    already_compacted: bool = False  # the transcript holds the compaction that this snapshot is for
+
+
+def take_snapshot(
+    transcript: Transcript, policy: Policy, occasion: Occasion, state: State | None = None
+) -> tuple[Snapshot, State]:
+    """Read, gather, pack and render. `state` is what was gathered before the transcript's position."""
+    state = gather(transcript.events(), policy, state)
+    facts = facts_of(state, policy, str(occasion.root or ""))
+
+    compaction = max(1, state.session.compactions + (not occasion.already_compacted))
+    alerts = [_PARTIAL] * transcript.partial + limits_passed(policy, facts, compaction)
+    page = Page(policy, compaction, alerts, occasion.command, _identify(facts, policy))
+    room = Room(policy.budget, occasion.cap)
+    packed = pack(facts, policy, page, room)
+
+    return Snapshot(
+        id=page.snapshot_id,
+        text=packed.text,
+        size=Size(bytes=len(packed.text.encode()), tokens=room.tokens(packed.text)),
+        policy=policy.name,
+        compaction=compaction,
+        alerts=alerts,
+        warnings=transcript.warnings + [f"{transcript.name}: {_NO_HUMAN}"] * (not state.session.has_requester),
+        host=transcript.format,
+        root=str(occasion.root or ""),
+        checkpoint_id=transcript.checkpoint,
+        invariants=report_invariants(packed, policy),
+        facts=report_facts(facts, packed, policy),
+    ), state
+
+
+def _identify(facts: list[Fact], policy: Policy) -> str:
+    content = [(fact.id, fact.text, fact.label, fact.aside, fact.drift, fact.retired) for fact in facts]
+    return sha256(f"{content!a}{policy.model_dump_json(exclude_defaults=True)}".encode()).hexdigest()[:12]

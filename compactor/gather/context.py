@@ -1,0 +1,59 @@
+"""What every gatherer may know, and what a gatherer is."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
+
+from compactor.facts import Fact
+from compactor.policy.models import Policy
+from compactor.redact import Redactor
+
+if TYPE_CHECKING:
+    from compactor.gather.calls import ToolUse
+
+Key = TypeVar("Key")
+
+
+@dataclass
+class Session:
+    """The conversation's own clock and place. Gatherers age facts by it, never by the time of day."""
+
+    turn: int = 0  # how often the user has spoken
+    step: int = 0  # how many calls and messages there have been; orders facts across files and reads
+    compactions: int = 0
+    lines: int = 0  # how many messages were folded, for numbering the next ones
+    start_folder: str = ""
+    cwd: str = ""
+    has_requester: bool = False  # a human, or a parent agent, has been recognised
+    is_owed_snapshot: bool = False  # none has followed the latest compaction
+
+
+@dataclass
+class Context:
+    session: Session
+    policy: Policy
+    redact: Redactor
+
+    # These are known only when facts are asked for.
+    root: str = ""  # the project's folder, where the caller gave one
+    unfinished: Sequence["ToolUse"] = ()  # calls with no result, or that are running or await approval
+
+
+class Gatherer(Protocol):
+    """A dataclass whose fields are its part of the saved state: bounded, redacted, and plain JSON."""
+
+    KINDS: ClassVar[tuple[str, ...]]  # it runs if the policy gathers any of them, or if it names none
+    SEES: ClassVar[tuple[type, ...]]
+
+    def see(self, event: Any, context: Context) -> None: ...
+
+    def facts(self, context: Context) -> Iterable[Fact]: ...
+
+
+def keep_latest(entries: dict[Key, Any], limit: int) -> None:
+    while len(entries) > limit:
+        del entries[next(iter(entries))]
+
+
+def fade(age: float, half_life: float) -> float:
+    return float(0.5 ** (age / half_life))

@@ -1,0 +1,20 @@
+"""Facts that a policy's own `[[extract]]` entries find."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from compactor.facts import Fact
+from compactor.gather.context import Context
+
+
+@dataclass
+class Extracts:
+    KINDS: ClassVar[tuple[str, ...]] = ()
+    SEES: ClassVar[tuple[type, ...]] = ()
+
+    def see(self, event: object, context: Context) -> None:
+        raise NotImplementedError
+
+    def facts(self, context: Context) -> Iterable[Fact]:
+        return ()

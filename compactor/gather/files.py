@@ -1,0 +1,20 @@
+"""Files that the session changed or read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar
+
+from compactor.facts import Fact
+from compactor.gather.context import Context
+
+
+@dataclass
+class Files:
+    KINDS: ClassVar[tuple[str, ...]] = ("file", "read")
+    SEES: ClassVar[tuple[type, ...]] = ()
+
+    def see(self, event: object, context: Context) -> None:
+        raise NotImplementedError
+
+    def facts(self, context: Context) -> Iterable[Fact]:
+        return ()

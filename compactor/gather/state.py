@@ -1,0 +1,107 @@
+"""The fold: `state + events → state`."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+
+from compactor.events import (
+    AgentText,
+    Brief,
+    Compaction,
+    Event,
+    Injected,
+    Restart,
+    Setting,
+    ToolCall,
+    ToolResult,
+    UserText,
+)
+from compactor.facts import Fact
+from compactor.gather.calls import Calls, ToolUse
+from compactor.gather.checks import Checks
+from compactor.gather.context import Context, Gatherer, Session
+from compactor.gather.conversation import Conversation
+from compactor.gather.extracts import Extracts
+from compactor.gather.files import Files
+from compactor.gather.workspace import Workspace
+from compactor.gather.writes import Writes
+from compactor.policy.models import Policy
+from compactor.policy.patterns import redactor_for
+
+
+@dataclass
+class State:
+    session: Session = field(default_factory=Session)
+    calls: Calls = field(default_factory=Calls)
+
+    # The gatherers. To add one, add a field.
+    conversation: Conversation = field(default_factory=Conversation)
+    checks: Checks = field(default_factory=Checks)
+    files: Files = field(default_factory=Files)
+    writes: Writes = field(default_factory=Writes)
+    workspace: Workspace = field(default_factory=Workspace)
+    extracts: Extracts = field(default_factory=Extracts)
+
+    def gatherers(self, policy: Policy) -> list[Gatherer]:
+        parts = (getattr(self, part.name) for part in fields(self))
+        return [p for p in parts if hasattr(p, "SEES") and (not p.KINDS or any(map(policy.gathers, p.KINDS)))]
+
+
+def gather(events: Iterable[Event], policy: Policy, state: State | None = None) -> State:
+    """Fold the events into `state`, which is changed in place unless they start over."""
+    fold = _Fold(state or State(), policy)
+    for event in events:
+        if isinstance(event, Restart):
+            fold = _Fold(State(), policy)
+        else:
+            fold.add(event)
+    return fold.state
+
+
+def facts_of(state: State, policy: Policy, root: str = "") -> list[Fact]:
+    """The facts as they stand. The state is left as it is, so that folding can go on."""
+    context = Context(state.session, policy, redactor_for(policy), root, state.calls.waiting)
+    found = (fact for gatherer in state.gatherers(policy) for fact in gatherer.facts(context))
+    return list({fact.id: fact for fact in found if policy.gathers(fact.kind)}.values())
+
+
+class _Fold:
+    def __init__(self, state: State, policy: Policy) -> None:
+        self.state = state
+        self.context = Context(state.session, policy, redactor_for(policy))
+        self.watchers: dict[type, list[Gatherer]] = defaultdict(list)
+        for gatherer in state.gatherers(policy):
+            for event_type in gatherer.SEES:
+                self.watchers[event_type].append(gatherer)
+
+    def add(self, event: Event | ToolUse) -> None:
+        if isinstance(event, ToolResult):
+            for consequence in self.state.calls.finish(event):
+                self.add(consequence)
+            return
+        self._advance(event)
+        for gatherer in self.watchers[type(event)]:
+            gatherer.see(event, self.context)
+
+    def _advance(self, event: Event | ToolUse) -> None:
+        session = self.state.session
+        match event:
+            case ToolCall():
+                session.step += 1
+                self.state.calls.start(event, self.context)
+            case AgentText():
+                session.step += 1
+            case UserText() | Brief():
+                session.step += 1
+                session.turn += 1
+                session.has_requester = True
+                if isinstance(event, UserText):
+                    self.state.calls.hear(event, self.context)
+            case Compaction():
+                session.compactions += 1
+                session.is_owed_snapshot = True
+            case Injected():
+                session.is_owed_snapshot = False
+            case Setting(name="cwd"):
+                session.cwd = self.context.redact.keep(event.value, 500)
+                session.start_folder = session.start_folder or session.cwd

@@ -1,0 +1,74 @@
+"""The snapshot's wording: a template's body, inside a frame that no template can change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import StrictUndefined, Template
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from compactor.marker import first_line
+from compactor.packing.order import Placement
+from compactor.policy.models import Invariant, Policy
+from compactor.text import counted
+
+
+@dataclass
+class Page:
+    policy: Policy
+    compaction: int
+    alerts: Sequence[str] = ()
+    command: str = ""  # how the agent's shell runs compactor; empty where it cannot, or nothing is stored
+    snapshot_id: str = ""
+
+    def body(self, placements: Sequence[Placement]) -> str:
+        return _built_in_template().render(sections=self._sections(placements)).strip()
+
+    def frame(self, body: str, left_out: int, broken: Sequence[tuple[Invariant, str]]) -> str:
+        policy = self.policy.name if self.policy.from_project else ""
+        lines = [first_line(self.compaction, policy), *self.alerts, body]
+        ref = self.snapshot_id[:6]
+        if broken:
+            reasons = ", ".join(f"{invariant.id} ({reason})" for invariant, reason in broken)
+            rest = f"{self.command} explain {ref}" if self.command else "compactor explain"
+            lines.append(f"Broken invariants: {reasons}. All facts: {rest}")
+        if left_out or self.command:
+            count = f"{counted(left_out, 'fact')} left out." if left_out else ""
+            search = f"Search: {self.command} recall {ref} WORDS" if self.command else ""
+            lines.append(f"{count} {search}".strip())
+        return "\n".join(filter(None, lines))
+
+    def _sections(self, placements: Sequence[Placement]) -> list[dict[str, Any]]:
+        tiers = self.policy.tiers
+        kinds = sorted(tiers, key=tiers.__getitem__)
+        sections: dict[tuple[str, str], list[dict[str, Any]]] = {}
+        for placement in sorted(placements, key=lambda p: (kinds.index(p.fact.kind), p.fact.order, -p.fact.worth)):
+            sections.setdefault((placement.fact.kind, self._title(placement)), []).append(_view(placement))
+        return [{"kind": kind, "title": title, "facts": facts} for (kind, title), facts in sections.items()]
+
+    def _title(self, placement: Placement) -> str:
+        fact = placement.fact
+        if fact.kind == "constraint" and fact.owner == "project":
+            return f"Rules in {fact.path}"
+        return self.policy.titles.get(fact.kind, fact.kind.capitalize())
+
+
+def _view(placement: Placement) -> dict[str, Any]:
+    """Plain data, so that a template can reach nothing else."""
+    fact = placement.fact
+    return {
+        "id": fact.id,
+        "owner": fact.owner,
+        "text": placement.text,
+        "label": fact.label,
+        "aside": "; ".join(filter(None, [fact.aside, fact.drift])),
+        "quoted": fact.quoted,
+    }
+
+
+@cache
+def _built_in_template() -> Template:
+    environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return environment.from_string(Path(__file__).with_name("snapshot.j2").read_text(encoding="utf-8"))

@@ -1,0 +1,1 @@
+"""Policies: what must survive, in what form, in how much room."""
