@@ -1,0 +1,19 @@
+"""The entry point. `hook` is dispatched first, so that it never pays for the CLI's imports."""
+
+import sys
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and arguments[1:] != ["--help"]:
+        from compactor.hook import run_hook
+
+        run_hook(arguments[1:])
+    else:
+        from compactor.cli import run_cli
+
+        run_cli(arguments)
+
+
+if __name__ == "__main__":
+    main()

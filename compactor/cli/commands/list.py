@@ -1,0 +1,48 @@
+from typing import Annotated
+
+import typer
+
+from compactor.cli.inputs import current_project
+from compactor.cli.options import Format, FormatOption
+from compactor.cli.output import emit_json, emit_table, tell
+from compactor.model import Snapshot
+from compactor.store import open_store
+
+_FIELDS = {
+    "id", "created_at", "retention_until", "host", "session_id", "run_id", "memory_scope", "compaction",
+    "policy", "size",
+}  # fmt: skip
+
+
+def run(
+    all_scopes: Annotated[bool, typer.Option("--all", help="Every project's, not only this one's.")] = False,
+    format: FormatOption = Format.text,
+) -> None:
+    """List this project's stored snapshots, newest first."""
+    store = open_store()
+    snapshots = store.find(None if all_scopes else str(current_project()))
+    if format == "json":
+        emit_json([snapshot.model_dump(mode="json", include=_FIELDS) for snapshot in snapshots])
+    elif snapshots:
+        headings = ["ID", "SAVED", "HOST", "SESSION", "COMPACTION", "TOKENS", "INVARIANTS", "SCOPE"]
+        columns = len(headings) if all_scopes else -1
+        emit_table(headings[:columns], [_row(snapshot)[:columns] for snapshot in snapshots])
+    else:
+        tell(f"No snapshots in {store.location}. One is stored at each compaction.")
+
+
+def _row(snapshot: Snapshot) -> list[object]:
+    saved = f"{snapshot.created_at.astimezone():%Y-%m-%d %H:%M}" if snapshot.created_at else ""
+    session = "/".join(filter(None, [snapshot.session_id, snapshot.run_id]))
+    invariants = f"{len(snapshot.broken)} broken" if snapshot.broken else "held"
+    size = snapshot.size.tokens
+    return [
+        snapshot.id,
+        saved,
+        snapshot.host,
+        session,
+        snapshot.compaction,
+        size,
+        invariants,
+        snapshot.memory_scope,
+    ]

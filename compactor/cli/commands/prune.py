@@ -1,0 +1,28 @@
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+import typer
+
+from compactor.cli.inputs import current_project
+from compactor.cli.options import Format, FormatOption
+from compactor.cli.output import emit, emit_json
+from compactor.store import open_store
+from compactor.text import counted
+
+
+def run(
+    older_than: Annotated[
+        int | None,
+        typer.Option(min=0, max=36_500, metavar="DAYS", help="Also delete this project's older snapshots; 0 is all."),
+    ] = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Delete the snapshots whose retention has ended."""
+    store = open_store()
+    deleted = store.prune()
+    if older_than is not None:
+        deleted += store.prune(str(current_project()), datetime.now(UTC) - timedelta(days=older_than))
+    if format == "json":
+        emit_json({"deleted": deleted})
+    else:
+        emit(f"Deleted {counted(deleted, 'snapshot')} from {store.location}.")

@@ -1,0 +1,42 @@
+"""Arguments and options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+
+
+class SnapshotFormat(StrEnum):
+    text = "text"
+    json = "json"
+    toml = "toml"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+SnapshotFormatOption = Annotated[SnapshotFormat, typer.Option("--format", help="How to print the snapshot.")]
+PolicyOption = Annotated[
+    str | None,
+    typer.Option("--policy", metavar="P", help="A built-in name or a path. Default: the project's, yours, or coding."),
+]
+BudgetOption = Annotated[
+    str | None,
+    typer.Option("--budget", metavar="B", help="Tokens (600) or bytes (2048b, 2kb); target and ceiling."),
+]
+RootOption = Annotated[Path | None, typer.Option("--root", metavar="DIR", help="The work tree to look at.")]
+TranscriptArgument = Annotated[
+    str | None,
+    typer.Argument(metavar="[TRANSCRIPT]", help="A file, or - for stdin. Default: this project's newest session."),
+]
+RefArgument = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[REF]",
+        help="A stored id or its prefix, a snapshot file, or a transcript. Default: this project's latest snapshot.",
+    ),
+]

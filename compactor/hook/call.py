@@ -1,0 +1,28 @@
+"""One run of the hook: its arguments and its payload."""
+
+_FLAGS = ("--policy", "--budget")
+
+
+class Call:
+    """`hook HOST [EVENT] [--policy P] [--budget B]`. A bad argument is a problem to report, not to stop for."""
+
+    def __init__(self, arguments: list[str], read_until: float | None = None) -> None:
+        self.payload: dict[str, object] = {}
+        self.read_until = read_until
+        self.problems: list[str] = []
+        self.options: dict[str, str] = {}
+        names = []
+        rest = iter(arguments)
+        for argument in rest:
+            flag, joined, value = argument.partition("=")
+            if flag in _FLAGS:
+                self.options[flag] = value if joined else next(rest, "")
+            elif argument.startswith("-"):
+                self.problems.append(f"ignored the unknown flag {flag}")
+            else:
+                names.append(argument)
+        self.host, self.event = [*names, "", ""][:2]
+
+    def field(self, name: str) -> str:
+        value = self.payload.get(name)
+        return value if isinstance(value, str) else ""

@@ -1,0 +1,136 @@
+"""What every host's hook does with a session: save a snapshot, deliver it, or catch up on resuming."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from compactor.errors import CompactorError
+from compactor.flow import Occasion, take_snapshot
+from compactor.gather.state import State
+from compactor.hook.call import Call
+from compactor.hook.claims import claim
+from compactor.hook.log import log, log_fault
+from compactor.hook.message import summarise
+from compactor.launcher import as_typed
+from compactor.model import Snapshot
+from compactor.packing.room import Cap
+from compactor.places import project_root
+from compactor.policy.load import DEFAULT, find_policy, load_policy
+from compactor.policy.models import Policy
+from compactor.reading.transcript import Source, Transcript
+from compactor.store import open_store
+from compactor.store.protocol import SessionKey
+
+
+@dataclass(frozen=True)
+class HostSession:
+    """What a host's hook makes of its payload."""
+
+    id: str
+    source: Source | None  # None where the host keeps no transcript
+    folder: Path  # the project's, or one within it
+    cap: Cap | None = None
+    run_id: str = ""  # a subagent's id
+    already_compacted: bool = False  # the transcript holds the compaction that has just happened
+
+
+@dataclass(frozen=True)
+class Delivery:
+    text: str = ""  # for the model
+    message: str = ""  # for the user
+
+
+class Capture:
+    """Each step that fails adds a problem for the user to read, and the next best thing is tried."""
+
+    def __init__(self, call: Call, session: HostSession) -> None:
+        if not session.id:
+            raise CompactorError("the payload names no session")
+        self._call, self._session = call, session
+        self._root = project_root(session.folder)
+        self._key = SessionKey(str(self._root), call.host, session.id, session.run_id)
+        self._policy = self._choose_policy()
+
+    def save(self) -> Snapshot | None:
+        """Before compaction: keep a snapshot to fall back on."""
+        built = self._build(self._session.already_compacted)
+        return built and self._store(built[0])
+
+    def deliver(self) -> Delivery:
+        """After compaction: the snapshot, once."""
+        built = self._build(self._session.already_compacted)
+        return self._hand_over(built[0] if built else self._saved(), is_new=bool(built))
+
+    def resume(self) -> Delivery:
+        """When a session is resumed: a snapshot that never arrived."""
+        built = self._build(already_compacted=True)
+        if built and built[1].session.is_owed_snapshot:
+            return self._hand_over(built[0], is_new=True)
+        return Delivery()
+
+    def _hand_over(self, snapshot: Snapshot | None, is_new: bool) -> Delivery:
+        if snapshot is None:
+            return Delivery(message=f"compactor: no snapshot: {'; '.join(self._call.problems)}")
+        if not claim(self._key, f"{snapshot.compaction} {snapshot.checkpoint_id}"):
+            return Delivery()
+        if is_new and not self._store(snapshot):
+            snapshot = _without_search_hint(snapshot)
+        message = summarise(snapshot, self._call.problems)
+        log(self._call.host, f"session {self._session.id}: {message}")
+        has_content = snapshot.alerts or any(fact.state != "dropped" for fact in snapshot.facts)
+        return Delivery(snapshot.text if has_content else "", message)
+
+    def _choose_policy(self) -> Policy:
+        policy = None
+        with self._tolerating(f"using the {DEFAULT} policy"):
+            policy = find_policy(self._call.options.get("--policy"), self._root)
+        policy = policy or load_policy(DEFAULT)
+        with self._tolerating("using the policy's budget"):
+            return policy.with_budget(self._call.options.get("--budget"))
+        return policy
+
+    def _build(self, already_compacted: bool) -> tuple[Snapshot, State] | None:
+        source = self._session.source
+        if source is None:
+            self._call.problems.append("the host keeps no transcript of this session")
+            return None
+        occasion = Occasion(self._root, self._session.cap, as_typed(), already_compacted)
+        with self._tolerating():
+            snapshot, state = take_snapshot(Transcript(source, deadline=self._call.read_until), self._policy, occasion)
+            return snapshot.model_copy(update={"transcript": str(source) if isinstance(source, Path) else ""}), state
+        if self._policy.name == DEFAULT:
+            return None
+        self._call.problems[-1] += f"; using the {DEFAULT} policy"  # its patterns or template may be the fault
+        self._policy = load_policy(DEFAULT)
+        return self._build(already_compacted)
+
+    def _saved(self) -> Snapshot | None:
+        with self._tolerating():
+            if saved := open_store().latest(self._key):
+                self._call.problems.append("using the last saved snapshot")
+                return saved
+        return None
+
+    def _store(self, snapshot: Snapshot) -> Snapshot | None:
+        with self._tolerating("not stored"):
+            store = open_store()
+            stamped = self._key.stamp(snapshot, self._policy.retention.days)
+            store.save(stamped)
+            store.prune()
+            return stamped
+        return None
+
+    @contextmanager
+    def _tolerating(self, consequence: str = "") -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            problem = "; ".join(filter(None, [log_fault(self._call.host, error), consequence]))
+            if problem not in self._call.problems:
+                self._call.problems.append(problem)
+
+
+def _without_search_hint(snapshot: Snapshot) -> Snapshot:
+    text, found, _ = snapshot.text.rpartition(f"Search: {as_typed()} recall ")
+    return snapshot.model_copy(update={"text": text.rstrip()}) if found else snapshot

@@ -1,0 +1,35 @@
+"""Once per compaction, even when the hook is installed twice and both copies run at the same moment."""
+
+import os
+import time
+from contextlib import suppress
+from hashlib import sha256
+
+from compactor.disk import make_private_folder
+from compactor.errors import CompactorError
+from compactor.places import state_folder
+from compactor.store.protocol import SessionKey
+
+# Copies of a hook run within moments of each other. Later, the same point is a new attempt: a compaction
+# after a rewind, or a resumed session whose snapshot never arrived.
+_HOLDS_FOR = 60
+
+
+def claim(key: SessionKey, point: str) -> bool:
+    """True for the first caller only. If that cannot be recorded, twice is better than never."""
+    _drop_old_claims()
+    name = sha256(ascii((key.host, key.session_id, key.run_id, point)).encode()).hexdigest()[:24]
+    try:
+        os.close(os.open(make_private_folder(state_folder() / "claims") / name, os.O_CREAT | os.O_EXCL, 0o600))
+    except FileExistsError:
+        return False
+    except (OSError, CompactorError):
+        pass
+    return True
+
+
+def _drop_old_claims() -> None:
+    with suppress(OSError):
+        for path in (state_folder() / "claims").iterdir():
+            if path.stat().st_mtime < time.time() - _HOLDS_FOR:
+                path.unlink(missing_ok=True)

@@ -1,0 +1,42 @@
+"""The hook's log: what it did, and the details of what went wrong."""
+
+import os
+import sys
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+from compactor import __version__
+from compactor.disk import make_private_folder
+from compactor.errors import CompactorError
+from compactor.places import state_folder
+from compactor.redact import Redactor
+
+_LARGEST = 512 * 1024
+
+
+def log_path() -> Path:
+    return state_folder() / "hook.log"
+
+
+def log(host: str, message: str) -> None:
+    entry = f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {host} {Redactor()(message)}\n"
+    with suppress(OSError, CompactorError):  # a log that cannot be written must not cost the snapshot
+        path = log_path()
+        make_private_folder(path.parent)
+        if path.exists() and path.stat().st_size > _LARGEST:
+            path.replace(path.with_suffix(".log.old"))
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
+            file.write(entry.encode())
+
+
+def log_fault(host: str, error: BaseException) -> str:
+    """Log it, and return one line for the user."""
+    if isinstance(error, CompactorError):
+        log(host, str(error))
+        return Redactor().keep(str(error), 400)
+    # An unexpected error's own message may quote the transcript, so only its type and place are kept.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    log(host, f"{type(error).__name__} in compactor {__version__}, Python {sys.version.split()[0]}\n{frames}")
+    return f"unexpected {type(error).__name__}; see {log_path()}"

@@ -1,0 +1,27 @@
+"""The one line that the user sees."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from compactor.model import Snapshot
+from compactor.text import counted, one_line
+
+_NOUNS = {
+    "constraint": "rule",
+    "failure": "failing check",
+    "task": "open task",
+    "decision": "decision",
+    "file": "file",
+}
+
+
+def summarise(snapshot: Snapshot, problems: Sequence[str] = ()) -> str:
+    shown = Counter(fact.kind for fact in snapshot.facts if fact.state != "dropped")
+    kept = ["the goal"] * bool(shown.pop("goal", 0))
+    kept += [counted(shown.pop(kind), noun) for kind, noun in _NOUNS.items() if kind in shown]
+    if shown:
+        kept.append(counted(shown.total(), "other fact"))
+    parts = [f"compactor: kept {', '.join(kept) or 'nothing'} in {snapshot.size.tokens} tokens ({snapshot.id[:6]})"]
+    parts += [f"BROKEN invariant {invariant.id}: {invariant.reason}" for invariant in snapshot.broken]
+    parts += [*snapshot.alerts, *snapshot.warnings, *problems]
+    return one_line(". ".join(part.rstrip(".") for part in parts)) + "."

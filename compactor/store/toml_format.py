@@ -1,0 +1,39 @@
+"""A snapshot as a versioned TOML file."""
+
+import json
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import ValidationError
+
+from compactor.disk import read_text
+from compactor.errors import CompactorError
+from compactor.model import FORMAT, Snapshot
+
+
+def to_toml(snapshot: Snapshot) -> str:
+    data = {"format": snapshot.format} | snapshot.model_dump(exclude_defaults=True)
+    return tomli_w.dumps(data, multiline_strings=True)
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    """A snapshot file, in TOML or as `--format json` prints it."""
+    text = read_text(path)
+    try:
+        data = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise CompactorError(f"{path}: not a snapshot: {error}") from error
+    return snapshot_from(data, str(path))
+
+
+def snapshot_from(data: dict[str, Any], name: str) -> Snapshot:
+    version = data.get("format")
+    if isinstance(version, int) and version > FORMAT:
+        raise CompactorError(f"{name}: has format {version}; upgrade compactor to read it")
+    try:
+        return Snapshot.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise CompactorError(f"{name}: not a snapshot: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
