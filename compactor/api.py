@@ -19,6 +19,8 @@ def snapshot(
     root: str | os.PathLike[str] | None = None,
 ) -> Snapshot:
     """Snapshot a transcript file or a list of records. Nothing is stored."""
-    transcript = Transcript(Path(source) if isinstance(source, (str, os.PathLike)) else list(source))
+    if isinstance(source, os.PathLike):
+        source = os.fspath(source)
+    transcript = Transcript(Path(source) if isinstance(source, str) else source)
     occasion = Occasion(root=Path(root).resolve() if root else None)
     return take_snapshot(transcript, load_policy(policy).with_budget(budget), occasion)[0]

@@ -16,7 +16,7 @@ class Table(BaseModel):
 
 class Budget(Table):
     tokens: Positive | None = Field(default=None, description="The target size.")
-    ceiling: Positive | None = Field(None, description="Tokens that invariants alone may grow the snapshot to.")
+    ceiling: Positive | None = Field(default=None, description="Tokens that invariants alone may grow the snapshot to.")
     bytes: Positive | None = Field(default=None, description="A limit in UTF-8 bytes, which always holds.")
 
     @classmethod
@@ -47,7 +47,9 @@ class Retention(Table):
 
 
 class Limits(Table):
-    repeats: Positive | None = Field(None, description="Stop when one check has failed this many times running.")
+    repeats: Positive | None = Field(
+        default=None, description="Stop when one check has failed this many times running."
+    )
     compactions: Positive | None = Field(default=None, description="Stop after this many compactions.")
 
 
@@ -58,7 +60,7 @@ class Policy(Table):
         {},
         description="Each kind's tier. Tier 1 is dropped last. A kind with no tier, or 0, is not gathered.",
     )
-    titles: dict[str, str] = Field({}, description="Each kind's section title.")
+    titles: dict[str, str] = Field(default={}, description="Each kind's section title.")
     invariant: list[Invariant] = []
     protected: list[str] = Field(default=[], description="Paths that must not be touched, as in .gitignore.")
     retention: Retention = Field(default_factory=Retention)
