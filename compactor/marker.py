@@ -1,7 +1,10 @@
 """The first line of every snapshot, by which our own text is known when it comes back."""
 
+import re
+
 OPENING = "Record of this session before compaction"
 MAKER = "made by the compactor hook"
+_FOOTER = r"\d+ facts? left out"
 
 
 def first_line(compaction: int, project_policy: str = "") -> str:
@@ -10,8 +13,26 @@ def first_line(compaction: int, project_policy: str = "") -> str:
 
 
 def split_snapshot(text: str) -> tuple[str, bool]:
-    """The text before any snapshot in it, and whether there was one. Snapshots always come last."""
+    """The text before any snapshot in it, and whether there was one. Hosts always put snapshots last."""
     start = text.find(OPENING)
-    if start < 0 or MAKER not in text[start : start + 100]:
+    while start >= 0 and MAKER not in text[start : start + 100]:
+        start = text.find(OPENING, start + 1)
+    return (text, False) if start < 0 else (text[:start], True)
+
+
+def cut_snapshots(text: str) -> tuple[str, bool]:
+    """A person's message without the snapshots that they pasted into it, and whether there were any."""
+    before, found = split_snapshot(text)
+    if not found:
         return text, False
-    return text[:start], True
+    rows = text[text.rindex(OPENING) :].split("\n")[1:]
+    has_facts = False
+    for index, row in enumerate(rows):
+        bare = row.strip(" \t\r>`")
+        if has_facts and re.match(_FOOTER, bare):
+            return before + "\n".join(rows[index + 1 :]), True
+        following = "".join(rows[index + 1 : index + 2]).lstrip(" \t>")
+        if has_facts and not bare and not re.match(rf"\s*$|#|[-*] |{_FOOTER}", following):
+            return before + "\n".join(rows[index + 1 :]), True
+        has_facts |= bare.startswith("- ")
+    return before, True  # in a template's own layout, nothing shows where the snapshot ends

@@ -2,11 +2,17 @@
 
 from typing import Any
 
+from pydantic_core import from_json
+
 from compactor.reading.protocol import Record
 
 
 def string(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def integer(value: Any) -> int | None:
+    return value if type(value) is int else None
 
 
 def table(value: Any) -> Record:
@@ -17,8 +23,21 @@ def tables(value: Any) -> list[Record]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
+def json_table(value: Any) -> Record:
+    """An object, or the object that a string of JSON holds."""
+    if isinstance(value, str) and value[:20].lstrip().startswith("{"):
+        try:
+            return table(from_json(value.encode(errors="replace")))
+        except ValueError:
+            return {}
+    return table(value)
+
+
+def texts_of(content: Any) -> list[str]:
+    """The text of a string, or of each block in a list of them. Images and the like are left out."""
+    blocks = content if isinstance(content, list) else [content]
+    return [text for block in blocks if (text := string(block.get("text") if isinstance(block, dict) else block))]
+
+
 def text_of(content: Any) -> str:
-    """The text of a string, or of a list of content blocks. Images and the like are left out."""
-    if isinstance(content, str):
-        return content
-    return "\n".join(text for block in tables(content) if (text := string(block.get("text"))))
+    return content if isinstance(content, str) else "\n".join(texts_of(content))

@@ -6,10 +6,13 @@ from importlib import import_module
 from compactor.hosts import HOSTS
 from compactor.reading.protocol import Reader, Record
 
+MESSAGES = "messages"
+
 
 def _modules() -> Iterator[tuple[str, str]]:
     for host, package in HOSTS.items():
         yield host, f"{package}.reader"
+    yield MESSAGES, "compactor.reading.messages"
 
 
 def reader_class(format: str) -> type[Reader]:

@@ -1,4 +1,4 @@
-"""What a reader is, and the two things that it can ask of the code that drives it."""
+"""What a reader is, and what it can ask of the code that drives it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -30,6 +30,10 @@ class Include:
     edits_only: bool = False
     until_id: str = ""
     until_offset: int | None = None
+
+
+class UnknownShape(Exception):
+    """A record is no message. The text names the field, from its dot on, and what was expected."""
 
 
 Signal = Event | Rewind | Include

@@ -3,17 +3,18 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from compactor.errors import CompactorError
 from compactor.events import Event, FileTouch, Restart, ToolCall, ToolResult
-from compactor.reading.formats import detect, reader_class
-from compactor.reading.protocol import Include, Reader, Record, Rewind, Signal
-from compactor.reading.records import Position, read_records
+from compactor.reading.formats import MESSAGES, detect, reader_class
+from compactor.reading.protocol import Include, Reader, Record, Rewind, Signal, UnknownShape
+from compactor.reading.records import Position, list_records, read_records
 from compactor.text import counted
 
-Source = Path | bytes | Sequence[Record]
+Source = Path | bytes | Sequence[Any]
 
 _RECORDS_TO_DETECT = 200
 
@@ -29,6 +30,7 @@ class Transcript:
         self.position = Position()
         self.reader: Reader | None = None
         self.partial = False
+        self._first_line = 1
         self._included_by: tuple[Path, ...] = ()
         self._part = Include(0, "")
 
@@ -38,8 +40,9 @@ class Transcript:
 
     @property
     def warnings(self) -> list[str]:
-        skipped = self.position.skipped
-        return [f"{self.name}: skipped {counted(skipped, 'unreadable line')}"] if skipped else []
+        skipped = self.position.skipped + self.position.is_torn
+        warning = "; ".join([f"skipped {counted(skipped, 'unreadable line')}", *self.position.past_limits])
+        return [f"{self.name}: {warning}"] if skipped else []
 
     def events(self) -> Iterator[Event]:
         """The live events after `position`. After a rewind they start again, behind a `Restart`."""
@@ -68,7 +71,12 @@ class Transcript:
         for line, record in records:
             if part.until_offset is not None and self.position.offset > part.until_offset:
                 return
-            yield from reader.read(line, record)
+            try:
+                yield from reader.read(line, record)
+            except UnknownShape as error:
+                if self.position.is_list:
+                    raise CompactorError(f"{self.name}[{line - self._first_line}]{error}") from None
+                self.position.skipped += 1
             if part.until_id and part.until_id in (record.get("uuid"), record.get("id")):
                 return
             if self.deadline and time.monotonic() > self.deadline:
@@ -77,26 +85,24 @@ class Transcript:
 
     def _records(self) -> Iterator[tuple[int, Record]]:
         if isinstance(self.source, Path | bytes):
-            yield from read_records(self.source, self.name, self.position)
-            return
-        for record in self.source:
-            self.position.line += 1
-            yield self.position.line, record
+            return read_records(self.source, self.name, self.position)
+        self._first_line = self.position.line + 1
+        return list_records(self.source, self.name, self.position)
 
     def _choose_reader(self, records: Iterator[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:
         seen = []
-        for line, record in records:
+        for line, record in islice(records, _RECORDS_TO_DETECT):
             seen.append((line, record))
             self.format = self.format or detect(record) or ""
             if self.format:
-                self.reader = reader_class(self.format)()
-                return chain(seen, records)
-            if len(seen) == _RECORDS_TO_DETECT:
                 break
-        if not seen and not isinstance(self.source, Path | bytes):
-            return records
-        cause = "no record is in a known format" if seen else "it holds no JSON records"
-        raise CompactorError(f"{self.name}: not a transcript: {cause}")
+        if not self.format and self.position.is_list and (seen or not isinstance(self.source, Path | bytes)):
+            self.format = MESSAGES  # its reader says what is wrong with the list
+        if not self.format:
+            cause = "no record is in a known format" if seen else "it holds no JSON records"
+            raise CompactorError(f"{self.name}: not a transcript: {'; '.join([cause, *self.position.past_limits])}")
+        self.reader = reader_class(self.format)()
+        return chain(seen, records)
 
     def _expand(self, signal: Event | Include) -> Iterator[Event]:
         if not isinstance(signal, Include):

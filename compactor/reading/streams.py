@@ -1,0 +1,84 @@
+"""A file's content as UTF-8 bytes, whether it was saved gzipped, as UTF-16 or as it is."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from compactor.errors import CompactorError
+
+MOST_UNPACKED = 1 << 30
+_CHUNK = 1 << 16
+
+
+@contextmanager
+def open_utf8(source: Path | bytes, name: str, offset: int = 0) -> Iterator[IO[bytes]]:
+    """The content from `offset`, which counts the bytes that this stream gives."""
+    try:
+        with source.open("rb", _CHUNK) if isinstance(source, Path) else io.BytesIO(source) as file:
+            stream = file if file.seekable() else io.BytesIO(file.read())
+            start = stream.read(2)
+            stream.seek(0)
+            if start not in (b"\x1f\x8b", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) and not _wide_encoding(start):
+                stream.seek(offset)
+                yield stream
+                return
+            chunks = _unzipped(stream, name) if start == b"\x1f\x8b" else iter(partial(stream.read, _CHUNK), b"")
+            yield io.BufferedReader(_Joined(_after(offset, _narrowed(chunks))), _CHUNK)
+    except OSError as error:
+        raise CompactorError(f"{name}: {error.strerror or error}") from error
+
+
+def _unzipped(file: IO[bytes], name: str) -> Iterator[bytes]:
+    import gzip
+    import zlib
+
+    unzipped = gzip.GzipFile(fileobj=file)
+    try:
+        while chunk := unzipped.read1(_CHUNK):
+            if unzipped.tell() > MOST_UNPACKED:
+                raise CompactorError(f"{name}: unpacks to more than the limit of {MOST_UNPACKED >> 20} MiB")
+            yield chunk
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise CompactorError(f"{name}: damaged gzip file: {error}") from error
+
+
+def _wide_encoding(start: bytes) -> str:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return {b"{\0": "utf-16-le", b"[\0": "utf-16-le"}.get(start[:2], "")
+
+
+def _narrowed(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    first = next(chunks, b"")
+    if encoding := _wide_encoding(first):
+        decoder = codecs.getincrementaldecoder(encoding)("replace")
+        yield decoder.decode(first).encode()
+        yield from (decoder.decode(chunk).encode() for chunk in chunks)
+    else:
+        yield first
+        yield from chunks
+
+
+def _after(offset: int, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    for chunk in chunks:
+        if offset < len(chunk):
+            yield chunk[offset:]
+        offset = max(0, offset - len(chunk))
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self.chunks, self.rest = chunks, b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self.rest = self.rest or next(self.chunks, b"")
+        size = min(len(buffer), len(self.rest))
+        buffer[:size], self.rest = self.rest[:size], self.rest[size:]
+        return size
