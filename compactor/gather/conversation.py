@@ -1,25 +1,116 @@
-"""The user's latest request."""
+"""The gatherer of prose. It remembers the dialogue; a module for each kind turns that into facts."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
-from compactor.events import UserText
+from compactor.events import AgentText, Brief, Compaction, FileTouch, ToolCall, UserText
 from compactor.facts import Fact
 from compactor.gather.context import Context
+from compactor.gather.dialogue import Reply, Sentence, Turn
+from compactor.gather.goal import goal_fact, goal_sentences, goal_turns
+from compactor.gather.hearing import hear
+from compactor.gather.notes import agent_facts
+from compactor.gather.prose.sentences import shorten
+from compactor.gather.remarks import remark_facts, worth_of
+from compactor.gather.rules import demote_doubtful, nominate, reconcile, rule_fact
+from compactor.text import head
+
+_RECENT_TURNS = 40
+_OLDER_SENTENCES = 300
+_REPLIES = 60
+_LONGEST_REPLY = 6000
 
 
 @dataclass
 class Conversation:
-    KINDS: ClassVar[tuple[str, ...]] = ("goal",)
-    SEES: ClassVar[tuple[type, ...]] = (UserText,)
+    KINDS: ClassVar[tuple[str, ...]] = ("constraint", "goal", "remark", "decision", "task", "note")
+    SEES: ClassVar[tuple[type, ...]] = (UserText, AgentText, Brief, ToolCall, FileTouch, Compaction)
 
-    latest: str = ""
-    line: int = 0
+    turns: list[Turn] = field(default_factory=list)
+    older: list[Sentence] = field(default_factory=list)  # what is worth keeping of the turns before those
+    replies: list[Reply] = field(default_factory=list)
+    assignment: Fact | None = None  # a goal set by command, or a subagent's brief
 
-    def see(self, event: UserText, context: Context) -> None:
-        self.latest, self.line = context.redact.keep(event.text, 300), event.line
+    def see(self, event: UserText | AgentText | Brief | ToolCall | FileTouch | Compaction, context: Context) -> None:
+        match event:
+            case ToolCall():
+                self._see_call(context)
+            case AgentText():
+                self._see_reply(event, context)
+            case FileTouch(how=how) if how != "read" and self.turns:
+                turn = self.turns[-1]
+                turn.edits += 1
+                turn.files = [*turn.files[-4:], context.redact.keep(event.path, 500)[-60:]]
+            case Brief() | UserText(channel="goal"):
+                self.assignment = _assignment(event, context)
+            case UserText():
+                self._see_user(event, context)
+            case Compaction(summary=str(summary)):
+                nominate(context.redact(summary[-20_000:]), self._said())
 
     def facts(self, context: Context) -> Iterator[Fact]:
-        if self.latest:
-            yield Fact("goal", self.latest, "user", self.line, self.latest, 1, label="Latest", quoted=True)
+        said, session = self._said(), context.session
+        goals = goal_turns(self.turns, self.replies) if context.policy.gathers("goal") else []
+        yield from (goal_fact(turn, turn is goals[-1]) for turn in goals)
+        if self.assignment:
+            yield self.assignment
+        doubtful = demote_doubtful(said)
+        rules = [s for s in said if s.role == "rule" and id(s) not in doubtful and context.policy.gathers("constraint")]
+        yield from map(rule_fact, rules)
+        taken = {id(sentence) for sentence in rules} | {id(s) for turn in goals for s in goal_sentences(turn)}
+        yield from remark_facts([s for s in said if id(s) not in taken and not s.retired], session.turn, opening=1)
+        quotes = [rule.text.rstrip(".!") for rule in rules if len(rule.text) > 12]
+        yield from (f for f in agent_facts(self.replies, session) if not any(quote in f.text for quote in quotes))
+
+    def _said(self) -> list[Sentence]:
+        return self.older + [sentence for turn in self.turns for sentence in turn.sentences]
+
+    def _see_call(self, context: Context) -> None:
+        if self.turns:
+            self.turns[-1].calls += 1
+            self.turns[-1].is_answered = False
+        if self.replies and self.replies[-1].turn == context.session.turn:
+            self.replies[-1].is_final = False
+
+    def _see_reply(self, event: AgentText, context: Context) -> None:
+        session, text = context.session, context.redact(head(event.text, 10 * _LONGEST_REPLY))
+        if len(text) > _LONGEST_REPLY:
+            text = f"{head(text, _LONGEST_REPLY * 2 // 3)} …\n" + text[-_LONGEST_REPLY // 3 :].partition("\n")[2]
+        self.replies.append(Reply(text, event.line, session.turn, session.step))
+        del self.replies[:-_REPLIES]
+        if self.turns:
+            self.turns[-1].is_answered = True
+
+    def _see_user(self, event: UserText, context: Context) -> None:
+        last = self.replies[-1] if self.replies else None
+        answers = last.text if last and last.is_final and last.turn == context.session.turn - 1 else ""
+        turn = hear(event, answers, context)
+        if not (turn.sentences or turn.command or turn.pasted):
+            return
+        earlier = self._said()
+        for sentence in turn.sentences:
+            reconcile(sentence, earlier)
+            earlier.append(sentence)
+        self.turns.append(turn)
+        if len(self.turns) > _RECENT_TURNS:
+            self.older += [s for s in self.turns.pop(0).sentences if s.role != "filler"]
+        if len(self.older) > _OLDER_SENTENCES * 4 // 3:
+            self._forget_least(turn.number)
+
+    def _forget_least(self, turn: int) -> None:
+        def claim(sentence: Sentence) -> float:
+            if sentence.retired:
+                return 0
+            return 1 + rule_fact(sentence).worth if sentence.role == "rule" else worth_of(sentence, turn)
+
+        kept = {id(sentence) for sentence in sorted(self.older, key=claim)[-_OLDER_SENTENCES:]}
+        self.older = [sentence for sentence in self.older if id(sentence) in kept]
+
+
+def _assignment(event: Brief | UserText, context: Context) -> Fact | None:
+    text = context.redact.keep(event.text, 1200)
+    fact = Fact("goal", text, "user", event.line, text, 1, shorten(text, 400), "Set as the goal", quoted=True)
+    if isinstance(event, Brief):
+        fact.owner, fact.label = "agent", "Brief from the parent agent"
+    return fact if text else None

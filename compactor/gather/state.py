@@ -23,6 +23,7 @@ from compactor.gather.context import Context, Gatherer, Session
 from compactor.gather.conversation import Conversation
 from compactor.gather.extracts import Extracts
 from compactor.gather.files import Files
+from compactor.gather.tasks import Tasks
 from compactor.gather.workspace import Workspace
 from compactor.gather.writes import Writes
 from compactor.policy.models import Policy
@@ -36,6 +37,7 @@ class State:
 
     # The gatherers. To add one, add a field.
     conversation: Conversation = field(default_factory=Conversation)
+    tasks: Tasks = field(default_factory=Tasks)
     checks: Checks = field(default_factory=Checks)
     files: Files = field(default_factory=Files)
     writes: Writes = field(default_factory=Writes)

@@ -1,0 +1,95 @@
+"""Sentences, their words, and shortening them without changing what they say."""
+
+import re
+from collections.abc import Iterator
+
+from compactor.text import one_line
+
+ITEM = re.compile(r"\s*(?:[-*•+]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
+
+_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.\.)\s+|(?<=[。！？])\s*")
+_CLAUSE_END = re.compile(r"(?<=[.!?;,:])\s+|\s+(?=[—–-] |(?:and|but|so|which|because|since) )")
+_QUALIFIER = re.compile(
+    r"(?i)n['’]t\b|\b(?:not?|never|nor|none|nothing|without|dont|cant|cannot|wont|avoid|"
+    r"if|unless|until|when(?:ever)?|only|except|before|after|instead|provided|as long as)\b"
+)
+_ENGLISH = re.compile(r"(?i)\b(?:the|and|to|of|that|it|we|you|this|with|for)\b")
+_WORD = re.compile(r"[^\W_]+")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]")
+_SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
+_COMMON = frozenset(
+    """about actually after again ahead all already also always and any anything anymore are aren back been before
+    being both but can cannot cant could did didn didnt does doesn doesnt doing don done dont each else even ever
+    every feel fine first for forget free from get going good got great had has have her here hey him his hmm how
+    idea instead into isn its just keep know last let lets like longer look looks lot make may maybe might mind more
+    much must need needs never new next nice nope not nothing now off okay once one only other our out over please
+    really right said same say see seems shall she should shouldn since some something sounds still sure take than
+    thank thanks that thats the their them then there these they thing things think this those though too try under
+    use used using very want wanted was wasn way well were what whats when where which while who why will with
+    without won would yeah yep yes yet you your yup http https www com""".split()
+)
+
+
+def sentences(paragraph: str) -> Iterator[str]:
+    """Each on one line and otherwise as written, less its list marker. Wrapped lines are joined."""
+    for block in _blocks(paragraph):
+        parts = _END.split(block)
+        pending = ""
+        for index, part in enumerate(parts, 1):
+            pending = f"{pending} {part}".strip()
+            is_open = pending.count("`") % 2 or pending.count('"') % 2 or pending.count("(") > pending.count(")")
+            if pending and (not is_open or index == len(parts) or len(pending) > 400):
+                yield pending
+                pending = ""
+
+
+def _blocks(paragraph: str) -> Iterator[str]:
+    block: list[str] = []
+    for line in paragraph.split("\n"):
+        item = ITEM.match(line)
+        was_wrapped = block and len(block[-1]) > 55 and not item and not block[-1].rstrip().endswith(":")
+        if block and not (was_wrapped and (len(block[-1]) < 130 or line.lstrip()[:1].islower())):
+            yield one_line(" ".join(block))
+            block = []
+        block.append(line[item.end() :] if item else line)
+    yield one_line(" ".join(block))
+
+
+def topic_words(text: str) -> frozenset[str]:
+    """Rough stems of the words that say what a text is about. Scripts without spaces give pairs of characters."""
+    found: set[str] = set()
+    for word in _WORD.findall(_CAMEL.sub(" ", text).lower()):
+        if not word.isascii() and _UNSPACED.search(word):
+            found.update(word[index : index + 2] for index in range(len(word) - 1))
+        elif word not in _COMMON and (len(word) > 2 or word.isdigit() or not word.isascii()):
+            found.add(_stem(word))
+    return frozenset(found)
+
+
+def _stem(word: str) -> str:
+    stem = _SUFFIX.sub("", word) if word[-1] in "gdes" else word
+    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and not stem.isdigit() else stem
+
+
+def share_of(words: frozenset[str], within: frozenset[str]) -> float:
+    return len(words & within) / len(words) if words else 0
+
+
+def shorten(text: str, limit: int) -> str:
+    """Whole clauses from the start up to `limit`, and every later one that holds a negation or a condition.
+
+    So the result can pass the limit. In a language whose negations are unknown here, only whole sentences go.
+    """
+    if len(text) <= limit:
+        return text
+    ends = _CLAUSE_END if _ENGLISH.search(text) else _END
+    bounds = [0, *(match.end() for match in ends.finditer(text)), len(text)]
+    short, is_cut = "", False
+    for start, end in zip(bounds, bounds[1:], strict=False):
+        clause = text[start:end]
+        if (not is_cut and (end <= limit or len(short) < limit / 3)) or _QUALIFIER.search(clause):
+            short += clause
+        elif not short.endswith("… "):
+            short, is_cut = f"{short.rstrip(' ,;:')} … ", True
+    return short.strip() if len(short) < len(text) else text
