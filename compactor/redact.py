@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from compactor.text import cut, head, one_line, printable
 
@@ -21,9 +21,13 @@ _TOKENS = (
     r"SG\.[\w-]{16,}\.[\w-]{16,}|AGE-SECRET-KEY-1[A-Z0-9]{40,}",
     r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",  # JWT
 )
-_SECRET_NAME = r"(?:passw(?:or)?d|passphrase|secret|token|credential|(?:api|access|account|private|secret)[_ -]?key)"
+_SECRET_NAME = (
+    r"(?:passw(?:or)?d|passphrase|secret(?:_key_base)?|token|credential"
+    r"|(?:api|access|account|private|secret|signing|encryption|master)[_ -]?key)"
+)
 _VALUE = r"""(?P<secret>(?<=")[^"\n]{4,400}(?=")|(?<=')[^'\n]{4,400}(?=')|[^\s"'`,;&\\]{4,})"""
-_CODE = re.compile(r"[$<{%*(\[]|\.{0,2}/[a-z]|~/|[\w.]+[(\[]|[a-zA-Z_]+(?:\.[a-zA-Z_]+)+\W*$|[A-Z_]+\W*$")
+_PLACEHOLDER = r"\$[{(]|\$[A-Z_a-z]+\W*$|[<{\[]|%\w*[%s(]|\*+$"
+_CODE = rf"{_PLACEHOLDER}|\(|\.{{0,2}}/[a-z]+/|~/|[\w.]+[(\[]|[a-zA-Z_]+(?:\.[a-zA-Z_]+)+\W*$|[A-Z]+_[A-Z_]+\W*$"
 
 
 def _always(match: re.Match[str]) -> bool:
@@ -31,15 +35,15 @@ def _always(match: re.Match[str]) -> bool:
 
 
 def _is_literal(match: re.Match[str]) -> bool:
-    return not _CODE.match(match["secret"])
+    return not re.match(_PLACEHOLDER, match["secret"])
 
 
 def _is_assigned_secret(match: re.Match[str]) -> bool:
     """Tells `token = "f3a9…"` from `token: string` and from "the token is expired"."""
     value = match["secret"].rstrip(".)]}?!:")
-    if value.startswith(MASK[:-1]) or (_CODE.match(value) and not re.match(r"\$\w*\d\w*\W", value)):
+    if re.match(_CODE, value):
         return False
-    is_password = match["name"].lower().startswith("pass")
+    is_password = match["name"].lower().startswith(("pass", "pwd"))
     in_quotes = match.string[match.start("secret") - 1] in "\"'"
     if (is_password and in_quotes) or (match["sign"] == "=" and (is_password or match["name"].isupper())):
         return value.lower() not in ("none", "null", "true", "false", "password")
@@ -47,33 +51,32 @@ def _is_assigned_secret(match: re.Match[str]) -> bool:
     return " " not in value and ((mixed and len(value) >= (6 if is_password else 8)) or len(value) >= 32)
 
 
-# (words of which one must occur, pattern, whether a match is a secret). The words spare most text the search.
-_SHAPES: tuple[tuple[tuple[str, ...], str, Callable[[re.Match[str]], bool]], ...] = (
-    (
-        ("private key",),
-        r"(?s)(?P<secret>-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]+-----|\Z))",
-        _always,
+class _Shape(NamedTuple):
+    clues: str  # words of which one must occur; they spare most text the search
+    pattern: str  # its group `secret` is masked
+    is_secret: Callable[[re.Match[str]], bool] = _always
+
+
+_SHAPES = (
+    _Shape(
+        "-----begin", r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]+-----|\Z))"
     ),
-    (("",), rf"(?<![A-Za-z0-9_-])(?P<secret>{'|'.join(_TOKENS)})", _always),
-    (("://",), r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@", _is_literal),
-    (
-        ("hooks",),
-        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)",
-        _always,
-    ),
-    (("bearer",), r"(?i)\bbearer +(?P<secret>(?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{12,}|[\w.~+/=-]{24,})", _always),
-    (("authorization",), r"(?i)authorization\W{1,6}(?:basic|token) +(?P<secret>[\w+/=.-]{8,})", _always),
-    (("curl",), r"\s(?:-u|--user)[ =][\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)", _is_literal),
-    (
-        ("mysql", "sshpass"),
-        r"(?:mysql\w*(?: [^\n|;&]{0,200}?)? -p|sshpass -p ?)[\"']?(?P<secret>[^\s\"']+)",
-        _is_literal,
-    ),
-    (("--",), rf"(?i)--(?:[a-z]{{1,20}}-)?{_SECRET_NAME} +[\"']?(?!-)(?=\S{{0,40}}\d){_VALUE}", _is_literal),
-    (
-        ("pass", "secret", "token", "credential", "key"),
-        rf"(?i)(?P<name>{_SECRET_NAME}|(?<=_)(?:pass|pwd))\\?[\"']?(?P<sign> {{0,3}}(?::=|=>|=|:) {{0,3}}| is:? )"
-        rf"\\?[\"'`]?{_VALUE}",
+    _Shape("", rf"(?<![A-Za-z0-9_-])(?P<secret>{'|'.join(_TOKENS)})"),
+    _Shape("://", r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@", _is_literal),
+    _Shape("://", r"://(?P<secret>[\w-]{24,200})@"),
+    _Shape("sig= signature=", r"(?i)[?&][\w-]{0,10}sig(?:nature)?=(?P<secret>[\w%+/=-]{16,})"),
+    _Shape("hooks", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)"),
+    _Shape("bearer", r"(?i)\bbearer +(?P<secret>(?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{12,}|[\w.~+/=-]{24,})"),
+    _Shape("authorization", r"(?i)authorization\W{1,6}(?:basic|token) +(?P<secret>[\w+/=.-]{8,})"),
+    _Shape("curl", r"\s(?:-u|--user)[ =][\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)", _is_literal),
+    _Shape("mysql", r"mysql\w{0,9}(?: [^\n|;&]{0,200}?)? -p[\"']?(?P<secret>[^\s\"']+)", _is_literal),
+    _Shape("sshpass", r"sshpass -p ?[\"']?(?P<secret>[^\s\"']+)", _is_literal),
+    _Shape("--pass", rf"--passw(?:or)?d +[\"']?(?!-|flag|option){_VALUE}", _is_literal),
+    _Shape("--", rf"(?i)--(?:[a-z]{{1,20}}-)?{_SECRET_NAME} +[\"']?(?!-)(?=\S{{0,40}}\d){_VALUE}", _is_literal),
+    _Shape(
+        "pass pwd secret token credential key",
+        rf"(?i)(?P<name>{_SECRET_NAME}|(?<=_)(?:pass|pwd))\\?[\"']?"
+        rf"(?P<sign> {{0,3}}(?::=|=>|=|:(?!:)) {{0,3}}| is:? )\\?[\"'`]?{_VALUE}",
         _is_assigned_secret,
     ),
 )
@@ -81,19 +84,19 @@ _SHAPES: tuple[tuple[tuple[str, ...], str, Callable[[re.Match[str]], bool]], ...
 
 def redact(text: str) -> str:
     lowered = text.lower()
-    for words, pattern, is_secret in _SHAPES:
-        if any(word in lowered for word in words):
-            text = _mask(text, pattern, is_secret)
+    for shape in _SHAPES:
+        if any(clue in lowered for clue in shape.clues.split(" ")):
+            text = _mask(text, shape)
     return text
 
 
-def _mask(text: str, pattern: str, is_secret: Callable[[re.Match[str]], bool]) -> str:
+def _mask(text: str, shape: _Shape) -> str:
     def masked(match: re.Match[str]) -> str:
-        if not is_secret(match):
+        if not shape.is_secret(match):
             return match[0]
         return text[match.start() : match.start("secret")] + MASK + text[match.end("secret") : match.end()]
 
-    return re.sub(pattern, masked, text)
+    return re.sub(shape.pattern, masked, text)
 
 
 class Redactor:
