@@ -4,16 +4,18 @@ Some hosts run this on every request, so nothing heavy is imported until there i
 """
 
 import _thread
-import json
 import os
 import sys
 import time
 
+from compactor.hook import quick_json
 from compactor.hook.call import Call
+from compactor.hook.notes import mark_fired
 from compactor.hosts import HOSTS
 
 DEADLINE = 10.0  # seconds; reading stops earlier, to leave time for packing
 _READING_SHARE = 0.7
+_CHUNK = 256 * 1024
 
 _answering = _thread.allocate_lock()
 
@@ -31,15 +33,27 @@ def run_hook(arguments: list[str]) -> None:
 def _respond(call: Call) -> object:
     if call.host not in HOSTS:
         raise _bad_input(f"unknown host {call.host!r}; expected one of: {', '.join(HOSTS)}")
-    raw = b"" if sys.stdin is None or sys.stdin.isatty() else sys.stdin.buffer.read()
-    try:
-        payload = json.loads(raw.decode("utf-8-sig", "replace"))
-    except (ValueError, RecursionError):
-        payload = None
+    payload = _read_payload()
     if not isinstance(payload, dict):
         raise _bad_input("the hook expects the host's JSON payload on stdin")
     call.payload = payload
-    return _host_hook(call).respond(call)
+    try:
+        return _host_hook(call).respond(call)
+    finally:
+        if not call.is_from_another_host:
+            mark_fired(call.host)
+
+
+def _read_payload() -> object:
+    """Up to the end of the JSON, so that a caller that leaves the pipe open is still answered."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return None
+    chunks = []
+    while chunk := os.read(sys.stdin.fileno(), _CHUNK):
+        chunks.append(chunk)
+        if chunk.rstrip().endswith(b"}") and (payload := quick_json.loads(b"".join(chunks))) is not None:
+            return payload
+    return None
 
 
 def _host_hook(call: Call):  # type: ignore[no-untyped-def]
@@ -75,7 +89,7 @@ def _answer(reply: object) -> None:
     with _answering:
         try:
             if reply is not None:
-                sys.stdout.buffer.write((reply if isinstance(reply, str) else json.dumps(reply)).encode())
+                sys.stdout.buffer.write((reply if isinstance(reply, str) else quick_json.dumps(reply)).encode())
                 sys.stdout.buffer.flush()
         finally:
             os._exit(0)

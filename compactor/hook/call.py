@@ -9,6 +9,7 @@ class Call:
     def __init__(self, arguments: list[str], read_until: float | None = None) -> None:
         self.payload: dict[str, object] = {}
         self.read_until = read_until
+        self.is_from_another_host = False  # some hosts run the hooks that were installed for Claude Code
         self.problems: list[str] = []
         self.options: dict[str, str] = {}
         names = []

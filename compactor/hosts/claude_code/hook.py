@@ -2,12 +2,15 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from compactor.errors import CompactorError
 from compactor.hook.call import Call
 from compactor.hook.capture import Capture, Delivery, HostSession
+from compactor.hook.notes import MINUTE, Note
+from compactor.hosts.claude_code.subagents import compacting_subagent, recent_subagents
 from compactor.packing.room import Cap
 
 _CAP = Cap(10_000, "utf-16")
@@ -20,6 +23,9 @@ SUMMARISER_INSTRUCTION = (
 
 
 def respond(call: Call) -> dict[str, Any] | str | None:
+    if _is_from_another_host(call):
+        call.is_from_another_host = True
+        return {}  # Cursor logs empty output as a failure
     match call.field("hook_event_name"), call.field("source"):
         case "PreCompact", _:
             Capture(call, _session(call)).save()
@@ -36,15 +42,34 @@ def complain(call: Call, message: str) -> dict[str, Any] | None:
     return None if call.field("hook_event_name") == "PreCompact" else {"systemMessage": message}
 
 
+def _is_from_another_host(call: Call) -> bool:
+    """Cursor and Copilot CLI run Claude Code's hooks too, but drop what they print."""
+    # COPILOT_CLI alone proves nothing: a Claude Code that was started from Copilot's shell inherits it.
+    is_copilot = os.environ.get("COPILOT_CLI") and "timestamp" in call.payload
+    return bool(
+        "cursor_version" in call.payload or is_copilot or Path(call.field("transcript_path")).name == "events.jsonl"
+    )
+
+
 def _session(call: Call) -> HostSession:
     transcript = Path(path) if (path := call.field("transcript_path")) else None
-    agent = call.field("agent_id")
+    agent = call.field("agent_id") or (_unnamed_subagent(call, transcript) if transcript else "")
     if agent and transcript:
         if not re.fullmatch(r"[\w-]+", agent):
             raise CompactorError(f"the payload's agent_id is not an id: {agent!r}")
         transcript = transcript.with_suffix("") / "subagents" / f"agent-{agent}.jsonl"
     folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or call.field("cwd") or ".")
     return HostSession(call.field("session_id"), transcript, folder, _CAP, run_id=agent)
+
+
+def _unnamed_subagent(call: Call, transcript: Path) -> str:
+    if call.field("source") == "resume" or not recent_subagents(transcript):
+        return ""
+    trigger = Note(call.host, call.field("session_id"))  # only PreCompact is told, and only a parent has /compact
+    if call.field("trigger"):
+        with suppress(OSError, CompactorError):
+            trigger.keep(call.field("trigger"), 15 * MINUTE)
+    return "" if trigger.read() == "manual" else compacting_subagent(transcript)
 
 
 def _reply(delivery: Delivery) -> dict[str, Any] | None:

@@ -5,11 +5,56 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from compactor.installing.entries import Entries
+from compactor.installing.host_data import read_settings, write_records
+from compactor.installing.protocol import TIMEOUT, Fire, Placement, Program, Session
+from compactor.reading.fields import string, table, tables
+
+PROGRAM = Program("claude", oldest="1.0.62", flaw_of_older="it has no SessionStart hook")
+
+_EVENTS = {"PreCompact": "", "SessionStart": "compact|resume"}
+_PLUGIN = "compactor@compactor"
+
 
 def config_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
-def sessions(folder: Path) -> Iterable[Path]:
-    """The transcripts of the sessions that were started in `folder`."""
-    return (config_folder() / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(folder))).glob("*.jsonl")
+def placements(root: Path) -> dict[str, Placement]:
+    files = {"user": config_folder() / "settings.json", "project": root / ".claude" / "settings.local.json"}
+    if plugin := _plugin_folder(root):
+        files["plugin"] = Path(plugin, "hooks", "hooks.json")
+    return {scope: Entries(path, "claude-code", _EVENTS, {"timeout": TIMEOUT}) for scope, path in files.items()}
+
+
+def obstacle(scope: str, root: Path) -> str | None:
+    switches = [(path, found["disableAllHooks"]) for path, found in _settings(root) if "disableAllHooks" in found]
+    return f"{switches[-1][0]}: disableAllHooks is set; remove it" if switches and switches[-1][1] else ""
+
+
+def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
+    record = {"parentUuid": None, "uuid": "1", "type": "user", "message": {"role": "user", "content": prompt}}
+    path = write_records(folder / "session.jsonl", [record])
+    payload = {"session_id": "doctor", "transcript_path": path, "cwd": str(folder)}
+    fire("PreCompact", payload | {"hook_event_name": "PreCompact", "trigger": "manual"})
+    return fire("SessionStart", payload | {"hook_event_name": "SessionStart", "source": "compact"})
+
+
+def sessions(folder: Path) -> Iterable[Session]:
+    name = re.sub(r"[^A-Za-z0-9]", "-", str(folder))
+    pattern = name if len(name) <= 200 else f"{name[:200]}-*"  # a long name is cut, and ends in a hash
+    paths = (config_folder() / "projects").glob(f"{pattern}/*.jsonl")
+    return [Session.in_file(path) for path in paths if path.is_file() and not path.name.startswith("agent-")]
+
+
+def _settings(root: Path) -> list[tuple[Path, dict[str, object]]]:
+    """Later ones win."""
+    paths = [config_folder() / "settings.json", root / ".claude/settings.json", root / ".claude/settings.local.json"]
+    return [(path, read_settings(path)) for path in paths]
+
+
+def _plugin_folder(root: Path) -> str:
+    enabled = {name: on for _, found in _settings(root) for name, on in table(found.get("enabledPlugins")).items()}
+    installed = table(read_settings(config_folder() / "plugins" / "installed_plugins.json").get("plugins"))
+    copies = tables(installed.get(_PLUGIN)) if enabled.get(_PLUGIN) else []
+    return string(copies[0].get("installPath")) if copies else ""

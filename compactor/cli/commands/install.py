@@ -1,0 +1,29 @@
+from pathlib import Path
+
+import typer
+
+from compactor.cli.changes import DryRunOption, HostsArgument, Scope, ScopeOption, report_changes
+from compactor.cli.options import Format, FormatOption
+from compactor.cli.output import tell
+from compactor.installing.changes import install
+from compactor.installing.programs import choose_hosts
+from compactor.launcher import as_typed
+from compactor.places import project_root
+
+
+def run(
+    hosts: HostsArgument = None,
+    scope: ScopeOption = Scope.user,
+    dry_run: DryRunOption = False,
+    format: FormatOption = Format.text,
+) -> None:
+    """Add the hook to a host's settings. With no host: to each one on this machine."""
+    root = project_root(Path.cwd())
+    changes = [install(host, scope, root, dry_run) for host in choose_hosts(hosts)]
+    report_changes(changes, dry_run, format)
+    if format == "text" and not dry_run and any(change.status != "failed" for change in changes):
+        if scope == "project":
+            tell("The hook names this machine's Python, so keep it out of version control.")
+        compactor = as_typed()
+        tell(f"`{compactor} doctor` tests the hook. `{compactor} snapshot` previews your current session's snapshot.")
+    raise typer.Exit(2 if any(change.status == "failed" for change in changes) else 0)

@@ -1,0 +1,98 @@
+"""What one run of a hook leaves for a later one: a text that expires, and the time that it last fired.
+
+Hooks that run on every request read these, so this module does without `pathlib` and `platformdirs`.
+"""
+
+import os
+import sys
+import time
+
+from compactor.hook import quick_json
+
+FORMAT = 1
+
+MINUTE, DAY = 60, 24 * 3600
+
+
+class Note:
+    """One to a session. The file's modification time is its expiry, so that a sweep opens nothing."""
+
+    def __init__(self, host: str, session_id: str) -> None:
+        name = session_id.encode(errors="replace").hex()[-200:]  # ids never become paths as they are
+        self._path = os.path.join(state_folder(), "notes", f"{host}-{name}.json")
+
+    def read(self, key: str = "") -> str | None:
+        """None unless it was kept under the same key, and is still good."""
+        try:
+            with open(self._path, "rb") as file:
+                is_live, fields = os.fstat(file.fileno()).st_mtime > time.time(), quick_json.loads(file.read())
+        except OSError:
+            return None
+        if not is_live:
+            sweep_notes()
+        elif isinstance(fields, dict) and (fields.get("format"), fields.get("key")) == (FORMAT, key):
+            return str(fields.get("text", ""))
+        return None
+
+    def take(self) -> str | None:
+        """Of hooks that run at the same moment, only one gets it."""
+        if (text := self.read()) is not None:
+            try:
+                os.unlink(self._path)
+            except OSError:
+                return None
+        return text
+
+    def keep(self, text: str, seconds: int, key: str = "") -> None:
+        from pathlib import Path
+
+        from compactor.disk import make_private_folder, write_atomically
+
+        sweep_notes()
+        draft = make_private_folder(Path(self._path).parent) / f"{os.urandom(8).hex()}.draft"
+        write_atomically(draft, quick_json.dumps({"format": FORMAT, "key": key, "text": text}).encode())
+        os.utime(draft, (time.time(), time.time() + seconds))
+        os.replace(draft, self._path)
+
+
+def sweep_notes(host: str = "") -> None:
+    """Delete those that have expired, and all of `host`'s."""
+    try:
+        for entry in list(os.scandir(os.path.join(state_folder(), "notes"))):
+            age = time.time() - entry.stat().st_mtime
+            if age > (0 if entry.name.endswith(".json") else MINUTE) or (host and entry.name.startswith(f"{host}-")):
+                os.unlink(entry.path)
+    except OSError:  # there are none, or another hook is sweeping
+        pass
+
+
+def mark_fired(host: str) -> None:
+    path = os.path.join(state_folder(), "fired", host)
+    try:
+        os.utime(path)
+    except OSError:
+        from contextlib import suppress
+        from pathlib import Path
+
+        from compactor.disk import make_private_folder
+        from compactor.errors import CompactorError
+
+        with suppress(OSError, CompactorError):
+            (make_private_folder(Path(path).parent) / host).touch(0o600)
+
+
+def last_fired(host: str) -> float | None:
+    try:
+        return os.stat(os.path.join(state_folder(), "fired", host)).st_mtime
+    except OSError:
+        return None
+
+
+def state_folder() -> str:
+    """The same as `places.state_folder`, in a hundredth of the time."""
+    if chosen := os.environ.get("COMPACTOR_HOME"):
+        return os.path.abspath(chosen)
+    if sys.platform == "win32":
+        return os.path.join(os.environ.get("LOCALAPPDATA") or os.path.expanduser(r"~\AppData\Local"), "compactor")
+    usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"
+    return os.path.join(os.environ.get("XDG_STATE_HOME", "").strip() or os.path.expanduser(usual), "compactor")
