@@ -1,15 +1,14 @@
 """The default store: a folder for each scope and session, a TOML file for each snapshot.
 
-A file's name holds its times and id, so that finding and pruning open no file that they do not return.
+A file's name holds its place in the session, its times and its id, so a search opens only what it returns.
 """
 
 import logging
 import re
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import datetime
-from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -17,13 +16,16 @@ from typing import NamedTuple
 from compactor.disk import make_private_folder, write_atomically
 from compactor.errors import CompactorError
 from compactor.model import Snapshot
-from compactor.store.protocol import SessionKey
-from compactor.store.toml_format import read_snapshot, to_toml
+from compactor.store.protocol import SessionKey, digest, refuse_if_stale, times_of
+from compactor.store.toml_format import NewerFormatError, is_newer, read_snapshot, to_toml
 
-_NAME = re.compile(r"(\d+)-(\d+)-(\w+)\.toml")
+_NAME = re.compile(r"(\d+)-(\d+)-(\d+)-(\w+)\.toml")
+_HOUR = 3600
+_LOCK_PATIENCE = 2  # seconds
 
 
 class _Entry(NamedTuple):
+    revision: int  # counts a session's saves
     created: int  # microseconds
     expires: int  # seconds
     id: str
@@ -36,50 +38,103 @@ class FileStore:
         self.location = str(folder)
 
     def save(self, snapshot: Snapshot) -> None:
-        assert snapshot.created_at and snapshot.retention_until, "a snapshot is stamped before it is saved"
-        created, expires = snapshot.created_at.timestamp() * 1e6, snapshot.retention_until.timestamp()
-        folder = make_private_folder(self._session_folder(SessionKey.of(snapshot)))
-        write_atomically(folder / f"{created:.0f}-{expires:.0f}-{snapshot.id}.toml", to_toml(snapshot).encode())
+        created, expires = (moment.timestamp() for moment in times_of(snapshot))
+        folder = self._session_folder(SessionKey.of(snapshot))
+        revision = max((entry.revision for entry in _entries(folder, "*.toml")), default=0) + 1
+        path = folder / f"{revision}-{created * 1e6:.0f}-{int(expires)}-{snapshot.id}.toml"
+        if not _NAME.fullmatch(path.name) or path.parent != folder:
+            raise CompactorError(f"snapshot {snapshot.id!r}: not an id that compactor made")
+        content = to_toml(snapshot).encode(errors="replace")
+        try:
+            write_atomically(make_private_folder(folder) / path.name, content)
+        except CompactorError:  # another process may have just pruned the empty folder
+            write_atomically(make_private_folder(folder) / path.name, content)
+
+    def advance(self, snapshot: Snapshot, previous: Snapshot | None) -> None:
+        key = SessionKey.of(snapshot)
+        with self._locked(key):
+            refuse_if_stale(self.latest(key), previous)
+            self.save(snapshot)
 
     def latest(self, key: SessionKey) -> Snapshot | None:
-        return next(_opened(_entries(self._session_folder(key).glob("*.toml"))), None)
+        entries = sorted(_entries(self._session_folder(key), "*.toml"), reverse=True)
+        return next(_opened(entries, refuse_newer=True), None)
 
     def find(self, scope: str | None, id_prefix: str = "", limit: int | None = None) -> list[Snapshot]:
-        return list(islice(_opened(e for e in self._in_scope(scope) if e.id.startswith(id_prefix)), limit))
+        entries = [entry for entry in self._in_scope(scope) if entry.id.startswith(id_prefix)]
+        entries.sort(key=lambda entry: (entry.created, entry.revision), reverse=True)
+        return list(islice(_opened(entries), limit))
 
     def prune(self, scope: str | None = None, created_before: datetime | None = None) -> int:
         now, cutoff = time.time(), created_before.timestamp() * 1e6 if created_before else 0
         ended = [entry.path for entry in self._in_scope(scope) if entry.expires <= now or entry.created < cutoff]
-        for path in ended:
+        ours = [path for path in ended if not is_newer(path)]
+        abandoned = [draft for draft in _paths(self._folder, "*/*/.*.tmp") if _is_older(draft, _HOUR)]
+        for path in ours + abandoned:
             try:
                 path.unlink(missing_ok=True)
             except OSError as error:
                 raise CompactorError(f"{path}: cannot delete: {error.strerror}") from error
             with suppress(OSError):  # the session has other snapshots
                 path.parent.rmdir()
-        return len(ended)
+        return len(ours)
+
+    def tidy(self) -> None:
+        """Pruning lists the whole store, so it is done once an hour."""
+        stamp = self._folder / "pruned"
+        if self._folder.is_dir() and (not stamp.exists() or _is_older(stamp, _HOUR)):
+            write_atomically(stamp, b"")
+            self.prune()
 
     def _in_scope(self, scope: str | None) -> list[_Entry]:
-        return _entries(self._folder.glob(f"{'*' if scope is None else _digest(scope)}/*/*.toml"))
+        return _entries(self._folder, f"{'*' if scope is None else digest(scope)}/*/*.toml")
 
     def _session_folder(self, key: SessionKey) -> Path:
-        return self._folder / _digest(key.memory_scope) / _digest(key.host, key.session_id, key.run_id)
+        return self._folder / digest(key.memory_scope) / digest(key.host, key.session_id, key.run_id)
+
+    @contextmanager
+    def _locked(self, key: SessionKey) -> Iterator[None]:
+        """Sessions share 256 lock files, so that none is ever deleted. A lock ends with its process."""
+        from filelock import FileLock
+
+        path = make_private_folder(self._folder / "locks") / self._session_folder(key).name[:2]
+        try:
+            held = FileLock(path, mode=0o600).acquire(_LOCK_PATIENCE, poll_interval=0.005)
+        except OSError as error:
+            raise CompactorError(f"{path}: cannot lock: {error.strerror or 'another writer holds it'}") from error
+        with held:
+            yield
 
 
-def _digest(*parts: str) -> str:
-    """Ids come from outside, so they never become paths."""
-    return sha256(ascii(parts).encode()).hexdigest()[:24]
+def _paths(folder: Path, pattern: str) -> list[Path]:
+    for _ in range(3):
+        try:
+            return list(folder.glob(pattern))
+        except FileNotFoundError:  # another process pruned a folder while it was being listed
+            continue
+        except OSError as error:
+            raise CompactorError(f"{folder}: cannot list: {error.strerror}") from error
+    raise CompactorError(f"{folder}: cannot list: its folders keep vanishing")
 
 
-def _entries(paths: Iterable[Path]) -> list[_Entry]:
-    named = ((path, _NAME.fullmatch(path.name)) for path in paths)
-    return sorted((_Entry(int(n[1]), int(n[2]), n[3], path) for path, n in named if n), reverse=True)
+def _entries(folder: Path, pattern: str) -> list[_Entry]:
+    named = ((path, _NAME.fullmatch(path.name)) for path in _paths(folder, pattern))
+    return [_Entry(int(n[1]), int(n[2]), int(n[3]), n[4], path) for path, n in named if n]
 
 
-def _opened(entries: Iterable[_Entry]) -> Iterator[Snapshot]:
+def _opened(entries: Iterable[_Entry], refuse_newer: bool = False) -> Iterator[Snapshot]:
     for entry in entries:
         if entry.expires > time.time():
             try:
                 yield read_snapshot(entry.path)
             except CompactorError as error:
+                if refuse_newer and isinstance(error, NewerFormatError):
+                    raise
                 logging.getLogger("compactor").warning("%s", error)
+
+
+def _is_older(path: Path, seconds: int) -> bool:
+    try:
+        return path.stat().st_mtime < time.time() - seconds
+    except OSError:
+        return False

@@ -1,6 +1,7 @@
 """A snapshot as a versioned TOML file."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,23 @@ from compactor.errors import CompactorError
 from compactor.model import FORMAT, Snapshot
 
 
+class NewerFormatError(CompactorError):
+    """A later compactor wrote it, so it is neither read nor deleted."""
+
+
 def to_toml(snapshot: Snapshot) -> str:
     data = {"format": snapshot.format} | snapshot.model_dump(exclude_defaults=True)
     return tomli_w.dumps(data, multiline_strings=True)
+
+
+def is_newer(path: Path) -> bool:
+    """Told from the first line, which is the format's number in every format."""
+    try:
+        with path.open("rb") as file:
+            stated = re.match(rb"format = (\d+)", file.read(40))
+    except OSError:
+        return False
+    return bool(stated and int(stated[1]) > FORMAT)
 
 
 def read_snapshot(path: Path) -> Snapshot:
@@ -28,10 +43,10 @@ def read_snapshot(path: Path) -> Snapshot:
     return snapshot_from(data, str(path))
 
 
-def snapshot_from(data: dict[str, Any], name: str) -> Snapshot:
-    version = data.get("format")
+def snapshot_from(data: Any, name: str) -> Snapshot:
+    version = data.get("format") if isinstance(data, dict) else None
     if isinstance(version, int) and version > FORMAT:
-        raise CompactorError(f"{name}: has format {version}; upgrade compactor to read it")
+        raise NewerFormatError(f"{name}: has format {version}; upgrade compactor to read it")
     try:
         return Snapshot.model_validate(data)
     except ValidationError as error:

@@ -6,7 +6,7 @@ from compactor.cli.inputs import current_project
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit_json, emit_table, tell
 from compactor.model import Snapshot
-from compactor.store import open_store
+from compactor.store import chosen_scope, open_store
 
 _FIELDS = {
     "id", "created_at", "retention_until", "host", "session_id", "run_id", "memory_scope", "compaction",
@@ -15,12 +15,17 @@ _FIELDS = {
 
 
 def run(
-    all_scopes: Annotated[bool, typer.Option("--all", help="Every project's, not only this one's.")] = False,
+    all_scopes: Annotated[bool, typer.Option("--all", help="Every project's and tenant's.")] = False,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the newest N.")] = None,
     format: FormatOption = Format.text,
 ) -> None:
-    """List this project's stored snapshots, newest first."""
+    """List this project's stored snapshots, newest first.
+
+    COMPACTOR_SCOPE names another scope, such as a tenant.
+    """
     store = open_store()
-    snapshots = store.find(None if all_scopes else str(current_project()))
+    scope = None if all_scopes else chosen_scope(current_project())
+    snapshots = store.find(scope, limit=limit)
     if format == "json":
         emit_json([snapshot.model_dump(mode="json", include=_FIELDS) for snapshot in snapshots])
     elif snapshots:
@@ -28,7 +33,8 @@ def run(
         columns = len(headings) if all_scopes else -1
         emit_table(headings[:columns], [_row(snapshot)[:columns] for snapshot in snapshots])
     else:
-        tell(f"No snapshots in {store.location}. One is stored at each compaction.")
+        whose = "" if scope is None else f" of {scope}"
+        tell(f"No snapshots{whose} in {store.location}. One is stored at each compaction.")
 
 
 def _row(snapshot: Snapshot) -> list[object]:

@@ -6,7 +6,7 @@ import typer
 from compactor.cli.inputs import current_project
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json
-from compactor.store import open_store
+from compactor.store import chosen_scope, open_store
 from compactor.text import counted
 
 
@@ -17,11 +17,14 @@ def run(
     ] = None,
     format: FormatOption = Format.text,
 ) -> None:
-    """Delete the snapshots whose retention has ended."""
+    """Delete the snapshots whose retention has ended.
+
+    With COMPACTOR_SCOPE, --older-than applies to that scope and not to this project.
+    """
     store = open_store()
     deleted = store.prune()
     if older_than is not None:
-        deleted += store.prune(str(current_project()), datetime.now(UTC) - timedelta(days=older_than))
+        deleted += store.prune(chosen_scope(current_project()), datetime.now(UTC) - timedelta(days=older_than))
     if format == "json":
         emit_json({"deleted": deleted})
     else:

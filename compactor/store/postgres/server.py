@@ -1,0 +1,102 @@
+"""Running one transaction on a server, within a time limit and without ever showing its password."""
+
+import queue
+import re
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from compactor.errors import CompactorError
+from compactor.redact import MASK
+
+Result = TypeVar("Result")
+Connection = psycopg.Connection[tuple[Any, ...]]
+
+_PATIENCE = 2  # seconds; a hook has three left when it stops reading
+_REST = 10  # seconds for which a server that did not answer is not waited for again
+_BAD_URL = "the PostgreSQL URL is not valid; percent-encode any @ / ? & % or space in its user name and password"
+
+
+class Server:
+    """Each transaction has a connection of its own, so threads, forks and restarts of the server need no care."""
+
+    def __init__(self, url: str) -> None:
+        self._settings = _parse(url)
+        host, port, database = (self._settings.get(name, "") for name in ("host", "port", "dbname"))
+        self.location = f"postgresql://{host}{port and ':'}{port}/{database}"
+        self._patience = int(self._settings["connect_timeout"])
+        self._resting_until = 0.0
+
+    def run(self, work: Callable[[Connection], Result]) -> Result:
+        """The work runs in a thread, since no setting of the driver bounds a name look-up or a frozen server."""
+        silent = CompactorError(f"{self.location}: no answer within {self._patience} s")
+        if time.monotonic() < self._resting_until:
+            raise silent
+        outcomes: queue.SimpleQueue[Result | Exception] = queue.SimpleQueue()
+        deadline = time.monotonic() + self._patience
+        sockets: list[socket.socket] = []
+        threading.Thread(target=lambda: outcomes.put(self._attempt(work, deadline, sockets)), daemon=True).start()
+        with suppress(queue.Empty):
+            outcome = outcomes.get(timeout=self._patience)
+            if not isinstance(outcome, Exception):
+                return outcome
+            if time.monotonic() < deadline:
+                raise outcome
+        self._resting_until = time.monotonic() + _REST
+        for line in sockets:
+            with suppress(OSError):  # this wakes the thread, and the server rolls back
+                line.shutdown(socket.SHUT_RDWR)
+        raise silent
+
+    def _attempt(
+        self, work: Callable[[Connection], Result], deadline: float, sockets: list[socket.socket]
+    ) -> Result | Exception:
+        try:
+            with (
+                psycopg.connect(**self._settings) as connection,
+                socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as line,
+            ):
+                sockets.append(line)
+                if time.monotonic() >= deadline:
+                    return TimeoutError()
+                connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
+                # The server gives up too, so that a writer that freezes cannot keep its session locked.
+                connection.execute(
+                    "SELECT set_config('statement_timeout', %(limit)s, true),"
+                    " set_config('idle_in_transaction_session_timeout', %(limit)s, true)",
+                    {"limit": f"{self._patience}s"},
+                )
+                result = work(connection)
+                connection.commit()
+                return result
+        except CompactorError as error:
+            return error
+        except Exception as error:  # a new error, since the driver's holds the connection and its password
+            return CompactorError(f"{self.location}: {self._cause(error)}")
+
+    def _cause(self, error: Exception) -> str:
+        cause = str(error)
+        for name, value in self._settings.items():
+            if value and "password" in name:
+                cause = cause.replace(value, MASK)
+        return " ".join(cause.partition("\n")[0].split()) or type(error).__name__
+
+
+def _parse(url: str) -> dict[str, Any]:
+    """A stray @ or / would put part of the password in the host's or the database's name, which are shown."""
+    settings: dict[str, Any] | None = None
+    if re.fullmatch(r"\w+://(?:[^@/?]*@)?[^@]*", url):
+        with suppress(psycopg.Error, ValueError):  # the driver's message quotes the URL
+            settings = conninfo_to_dict(url)
+    if settings is None or not re.fullmatch(r"[\d,]*", settings.get("port", "")):
+        raise CompactorError(_BAD_URL)
+    settings = {"connect_timeout": str(_PATIENCE), "fallback_application_name": "compactor"} | settings
+    if not re.fullmatch(r"[1-9]\d{0,3}", settings["connect_timeout"]):
+        raise CompactorError("the PostgreSQL URL's connect_timeout must be from 1 to 9999 seconds")
+    return settings | {"client_encoding": "UTF8"}
