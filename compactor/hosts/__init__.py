@@ -2,4 +2,9 @@
 
 HOSTS = {
     "claude-code": "compactor.hosts.claude_code",
+    "codex": "compactor.hosts.codex",
+    "gemini-cli": "compactor.hosts.gemini_cli",
+    "opencode": "compactor.hosts.opencode",
+    "pi": "compactor.hosts.pi",
+    "copilot-cli": "compactor.hosts.copilot_cli",
 }

@@ -1,5 +1,6 @@
 """Hosts change their formats, so every field of a record is optional and may have any type."""
 
+import re
 from typing import Any
 
 from pydantic_core import from_json
@@ -9,6 +10,11 @@ from compactor.reading.protocol import Record
 
 def string(value: Any) -> str:
     return value if isinstance(value, str) else ""
+
+
+def is_file_name(value: str) -> bool:
+    """Whether an id is safe in the name of a file to look for."""
+    return bool(re.fullmatch(r"[\w-]{1,100}", value, re.ASCII))
 
 
 def integer(value: Any) -> int | None:

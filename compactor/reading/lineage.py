@@ -27,6 +27,12 @@ class Lineage:
         previous, self.last_prompt = self.last_prompt, line
         return Rewind(line, parent_line) if parent_line and parent_line < previous else None
 
+    def add_leaf(self, line: int, record_id: str, parent_id: str) -> Rewind | None:
+        """The same where every record hangs from the one before it, unless the user went back."""
+        starts_over = not parent_id and self.last_prompt > 0
+        rewind = self.add(line, record_id, parent_id, is_prompt=True)
+        return Rewind(line, 0) if starts_over else rewind
+
     def trim(self) -> None:
         if len(self.lines) > _KEPT_BETWEEN_READS:
             self.lines = dict(list(self.lines.items())[-_KEPT_BETWEEN_READS:])

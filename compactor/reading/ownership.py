@@ -69,7 +69,7 @@ def _parts(text: str) -> Iterator[tuple[str, bool]]:
     while "<" in text and (opening := _TAG.search(text, position)):
         name, position = opening[1].replace("-", "_"), opening.end()
         fills_block = "_" in name and opening.start() < 9 and _fills(text, opening)
-        if name in _OWN_TAGS or fills_block or _HOST_TAG.fullmatch(name):
+        if name in _OWN_TAGS or fills_block or _HOST_TAG.fullmatch(name) or opening[0].startswith('<file name="'):
             closing = text.find(f"</{opening[1]}", position)
             end = len(text) if closing < 0 else closing
             yield text[start : opening.start()], True

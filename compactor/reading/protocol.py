@@ -30,6 +30,7 @@ class Include:
     edits_only: bool = False
     until_id: str = ""
     until_offset: int | None = None
+    any_day: bool = False  # the file may be in another YEAR/MONTH/DAY folder
 
 
 class UnknownShape(Exception):

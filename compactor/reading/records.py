@@ -38,6 +38,7 @@ class Position:
     is_mid_line: bool = False  # the last record had no newline after it yet
     is_torn: bool = False  # half a line follows, which its writer may still finish
     is_list: bool = False
+    lost_history: str = ""  # why the file that this one continues could not be read
 
     def skip(self, past_limit: str = "") -> None:
         self.skipped += 1

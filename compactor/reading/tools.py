@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
-from compactor.events import FileTouch, Setting, Todo, Todos, TodoStatus, ToolCall
+from compactor.events import Event, FileTouch, Setting, Todo, Todos, TodoStatus, ToolCall, ToolResult
 from compactor.names import defined_names
 from compactor.reading.fields import string, table, tables
 from compactor.reading.patches import patch_touches
@@ -31,6 +31,13 @@ def describe_call(line: int, id: str, name: str, arguments: Record) -> ToolCall:
     if describe := _TOOLS.get(name.lower().replace("_", "").replace("-", "")):
         describe(call)
     return call
+
+
+def is_work(event: Event) -> bool:
+    """What a subagent did, as opposed to what it was told or said."""
+    if isinstance(event, ToolCall):
+        return all(isinstance(effect, FileTouch) and effect.how != "read" for effect in event.effects)
+    return isinstance(event, ToolResult | FileTouch)
 
 
 def todo_status(value: Any) -> TodoStatus:

@@ -8,15 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from compactor.errors import CompactorError
-from compactor.events import Event, FileTouch, Restart, ToolCall, ToolResult
+from compactor.events import Event, Restart, Setting, ToolCall
 from compactor.reading.formats import MESSAGES, detect, reader_class
 from compactor.reading.protocol import Include, Reader, Record, Rewind, Signal, UnknownShape
 from compactor.reading.records import Position, list_records, read_records
+from compactor.reading.tools import is_work
 from compactor.text import counted
 
 Source = Path | bytes | Sequence[Any]
 
 _RECORDS_TO_DETECT = 200
+_MOST_ANCESTORS = 100
 
 
 class Transcript:
@@ -42,26 +44,33 @@ class Transcript:
     def warnings(self) -> list[str]:
         skipped = self.position.skipped + self.position.is_torn
         warning = "; ".join([f"skipped {counted(skipped, 'unreadable line')}", *self.position.past_limits])
-        return [f"{self.name}: {warning}"] if skipped else []
+        lost = f"the history before this file is left out: {self.position.lost_history}"
+        return [f"{self.name}: {warning}"] * bool(skipped) + [f"{self.name}: {lost}"] * bool(self.position.lost_history)
 
     def events(self) -> Iterator[Event]:
         """The live events after `position`. After a rewind they start again, behind a `Restart`."""
-        resumed = self.position.line > 0
+        resumed = self.position.offset > 0
         signals = self._signals()
         for signal in signals:
             if isinstance(signal, Rewind):
-                yield Restart(signal.line)
                 rest = self._signals(restart=True) if resumed else chain([signal], signals)
                 undone = _undone_lines([found for found in rest if isinstance(found, Rewind)])
-                for live in self._signals(restart=True):
-                    if live.line not in undone and not isinstance(live, Rewind):
-                        yield from self._expand(live)
+                if not self.partial:  # with no time to start again, what was read is the best that there is
+                    yield Restart(signal.line)
+                    yield from self._live_events(undone)
                 return
             yield from self._expand(signal)
 
+    def _live_events(self, undone: set[int]) -> Iterator[Event]:
+        for signal in self._signals(restart=True):
+            # Undoing a turn changes no folder, branch or mode back, and readers report only changes.
+            lasts = isinstance(signal, Setting) and signal.name in ("cwd", "branch", "mode")
+            if (lasts or signal.line not in undone) and not isinstance(signal, Rewind):
+                yield from self._expand(signal)
+
     def _signals(self, restart: bool = False) -> Iterator[Signal]:
         if restart:
-            self.position, self.reader = Position(), None
+            self.position, self.reader = Position(line=self._first_line - 1), None
         records = self._records()
         if self.reader is None:
             records = self._choose_reader(records)
@@ -112,29 +121,34 @@ class Transcript:
 
     def _included(self, part: Include, own_path: Path) -> list[Event]:
         """The other file's events, all placed at the line that names it. A lost file adds nothing."""
-        path = min(own_path.parent.glob(part.glob), default=None)
-        if path is None or path.resolve() in (*self._included_by, own_path.resolve()):
-            return []
-        other = Transcript(path, deadline=self.deadline)
-        other._included_by, other._part = (*self._included_by, own_path.resolve()), part
+        chain_of_files = (*self._included_by, own_path.resolve())
+        path = _find(part, own_path.parent, chain_of_files) if len(chain_of_files) < _MOST_ANCESTORS else None
         events: list[Event] = []
         try:
+            if path is None:
+                raise CompactorError(f"{part.glob} was not found")
+            other = Transcript(path, deadline=self.deadline)
+            other._included_by, other._part = chain_of_files, part
             for event in other.events():
                 if isinstance(event, Restart):
                     events.clear()
                 elif not part.edits_only or is_work(event):
                     events.append(_moved(event, part.line))
-        except CompactorError:
-            return []
-        self.partial |= other.partial
+            self.partial |= other.partial
+            lost = other.position.lost_history
+        except CompactorError as error:
+            lost = str(error)
+        if not part.edits_only:
+            self.position.lost_history = lost
         return events
 
 
-def is_work(event: Event) -> bool:
-    """What a subagent did, as opposed to what it was told or said."""
-    if isinstance(event, ToolCall):
-        return all(isinstance(effect, FileTouch) and effect.how != "read" for effect in event.effects)
-    return isinstance(event, ToolResult | FileTouch)
+def _find(part: Include, folder: Path, excluded: tuple[Path, ...]) -> Path | None:
+    found: Iterator[Path] = folder.glob(part.glob)
+    folder = folder.resolve()
+    if part.any_day and len(folder.parts) > 3 and "".join(folder.parts[-3:]).isdigit():
+        found = chain(found, folder.parents[2].glob(f"*/*/*/{part.glob}"))
+    return next((path for path in found if path.resolve() not in excluded and path.is_file()), None)
 
 
 def _moved(event: Event, line: int) -> Event:

@@ -9,7 +9,6 @@ from compactor.events import (
     Aside,
     Brief,
     Channel,
-    Compaction,
     Event,
     Injected,
     Plan,
@@ -18,16 +17,18 @@ from compactor.events import (
 )
 from compactor.hosts.claude_code.tools import notification, tag, tool_call, tool_result
 from compactor.marker import split_snapshot
-from compactor.reading.fields import string, table, tables, text_of
+from compactor.reading.fields import is_file_name, string, table, tables, text_of, texts_of
 from compactor.reading.lineage import Lineage
-from compactor.reading.ownership import user_words
+from compactor.reading.memory import Settings, fingerprint
+from compactor.reading.ownership import compaction, user_words
 from compactor.reading.protocol import Include, Record, Signal
-from compactor.reading.transcript import is_work
+from compactor.reading.tools import is_work
 
+_BOOKKEEPING = ("queue-operation", "file-history-snapshot", "permission-mode", "last-prompt")  # files open with these
 _PLAN_PROMPT = "Implement the following plan:"  # the host writes this when a plan is approved with a fresh context
 _SUMMARY = "This session is being continued from a previous conversation"
 _HOST_PROMPTS = ("Caveat: The messages below", "Base directory for this skill:", "Stop hook feedback:")
-_SUMMARY_SOURCE = re.compile(r"read the full transcript at: .*?([\w-]+)\.jsonl")
+_SUMMARY_SOURCE = re.compile(r"read the full transcript at: [^\n]{0,1000}?[/\\]([\w-]{1,100})\.jsonl")
 
 # These steer the host itself, so their arguments are no request to the agent.
 _HOST_COMMANDS = frozenset(
@@ -44,14 +45,15 @@ class Reader:
     is_subagent: bool = False
     started: bool = False  # a message has been read
     cut_from: str = ""  # the record before the boundary at which this file starts, if it is a fork
-    settings: dict[str, str] = field(default_factory=dict)
+    goal: str = ""  # its fingerprint
+    settings: Settings = field(default_factory=Settings)
     lineage: Lineage = field(default_factory=Lineage)
 
     @staticmethod
     def recognises(record: Record) -> bool:
-        return "parentUuid" in record or (
-            record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
-        )
+        kind = record.get("type")
+        is_message = kind in ("user", "assistant") and isinstance(record.get("message"), dict)
+        return is_message or "parentUuid" in record or kind in _BOOKKEEPING
 
     def read(self, line: int, record: Record) -> Iterator[Signal]:
         kind, uuid = record.get("type"), string(record.get("uuid"))
@@ -79,20 +81,17 @@ class Reader:
 
     def _settings(self, line: int, record: Record) -> Iterator[Setting]:
         self.session = string(record.get("sessionId")) or self.session
-        for key, name in (("cwd", "cwd"), ("gitBranch", "branch"), ("permissionMode", "mode")):
-            value = record.get(key)
-            if isinstance(value, str) and value != self.settings.get(key):
-                self.settings[key] = value
-                if value not in ("", "HEAD"):
-                    yield Setting(line, name, "" if name == "mode" and value != "plan" else value)  # type: ignore[arg-type]
+        yield from self.settings.change(line, "cwd", record.get("cwd"))
+        yield from self.settings.change(line, "branch", record.get("gitBranch"))
+        yield from self.settings.change(line, "mode", record.get("permissionMode"))
 
     def _user(self, line: int, record: Record) -> Iterator[Signal]:
         content = table(record.get("message")).get("content")
         results = [block for block in tables(content) if block.get("type") == "tool_result"]
         for block in results:
             yield from tool_result(line, block, record)
-        if agent := string(table(record.get("toolUseResult")).get("agentId")):
-            yield from self._subagent_edits(line, agent)
+        if (details := table(record.get("toolUseResult"))).get("status") != "async_launched":
+            yield from self._subagent_edits(line, string(details.get("agentId")))
         text, uuid = text_of(content), string(record.get("uuid"))
         if not text:
             return
@@ -103,10 +102,11 @@ class Reader:
         elif text.startswith(_PLAN_PROMPT):
             yield Plan(line, text.removeprefix(_PLAN_PROMPT).partition("If you need specific details from")[0])
         else:
-            yield from self._spoken(line, text, "feedback" if results else "prompt", record, uuid)
+            yield from self._spoken(line, content, "feedback" if results else "prompt", record, uuid)
 
-    def _spoken(self, line: int, text: str, channel: Channel, holder: Record, uuid: str) -> Iterator[Signal]:
+    def _spoken(self, line: int, content: object, channel: Channel, holder: Record, uuid: str) -> Iterator[Signal]:
         """Text in a place where the human speaks, though others do too."""
+        text = text_of(content)
         if text.lstrip().startswith("<task-notification>"):
             yield notification(line, text)
             yield from self._subagent_edits(line, tag(text, "task-id"))
@@ -118,35 +118,37 @@ class Reader:
             if command not in _HOST_COMMANDS:
                 yield from user_words(line, tag(text, "command-args"), "command", f"/{command}", uuid)
         else:
-            yield from user_words(line, text, channel, id=uuid)
+            yield from user_words(line, texts_of(content), channel, id=uuid)
 
     def _summary(self, line: int, text: str, record: Record) -> Iterator[Signal]:
         if self.cut_from:
             named = _SUMMARY_SOURCE.search(text)
             parent = (named and named[1]) or string(table(record.get("forkedFrom")).get("sessionId"))
-            if re.fullmatch(r"[\w-]+", parent):
+            if is_file_name(parent) and parent != self.session:
                 yield Include(line, f"{parent}.jsonl", until_id=self.cut_from)
             self.cut_from = ""
-        yield Compaction(line, text)
+        yield from compaction(line, text)
 
     def _attachment(self, line: int, attachment: Record, uuid: str) -> Iterator[Signal]:
         match attachment.get("type"):
             case "queued_command" if attachment.get("commandMode") in (None, "prompt", "task-notification"):
                 if not attachment.get("isMeta"):
-                    yield from self._spoken(line, text_of(attachment.get("prompt")), "queued", attachment, uuid)
+                    yield from self._spoken(line, attachment.get("prompt"), "queued", attachment, uuid)
             case "goal_status" if not self.is_subagent:
                 condition = "" if attachment.get("met") else string(attachment.get("condition"))
-                yield UserText(line, condition, "goal", id=uuid)
+                if (mark := condition and fingerprint(condition)) != self.goal:  # it is repeated at each check
+                    self.goal = mark
+                    yield UserText(line, condition, "goal", id=uuid)
             case "plan_mode":
-                yield Setting(line, "mode", "plan")
+                yield from self.settings.change(line, "mode", "plan")
                 yield Setting(line, "plan file", string(attachment.get("planFilePath")))
             case "plan_mode_exit":
-                yield Setting(line, "mode", "")
-            case "hook_additional_context" if split_snapshot(str(attachment.get("content")))[1]:
+                yield from self.settings.change(line, "mode", "")
+            case "hook_additional_context" | "hook_success" if split_snapshot(text_of(attachment.get("content")))[1]:
                 yield Injected(line)
 
     def _subagent_edits(self, line: int, agent: str) -> Iterator[Include]:
-        if re.fullmatch(r"[\w-]+", agent) and re.fullmatch(r"[\w-]+", self.session):
+        if is_file_name(agent) and is_file_name(self.session):
             yield Include(line, f"{self.session}/subagents/agent-{agent}.jsonl", edits_only=True)
 
     def _subagent_work(self, line: int, record: Record) -> Iterator[Event]:

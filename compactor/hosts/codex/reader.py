@@ -1,0 +1,149 @@
+"""Codex CLI's rollouts. Both formats log each thing twice: as the model saw it, and as an event.
+
+Words come from the events, which leave out what the host itself puts in user-role messages.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from compactor.events import AgentText, Aside, Brief, Event, Injected, Plan, Setting, ToolCall, ToolResult, UserText
+from compactor.hosts.codex.tools import Tools
+from compactor.marker import split_snapshot
+from compactor.reading.fields import integer, is_file_name, string, table, text_of
+from compactor.reading.memory import Settings, fingerprint
+from compactor.reading.ownership import compaction, user_words
+from compactor.reading.protocol import Include, Record, Rewind, Signal
+
+_RECORDS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_EDITOR_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user", "# Selected text", "# Diff comments")
+_REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.M)
+_IMAGE = re.compile(r"\[Image #\d+\] ?")
+_SKILL = re.compile(r"<skill>\s*<name>([^<\n]{1,100})</name>")
+# The host types these for the user when a plan is approved.
+_APPROVAL = "Implement the plan."
+_APPROVALS_WITH_PLAN = ("PLEASE IMPLEMENT THIS PLAN:", "A previous agent produced the plan below")
+_MOST_TURNS = 1000
+
+
+@dataclass
+class Reader:
+    checkpoint: str = ""
+    has_header: bool = False
+    is_subagent: bool = False
+    own_from: int = 0  # the ordinal at which a subagent's copy of its parent's history ends
+    briefed: bool = False
+    is_working: bool = False  # a turn has had its prompt and has not ended
+    model_line: int = 0  # where the model's copy of the latest user message is
+    turn_lines: list[int] = field(default_factory=list)
+    goal: str = ""  # its fingerprint
+    proposed_plan: str = ""
+    settings: Settings = field(default_factory=Settings)
+    tools: Tools = field(default_factory=Tools)
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return record.get("type") in _RECORDS and isinstance(record.get("payload"), dict)
+
+    def read(self, line: int, record: Record) -> Iterator[Signal]:
+        kind, payload = record.get("type"), table(record.get("payload"))
+        if kind == "session_meta":
+            yield from self._header(line, payload)
+        elif self.own_from and (integer(record.get("ordinal")) or 0) < self.own_from:
+            return
+        elif kind == "event_msg":
+            yield from self._event(line, payload, string(record.get("timestamp")))
+        elif kind == "response_item":
+            yield from self._model_item(line, payload, string(record.get("timestamp")))
+        elif kind == "turn_context":
+            yield from self._context(line, payload)
+        elif kind == "retained_context":
+            yield from self.tools.verified_answers(line, payload)
+        elif kind == "compacted":
+            yield from compaction(line, string(payload.get("message")))
+
+    def _header(self, line: int, header: Record) -> Iterator[Signal]:
+        if self.has_header:
+            return
+        self.has_header = True
+        self.tools.is_paginated = header.get("history_mode") == "paginated"
+        self.is_subagent = "subagent" in table(header.get("source"))
+        self.own_from = integer(header.get("subagent_history_start_ordinal")) or 0
+        base = table(header.get("history_base"))
+        if is_file_name(thread := string(base.get("thread_id"))) and not self.is_subagent:
+            yield Include(line, f"*{thread}.jsonl", until_offset=integer(base.get("end_byte_offset")), any_day=True)
+        yield from self.settings.change(line, "cwd", header.get("cwd"))
+        yield from self.settings.change(line, "branch", table(header.get("git")).get("branch"))
+
+    def _context(self, line: int, context: Record) -> Iterator[Setting]:
+        yield from self.settings.change(line, "cwd", context.get("cwd"))
+        yield from self.settings.change(line, "mode", table(context.get("collaboration_mode")).get("mode"))
+
+    def _event(self, line: int, event: Record, time: str) -> Iterator[Signal]:
+        if event.get("type") == "item_completed":
+            event = table(event.get("item"))
+        match event.get("type"):
+            case "user_message" | "UserMessage":
+                yield from self._user(line, string(event.get("message")) or text_of(event.get("content")))
+            case "agent_message" | "AgentMessage":
+                self.is_working &= event.get("phase") == "commentary"
+                if text := string(event.get("message")) or text_of(event.get("content")):
+                    yield AgentText(line, text)
+            case "task_started" | "task_complete" | "turn_started" | "turn_complete" | "turn_aborted":
+                self.is_working = False
+            case "Plan":
+                # Like any effect of a call, the plan counts only once its result comes: the approval.
+                self.proposed_plan, text = f"plan-{line}", string(event.get("text"))
+                yield AgentText(line, text)
+                yield ToolCall(line, self.proposed_plan, "propose_plan", {}, effects=[Plan(line, text)])
+            case "thread_settings_applied":
+                yield from self._context(line, table(event.get("thread_settings")))
+            case "thread_goal_updated" | "thread_goal_cleared" if not self.is_subagent:
+                yield from self._goal(line, table(event.get("goal")))
+            case "thread_rolled_back" if self.turn_lines and (turns := integer(event.get("num_turns")) or 0) > 0:
+                yield Rewind(line, self.turn_lines[-turns:][0] - 1)
+                del self.turn_lines[-turns:]
+            case _:
+                yield from self.tools.finished(line, event, time)
+
+    def _model_item(self, line: int, item: Record, time: str) -> Iterator[Event]:
+        if item.get("type") == "agent_message" and self.is_subagent and not self.briefed:
+            self.briefed = True
+            yield Brief(line, f"Task from the parent agent, encrypted by the host: {string(item.get('recipient'))}")
+        elif item.get("type") != "message":
+            yield from self.tools.model_item(line, item, time)
+        elif item.get("role") == "developer" and split_snapshot(text_of(item.get("content")))[1]:
+            yield Injected(line)
+        elif item.get("role") == "user":
+            self.model_line, text = line, text_of(item.get("content"))
+            if skill := _SKILL.match(text):
+                yield Setting(line, "skill", skill[1])
+            elif text.startswith(("<user_shell_command>", "<subagent_notification>")):
+                yield Aside(line, text)
+
+    def _user(self, line: int, text: str) -> Iterator[Event]:
+        line = self.model_line if self.model_line == line - 1 else line
+        self.turn_lines = [*self.turn_lines[-_MOST_TURNS:], line]
+        was_working, self.is_working = self.is_working, True
+        if self.is_subagent:
+            yield Aside(line, text) if self.briefed else Brief(line, text)
+            self.briefed = True
+        elif text.strip() == _APPROVAL and self.proposed_plan:
+            yield ToolResult(line, self.proposed_plan, "")
+            self.proposed_plan = ""
+        elif text.startswith(_APPROVALS_WITH_PLAN):
+            yield Plan(line, text.partition("\n")[2].strip())
+        else:
+            if text.lstrip().startswith(_EDITOR_CONTEXT):
+                start = max((request.end() for request in _REQUEST.finditer(text)), default=len(text))
+                yield Aside(line, text[:start])
+                text = text[start:]
+            yield from user_words(line, _IMAGE.sub("", text), "queued" if was_working else "prompt")
+
+    def _goal(self, line: int, goal: Record) -> Iterator[UserText]:
+        """The record is written again whenever its token count changes."""
+        objective = "" if goal.get("status") in ("complete", "completed") else string(goal.get("objective"))
+        mark = objective and fingerprint(objective)
+        if mark != self.goal and not self.tools.is_setting_goal:
+            yield UserText(line, objective, "goal")
+        self.goal = mark

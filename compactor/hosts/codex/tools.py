@@ -1,0 +1,180 @@
+"""What Codex CLI's tool calls and results mean.
+
+A legacy rollout has them as the model saw them. A paginated one has an event for each command, edit and
+MCP call, even from inside a script, so there the model's copies of those are passed over.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from compactor.events import AgentText, Aside, Event, FileTouch, Outcome, ToolCall, ToolResult
+from compactor.hosts.codex.script import script_calls
+from compactor.names import defined_names
+from compactor.reading.fields import integer, json_table, string, table, tables, text_of, texts_of
+from compactor.reading.memory import remember
+from compactor.reading.messages import item_events
+from compactor.reading.ownership import user_words
+from compactor.reading.patches import added_names
+from compactor.reading.protocol import Record
+from compactor.reading.results import judged
+from compactor.reading.tools import describe_call
+
+_HEADER = re.compile(
+    r"(?:(?:Chunk ID|Wall time|Exit code|Process |Original token count|Total output lines|Script )[^\n]*\n){1,8}"
+    r"Output:\n?"
+)
+_CODE = re.compile(r"(?:Exit code:|Process exited with code) (-?\d{1,10})")
+_JOB = re.compile(r"running with (?:session|cell) ID (\w+)")
+_OPENINGS: dict[str, Outcome] = {
+    "aborted": "interrupted",
+    "exec command rejected": "rejected",
+    "patch rejected": "rejected",
+    "failed ": "error",
+    "execution error": "error",
+    "exec_command failed": "error",
+    "write_stdin failed": "error",
+}
+_STATUSES: dict[str, Outcome] = {"failed": "error", "declined": "rejected"}
+
+
+@dataclass
+class Tools:
+    is_paginated: bool = False
+    is_setting_goal: bool = False  # the agent is, so the next goal is not the user's
+    scripts: dict[str, list[bool]] = field(default_factory=dict)  # for each call in one: does it print a result?
+    questions: dict[str, bool] = field(default_factory=dict)  # the open ones, by call id
+    patches: dict[str, bool] = field(default_factory=dict)  # direct calls, whose events say nothing new
+
+    def model_item(self, line: int, item: Record, time: str) -> Iterator[Event]:
+        call_id, name = string(item.get("call_id")), string(item.get("name"))
+        if string(item.get("type")).endswith("_call_output"):
+            self.is_setting_goal = False
+            yield from self._output(line, call_id, item.get("output"), time)
+        elif name == "exec" and isinstance(source := item.get("input"), str):
+            self.is_setting_goal = "create_goal" in source
+            calls = [call for call in script_calls(line, source) if self._is_only_copy(call, in_script=True)]
+            remember(self.scripts, call_id, [bool(call.command or call.polls) for call in calls])
+            for index, call in enumerate(calls):
+                call.id, call.time = f"{call_id}#{index}", time
+                yield call
+        else:
+            self.is_setting_goal = name == "create_goal"
+            for event in item_events(line, item):
+                if isinstance(event, ToolCall):
+                    yield from self._direct_call(event, string(item.get("namespace")), time)
+
+    def _direct_call(self, call: ToolCall, namespace: str, time: str) -> Iterator[Event]:
+        call.time = time
+        if namespace.startswith("mcp__"):
+            call.name = f"{namespace.rstrip('_')}__{call.name.lstrip('_')}"
+        if call.name == "request_user_input":
+            remember(self.questions, call.id, True)
+            asked = [string(question.get("question")) for question in tables(call.arguments.get("questions"))]
+            yield AgentText(call.line, "\n".join(asked))
+        elif self._is_only_copy(call, in_script=False):
+            if _edits(call):
+                remember(self.patches, call.id, True)
+            yield call
+
+    def _is_only_copy(self, call: ToolCall, in_script: bool) -> bool:
+        if _edits(call) or call.name.startswith("mcp__"):
+            return not (self.is_paginated or in_script)
+        return not (self.is_paginated and (call.command or call.polls))
+
+    def _output(self, line: int, call_id: str, output: object, time: str) -> Iterator[Event]:
+        if self.questions.pop(call_id, False):
+            for topic, reply in table(json_table(text_of(output)).get("answers")).items():
+                words = [text.removeprefix("user_note:") for text in texts_of(table(reply).get("answers"))]
+                yield from user_words(line, words, "answer", topic.replace("_", " "))
+        elif (prints := self.scripts.pop(call_id, None)) is not None:
+            for index, result in enumerate(_script_results(line, prints, texts_of(output))):
+                result.call_id, result.time = f"{call_id}#{index}", time
+                yield result
+        else:
+            result = _result(line, text_of(output) or string(table(output).get("content")))
+            result.call_id, result.time = call_id, time
+            yield result
+
+    def verified_answers(self, line: int, record: Record) -> Iterator[Event]:
+        """Newer versions log the answers with their questions, ahead of the call's output."""
+        if record.get("type") == "verified_answer" and self.questions.pop(string(record.get("call_id")), False):
+            for pair in tables(record.get("questions")):
+                question = string(pair.get("question")).partition("\n")[0]
+                yield from user_words(line, string(pair.get("answer")), "answer", question)
+
+    def finished(self, line: int, event: Record, time: str) -> Iterator[Event]:
+        """An event that reports a whole call, where no direct call has told of it."""
+        kind, call_id = event.get("type"), string(event.get("id")) or string(event.get("call_id"))
+        result = ToolResult(line, call_id, "", _STATUSES.get(string(event.get("status")), "ok"), time=time)
+        if kind == "CommandExecution":
+            folder = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(string(event.get("cwd")).removeprefix("file://")))
+            call = describe_call(line, call_id, "exec_command", {"command": event.get("command"), "cwd": folder})
+            result.text, result.exit_code = string(event.get("aggregated_output")), integer(event.get("exit_code"))
+            if event.get("source") == "user_shell":
+                yield Aside(line, f"{call.command}\n{result.text}")
+                return
+            if result.exit_code in (None, -1) and result.outcome != "rejected":
+                result.outcome = "interrupted"
+        elif kind in ("FileChange", "patch_apply_end") and call_id not in self.patches:
+            touches = [_touch(line, path, table(change)) for path, change in table(event.get("changes")).items()]
+            call = ToolCall(line, call_id, "apply_patch", {}, effects=[*touches])
+            result.outcome = "error" if event.get("success") is False else result.outcome
+        elif kind == "McpToolCall" or (kind == "mcp_tool_call_end" and call_id.startswith("exec-")):
+            asked, answer = table(event.get("invocation")) or event, table(event.get("result"))
+            name = f"mcp__{string(asked.get('server'))}__{string(asked.get('tool'))}"
+            call = ToolCall(line, call_id, name, table(asked.get("arguments")))
+            answer = table(answer.get("Ok")) or answer
+            result.text = text_of(answer.get("content")) or string(table(event.get("error")).get("message"))
+            result.outcome = "error" if answer.get("isError") or "Err" in answer else result.outcome
+        else:
+            return
+        call.time = time
+        yield call
+        yield result
+
+
+def _edits(call: ToolCall) -> bool:
+    return any(isinstance(effect, FileTouch) and effect.how != "read" for effect in call.effects)
+
+
+def _touch(line: int, path: str, change: Record) -> FileTouch:
+    if change.get("type") == "add":
+        return FileTouch(line, path, "created", names=defined_names(string(change.get("content"))))
+    if change.get("type") == "delete":
+        return FileTouch(line, path, "deleted")
+    names, moved_to = added_names(string(change.get("unified_diff"))), string(change.get("move_path"))
+    return (
+        FileTouch(line, moved_to, "renamed", path, names) if moved_to else FileTouch(line, path, "modified", "", names)
+    )
+
+
+def _result(line: int, text: str) -> ToolResult:
+    if header := _HEADER.match(text):
+        result = ToolResult(line, "", text[header.end() :])
+        if job := _JOB.search(header[0]):
+            result.outcome, result.job = "running", job[1]
+        elif code := _CODE.search(header[0]):
+            result.exit_code = int(code[1])
+        if result.exit_code or header[0].startswith("Script failed"):
+            result.outcome = "error"
+        return result
+    data = json_table(text)
+    if "chunk_id" in data and data.get("session_id") is not None and data.get("exit_code") is None:
+        return ToolResult(line, "", string(data.get("output")), "running", job=str(data["session_id"]))
+    opening = text.partition("\n\n")[2] if text.startswith("Total output lines") else text
+    outcome = next((outcome for start, outcome in _OPENINGS.items() if opening.startswith(start)), None)
+    return ToolResult(line, "", text, outcome) if outcome else judged(line, "", text)
+
+
+def _script_results(line: int, prints: list[bool], blocks: list[str]) -> Iterator[ToolResult]:
+    """One for each call. Only what the script printed is known, so it is shared out where the counts agree."""
+    printed = [block for block in blocks[1:] if block != "{}"]
+    own = iter(printed if len(printed) == sum(prints) else [])
+    for is_command in prints:
+        whole = _result(line, "\n".join(blocks))
+        if is_command and (block := next(own, None)) is not None and whole.outcome == "ok":
+            yield _result(line, block)
+        else:
+            yield whole

@@ -1,0 +1,137 @@
+"""GitHub Copilot CLI's `events.jsonl`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from compactor.events import AgentText, Aside, Event, FileTouch, Injected, Setting, ToolResult
+from compactor.hosts.copilot_cli.todos import TodoTable
+from compactor.marker import split_snapshot
+from compactor.reading.fields import integer, json_table, string, table, tables
+from compactor.reading.memory import Settings, remember
+from compactor.reading.ownership import compaction, user_words
+from compactor.reading.protocol import Record, Rewind, Signal
+from compactor.reading.tools import describe_call, is_work
+
+_FAMILIES = ("session.", "user.", "assistant.", "tool.", "hook.")
+_EXITED = re.compile(r"<(?:shellId: \S+ completed|exited|command with id: \S+ exited) with exit code (-?\d{1,10})>")
+_RUNNING = re.compile(r"<command (?:with|started in [\w ]{1,30} with) (?:shellId|id): ([\w-]+)(?:>| is still running)")
+_HOOK_CONTEXT = re.compile(r'\n\nTool "[^"\n]{1,100}" (?:succeeded|failed)\. Additional')
+_ANSWER = re.compile(r"User (?:selected|responded): ")
+_FEEDBACK = re.compile(r"The user rejected this tool call\. User feedback: ")
+
+
+@dataclass
+class Reader:
+    checkpoint: str = ""
+    prompt_lines: dict[str, int] = field(default_factory=dict)
+    special_calls: dict[str, str] = field(default_factory=dict)  # call id: "question", "edit" or "user's own"
+    settings: Settings = field(default_factory=Settings)
+    todos: TodoTable = field(default_factory=TodoTable)
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return string(record.get("type")).startswith(_FAMILIES) and isinstance(record.get("data"), dict)
+
+    def read(self, line: int, record: Record) -> Iterator[Signal]:
+        kind, data, event_id = string(record.get("type")), table(record.get("data")), string(record.get("id"))
+        is_subagent = bool(record.get("agentId") or data.get("parentToolCallId"))
+        if kind.startswith("tool."):
+            events = self._tool(line, kind, data, string(record.get("timestamp")))
+            yield from filter(is_work, events) if is_subagent else events
+        elif not is_subagent:
+            yield from self._conversation(line, kind, data, event_id)
+        if kind in ("user.message", "assistant.message", "tool.execution_complete"):
+            self.checkpoint = event_id
+
+    def _conversation(self, line: int, kind: str, data: Record, event_id: str) -> Iterator[Signal]:
+        match kind:
+            case "user.message":
+                remember(self.prompt_lines, event_id, line, 1000)
+                yield from self.settings.change(line, "mode", data.get("agentMode"))
+                yield from _user(line, data, event_id)
+            case "assistant.message" if text := string(data.get("content")):
+                yield AgentText(line, text)
+            case "session.start" | "session.resume" | "session.context_changed":
+                context = table(data.get("context")) or data
+                yield from self.settings.change(line, "cwd", context.get("cwd"))
+                yield from self.settings.change(line, "branch", context.get("branch"))
+            case "session.mode_changed":
+                yield from self.settings.change(line, "mode", data.get("newMode"))
+            case "skill.invoked" if name := string(data.get("name")):
+                yield Setting(line, "skill", name)
+            case "session.compaction_complete" if data.get("success") and data.get("outcome") != "cancelled":
+                yield from compaction(line, string(data.get("summaryContent")))
+            case "session.snapshot_rewind" if start := self.prompt_lines.get(string(data.get("upToEventId"))):
+                yield Rewind(line, start - 1)
+
+    def _tool(self, line: int, kind: str, data: Record, time: str) -> Iterator[Event]:
+        call_id = string(data.get("toolCallId"))
+        if kind == "tool.user_requested":
+            remember(self.special_calls, call_id, "user's own")
+        elif kind == "tool.execution_start" and self.special_calls.get(call_id) != "user's own":
+            given = data.get("arguments")
+            call = describe_call(line, call_id, string(data.get("toolName")), json_table(given) or _bare(given))
+            call.time = time
+            if call.name == "ask_user":
+                remember(self.special_calls, call_id, "question")
+                yield AgentText(line, string(call.arguments.get("question") or call.arguments.get("message")))
+            elif call.name == "sql":
+                call.effects += self.todos.run(line, string(call.arguments.get("query")))
+            elif call.effects:
+                remember(self.special_calls, call_id, "edit")
+            yield call
+        elif kind == "tool.execution_complete":
+            yield from _completion(line, data, self.special_calls.pop(call_id, ""), time)
+
+
+def _bare(argument: object) -> Record:
+    return {"input": argument} if isinstance(argument, str) else {}
+
+
+def _user(line: int, data: Record, event_id: str) -> Iterator[Event]:
+    text = string(data.get("content"))
+    if data.get("source") not in (None, "", "user") or data.get("isAutopilotContinuation"):
+        yield Aside(line, text)
+    else:
+        is_steering = data.get("delivery") in ("steering", "immediate")
+        yield from user_words(line, text, "queued" if is_steering else "prompt", id=event_id)
+    if split_snapshot(string(data.get("transformedContent")))[1]:
+        yield Injected(line)
+
+
+def _completion(line: int, data: Record, special: str, time: str) -> Iterator[Event]:
+    error = table(data.get("error"))
+    text, held_snapshot = split_snapshot(string(table(data.get("result")).get("content") or error.get("message")))
+    if added := _HOOK_CONTEXT.search(text):
+        text = text[: added.start()]
+    result = ToolResult(line, string(data.get("toolCallId")), text, time=time)
+    output, _, last = text.rstrip().rpartition("\n")
+    result.exit_code = integer(table(data.get("shellExecution")).get("exitCode"))
+    if exited := _EXITED.fullmatch(last):
+        result.text, result.exit_code = output, int(exited[1])
+    if error.get("code") in ("rejected", "denied"):
+        result.outcome = "rejected"
+    elif result.exit_code or data.get("success") is False:
+        result.outcome = "error"
+    elif result.exit_code is None and (running := _RUNNING.match(last)):
+        result.text, result.outcome, result.job = output, "running", running[1]
+
+    yield Aside(line, text) if special == "user's own" else result
+    if special == "question" and (answer := _ANSWER.match(text)):
+        yield from user_words(line, text[answer.end() :], "answer")
+    elif result.outcome == "rejected" and (feedback := _FEEDBACK.match(text)):
+        yield from user_words(line, text[feedback.end() :], "feedback")
+    elif not special and result.outcome == "ok":
+        yield from _file_edits(line, tables(data.get("fileEdits")))
+    if held_snapshot and added:
+        yield Injected(line)
+
+
+def _file_edits(line: int, edits: list[Record]) -> Iterator[FileTouch]:
+    for edit in edits:
+        if path := string(edit.get("path")):
+            kind = edit.get("kind")
+            yield FileTouch(
+                line, path, "created" if kind == "create" else "deleted" if kind == "delete" else "modified"
+            )

@@ -1,0 +1,69 @@
+"""What Gemini CLI's tool calls and results mean."""
+
+import re
+from collections.abc import Iterator
+
+from compactor.events import Event, FileTouch, Outcome, Setting, ToolCall, ToolResult
+from compactor.reading.fields import json_table, string, table, tables
+from compactor.reading.ownership import user_words
+from compactor.reading.protocol import Record
+from compactor.reading.tools import describe_call
+
+ENDINGS: dict[str, Outcome] = {"success": "ok", "error": "error", "cancelled": "interrupted"}
+_TRAILER = re.compile(r"(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)|Error: \(none\)")
+_BACKGROUND = re.compile(r"Command (?:is running in|moved to) background[^\n]{0,20}PID: (\d+)")
+
+
+def tool_call(line: int, record: Record, time: str) -> ToolCall:
+    call = describe_call(line, string(record.get("id")), string(record.get("name")), table(record.get("args")))
+    call.time = time
+    if call.name == "enter_plan_mode":
+        call.effects.append(Setting(line, "mode", "plan"))
+    return call
+
+
+def tool_result(line: int, record: Record, is_users: bool) -> Iterator[Event]:
+    name, arguments = record.get("name"), table(record.get("args"))
+    responses = [table(table(part.get("functionResponse")).get("response")) for part in tables(record.get("result"))]
+    text = "\n".join(string(response.get("output") or response.get("error")) for response in responses)
+    text = text.partition("<hook_context>")[0].rstrip().removeprefix("<untrusted_context>\n")
+    text = text.removesuffix("\n</untrusted_context>")
+    result = ToolResult(line, string(record.get("id")), text, ENDINGS[record["status"]])
+    result.time = string(record.get("timestamp"))
+    if result.outcome == "interrupted" and re.search("denied|did not allow", text[:200]):
+        result.outcome = "rejected"
+    elif name == "run_shell_command" and result.outcome == "ok":
+        _read_shell_report(result)
+    yield result
+    if result.outcome != "ok":
+        return
+    if name == "ask_user" and is_users:
+        answers = table(json_table(text).get("answers"))
+        for index, question in enumerate(tables(arguments.get("questions"))):
+            yield from user_words(line, string(answers.get(str(index))), "answer", string(question.get("question")))
+    elif name == "exit_plan_mode" and text.startswith("Plan approved"):
+        yield Setting(line, "mode", "")
+        yield Setting(line, "plan file", string(arguments.get("plan_path") or arguments.get("plan_filename")))
+    elif table(record.get("resultDisplay")).get("isNewFile") and (path := string(arguments.get("file_path"))):
+        yield FileTouch(line, path, "created")
+
+
+def _read_shell_report(result: ToolResult) -> None:
+    """A command that failed is a success to the host. Its status is in lines after the output."""
+    if job := _BACKGROUND.match(result.text):
+        result.outcome, result.job = "running", job[1]
+        return
+    if result.text.startswith(("Command was cancelled", "Command was automatically cancelled")):
+        result.outcome = "interrupted"
+        return
+    rows, facts = result.text.split("\n"), {}
+    while rows and (trailer := _TRAILER.fullmatch(rows[-1])):
+        facts[trailer[1]] = trailer[2]
+        rows.pop()
+    _, has_label, output = "\n".join(["", *rows]).partition("\nOutput: ")
+    result.text = ("" if output == "(empty)" else output) if has_label else "\n".join(rows)
+    code = facts.get("Exit Code", "0")
+    if facts.get("Signal", "(none)") not in ("(none)", "0") or not re.fullmatch(r"-?\d{1,10}", code):
+        result.outcome = "interrupted"
+    else:
+        result.exit_code, result.outcome = int(code), "error" if int(code) else "ok"

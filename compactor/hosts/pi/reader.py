@@ -1,0 +1,91 @@
+"""pi's session: a tree of entries, from its file or as the live branch in memory."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from compactor.events import AgentText, Aside, Event, Injected, Setting, ToolResult
+from compactor.marker import split_snapshot
+from compactor.reading.fields import string, table, tables, text_of, texts_of
+from compactor.reading.lineage import Lineage
+from compactor.reading.memory import Settings
+from compactor.reading.ownership import compaction, user_words
+from compactor.reading.protocol import Record, Signal
+from compactor.reading.tools import describe_call
+
+_ENTRIES = ("message", "compaction", "custom", "custom_message", "model_change", "thinking_level_change")
+_ENDING = re.compile(r"\s*Command (?:exited with code (-?\d{1,10})|aborted|timed out after [\d.]+ seconds)")
+_SKILL = re.compile(r'<skill name="([^"\n]{1,100})"')
+
+
+@dataclass
+class Reader:
+    checkpoint: str = ""
+    is_working: bool = False  # the last reply called a tool, so a message now is steering
+    settings: Settings = field(default_factory=Settings)
+    lineage: Lineage = field(default_factory=Lineage)
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        kind = record.get("type")
+        if kind == "session":
+            return "cwd" in record
+        return kind in _ENTRIES and ("parentId" in record or "role" in table(record.get("message")))
+
+    def read(self, line: int, record: Record) -> Iterator[Signal]:
+        kind, entry_id = record.get("type"), string(record.get("id"))
+        if entry_id and "parentId" in record:
+            if rewind := self.lineage.add_leaf(line, entry_id, string(record["parentId"])):
+                yield rewind
+            if kind != "custom":
+                self.checkpoint = entry_id
+        if kind == "session":
+            yield from self.settings.change(line, "cwd", record.get("cwd"))
+        elif kind == "message":
+            yield from self._message(line, table(record.get("message")), entry_id, string(record.get("timestamp")))
+        elif kind == "compaction":
+            yield from compaction(line, string(record.get("summary")))
+        elif kind in ("custom", "custom_message"):
+            text = string(table(record.get("data")).get("text")) or text_of(record.get("content"))
+            if split_snapshot(text)[1]:
+                yield Injected(line)
+
+    def _message(self, line: int, message: Record, entry_id: str, time: str) -> Iterator[Event]:
+        role, content = message.get("role"), message.get("content")
+        if role == "user":
+            if skill := _SKILL.match(text_of(content)):
+                yield Setting(line, "skill", skill[1])
+            yield from user_words(line, texts_of(content), "queued" if self.is_working else "prompt", id=entry_id)
+        elif role == "assistant":
+            if text := text_of(content):
+                yield AgentText(line, text)
+            was_cut = message.get("stopReason") in ("aborted", "error")  # its calls are never run
+            blocks = [block for block in tables(content) if block.get("type") == "toolCall" and not was_cut]
+            self.is_working = bool(blocks)
+            for block in blocks:
+                call = describe_call(
+                    line, string(block.get("id")), string(block.get("name")), table(block.get("arguments"))
+                )
+                call.time = time
+                yield call
+        elif role == "toolResult":
+            yield _result(line, message, time)
+        elif role == "bashExecution":
+            yield Aside(line, f"{string(message.get('command'))}\n{string(message.get('output'))}")
+
+
+def _result(line: int, message: Record, time: str) -> ToolResult:
+    text = text_of(message.get("content"))
+    result = ToolResult(line, string(message.get("toolCallId")), text, time=time)
+    output, _, last = text.rpartition("\n")
+    # Early versions did not set `isError` for a command that failed.
+    if message.get("toolName") == "bash" and (ending := _ENDING.fullmatch(last)):
+        result.text, result.exit_code = output.rstrip(), int(ending[1]) if ending[1] else None
+        result.outcome = "error" if ending[1] else "interrupted"
+    elif text.startswith(("Skipped due to queued", "Operation aborted")):
+        result.outcome = "interrupted"
+    elif message.get("isError"):
+        result.outcome = "error"
+    if result.text == "(no output)":
+        result.text = ""
+    return result

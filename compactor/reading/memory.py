@@ -1,0 +1,38 @@
+"""What a reader remembers between records. It is saved between reads, so it is small and holds no text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+from zlib import crc32
+
+from compactor.events import Setting
+
+Value = TypeVar("Value")
+
+
+def remember(recent: dict[str, Value], key: str, value: Value, most: int = 256) -> None:
+    """Add an entry, and forget the oldest beyond `most`."""
+    recent[key] = value
+    if len(recent) > most:
+        del recent[next(iter(recent))]
+
+
+def fingerprint(text: str) -> str:
+    return f"{len(text)}-{crc32(text.encode(errors='replace')):x}"
+
+
+@dataclass
+class Settings:
+    """Hosts repeat their settings on many records. Only a change is an event."""
+
+    seen: dict[str, str] = field(default_factory=dict)
+
+    def change(self, line: int, name: Literal["cwd", "branch", "mode"], value: Any) -> Iterator[Setting]:
+        if not isinstance(value, str) or (name != "mode" and value in ("", "HEAD")):
+            return
+        if name == "mode" and value != "plan":
+            value = ""
+        mark = value and fingerprint(value)
+        if mark != self.seen.get(name, ""):
+            self.seen[name] = mark
+            yield Setting(line, name, value)
