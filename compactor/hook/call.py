@@ -1,5 +1,9 @@
 """One run of the hook: its arguments and its payload."""
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
 _FLAGS = ("--policy", "--budget")
 
 
@@ -27,3 +31,8 @@ class Call:
     def field(self, name: str) -> str:
         value = self.payload.get(name)
         return value if isinstance(value, str) else ""
+
+    def path(self, name: str) -> "Path | None":
+        from pathlib import Path
+
+        return Path(self.field(name)) if self.field(name) else None

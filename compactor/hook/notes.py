@@ -18,7 +18,7 @@ class Note:
     """One to a session. The file's modification time is its expiry, so that a sweep opens nothing."""
 
     def __init__(self, host: str, session_id: str) -> None:
-        name = session_id.encode(errors="replace").hex()[-200:]  # ids never become paths as they are
+        name = session_id.encode(errors="replace").hex()[-160:]  # ids never become paths as they are
         self._path = os.path.join(state_folder(), "notes", f"{host}-{name}.json")
 
     def read(self, key: str = "") -> str | None:
@@ -43,16 +43,17 @@ class Note:
                 return None
         return text
 
-    def keep(self, text: str, seconds: int, key: str = "") -> None:
-        from pathlib import Path
-
-        from compactor.disk import make_private_folder, write_atomically
-
+    def keep(self, text: str, seconds: int, key: str = "") -> bool:
+        """False if it cannot be written."""
         sweep_notes()
-        draft = make_private_folder(Path(self._path).parent) / f"{os.urandom(8).hex()}.draft"
-        write_atomically(draft, quick_json.dumps({"format": FORMAT, "key": key, "text": text}).encode())
-        os.utime(draft, (time.time(), time.time() + seconds))
-        os.replace(draft, self._path)
+        draft = f"{self._path}.{os.urandom(4).hex()}"
+        try:
+            _write_privately(draft, quick_json.dumps({"format": FORMAT, "key": key, "text": text}))
+            os.utime(draft, (time.time(), time.time() + seconds))
+            os.replace(draft, self._path)
+        except OSError:
+            return False
+        return True
 
 
 def sweep_notes(host: str = "") -> None:
@@ -67,18 +68,10 @@ def sweep_notes(host: str = "") -> None:
 
 
 def mark_fired(host: str) -> None:
-    path = os.path.join(state_folder(), "fired", host)
-    try:
-        os.utime(path)
+    try:  # noqa: SIM105 (contextlib is slow to import)
+        _write_privately(os.path.join(state_folder(), "fired", host), quick_json.dumps({"format": FORMAT}))
     except OSError:
-        from contextlib import suppress
-        from pathlib import Path
-
-        from compactor.disk import make_private_folder
-        from compactor.errors import CompactorError
-
-        with suppress(OSError, CompactorError):
-            (make_private_folder(Path(path).parent) / host).touch(0o600)
+        pass
 
 
 def last_fired(host: str) -> float | None:
@@ -96,3 +89,10 @@ def state_folder() -> str:
         return os.path.join(os.environ.get("LOCALAPPDATA") or os.path.expanduser(r"~\AppData\Local"), "compactor")
     usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"
     return os.path.join(os.environ.get("XDG_STATE_HOME", "").strip() or os.path.expanduser(usual), "compactor")
+
+
+def _write_privately(path: str, text: str) -> None:
+    os.makedirs(state_folder(), 0o700, exist_ok=True)  # the mode applies to the last folder alone
+    os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+        file.write(text.encode())

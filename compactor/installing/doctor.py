@@ -111,7 +111,7 @@ def _rehearse(setup: Setup, commands: dict[str, Command]) -> None:
 
 
 def _run(command: Command, payload: str, folder: Path) -> subprocess.CompletedProcess[str]:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(("CLAUDE_", "COPILOT_"))}
+    environment = {name: value for name, value in os.environ.items() if not name.endswith("_PROJECT_DIR")}
     environment["COMPACTOR_HOME"] = str(folder / "state")
     if not WINDOWS and not command[-1].startswith("compactor "):  # a host started from a dock has a bare PATH
         environment["PATH"] = os.defpath

@@ -28,6 +28,6 @@ def first_record(path: Path) -> dict[str, Any]:
         return {}
 
 
-def write_records(path: Path, records: Iterable[dict[str, Any]]) -> str:
+def write_records(path: Path, records: Iterable[object]) -> str:
     path.write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")
     return str(path)

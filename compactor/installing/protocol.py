@@ -54,8 +54,8 @@ class Session:
     load: Callable[[], Path | Sequence[dict[str, Any]]]
 
     @classmethod
-    def in_file(cls, path: Path) -> "Session":
-        return cls(str(path), path.stat().st_mtime, lambda: path)
+    def in_files(cls, paths: Iterable[Path]) -> list["Session"]:
+        return [cls(str(path), path.stat().st_mtime, path.absolute) for path in paths if path.is_file()]
 
 
 class Setup(Protocol):

@@ -2,14 +2,14 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from compactor.errors import CompactorError
 from compactor.hook.call import Call
-from compactor.hook.capture import Capture, Delivery, HostSession
+from compactor.hook.capture import Capture, HostSession
 from compactor.hook.notes import MINUTE, Note
+from compactor.hook.replies import session_start_reply
 from compactor.hosts.claude_code.subagents import compacting_subagent, recent_subagents
 from compactor.packing.room import Cap
 
@@ -31,9 +31,9 @@ def respond(call: Call) -> dict[str, Any] | str | None:
             Capture(call, _session(call)).save()
             return SUMMARISER_INSTRUCTION
         case "SessionStart", "compact":
-            return _reply(Capture(call, _session(call)).deliver())
+            return session_start_reply(Capture(call, _session(call)).deliver())
         case "SessionStart", "resume":
-            return _reply(Capture(call, _session(call)).resume())
+            return session_start_reply(Capture(call, _session(call)).resume())
     return None
 
 
@@ -47,12 +47,12 @@ def _is_from_another_host(call: Call) -> bool:
     # COPILOT_CLI alone proves nothing: a Claude Code that was started from Copilot's shell inherits it.
     is_copilot = os.environ.get("COPILOT_CLI") and "timestamp" in call.payload
     return bool(
-        "cursor_version" in call.payload or is_copilot or Path(call.field("transcript_path")).name == "events.jsonl"
+        "cursor_version" in call.payload or is_copilot or call.field("transcript_path").endswith("events.jsonl")
     )
 
 
 def _session(call: Call) -> HostSession:
-    transcript = Path(path) if (path := call.field("transcript_path")) else None
+    transcript = call.path("transcript_path")
     agent = call.field("agent_id") or (_unnamed_subagent(call, transcript) if transcript else "")
     if agent and transcript:
         if not re.fullmatch(r"[\w-]+", agent):
@@ -67,15 +67,5 @@ def _unnamed_subagent(call: Call, transcript: Path) -> str:
         return ""
     trigger = Note(call.host, call.field("session_id"))  # only PreCompact is told, and only a parent has /compact
     if call.field("trigger"):
-        with suppress(OSError, CompactorError):
-            trigger.keep(call.field("trigger"), 15 * MINUTE)
+        trigger.keep(call.field("trigger"), 15 * MINUTE)
     return "" if trigger.read() == "manual" else compacting_subagent(transcript)
-
-
-def _reply(delivery: Delivery) -> dict[str, Any] | None:
-    reply: dict[str, Any] = {}
-    if delivery.text:
-        reply["hookSpecificOutput"] = {"hookEventName": "SessionStart", "additionalContext": delivery.text}
-    if delivery.message:
-        reply["systemMessage"] = delivery.message
-    return reply or None

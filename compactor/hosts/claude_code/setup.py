@@ -44,7 +44,7 @@ def sessions(folder: Path) -> Iterable[Session]:
     name = re.sub(r"[^A-Za-z0-9]", "-", str(folder))
     pattern = name if len(name) <= 200 else f"{name[:200]}-*"  # a long name is cut, and ends in a hash
     paths = (config_folder() / "projects").glob(f"{pattern}/*.jsonl")
-    return [Session.in_file(path) for path in paths if path.is_file() and not path.name.startswith("agent-")]
+    return Session.in_files(path for path in paths if not path.name.startswith("agent-"))
 
 
 def _settings(root: Path) -> list[tuple[Path, dict[str, object]]]:

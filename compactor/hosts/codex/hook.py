@@ -1,0 +1,29 @@
+"""Codex's hook: SessionStart, by when the transcript holds the compaction and all that came before it."""
+
+from pathlib import Path
+from typing import Any
+
+from compactor.hook.call import Call
+from compactor.hook.capture import Capture, HostSession
+from compactor.hook.replies import session_start_reply
+from compactor.packing.room import Cap
+
+_CAP = Cap(10_000, "bytes")
+
+
+def respond(call: Call) -> dict[str, Any] | None:
+    match call.field("hook_event_name"), call.field("source"):
+        case "SessionStart", "compact":
+            return session_start_reply(_capture(call).deliver())
+        case "SessionStart", "resume":  # all that fires after /compact, quit and resume
+            return session_start_reply(_capture(call).resume())
+    return None
+
+
+def complain(call: Call, message: str) -> dict[str, Any]:
+    return {"systemMessage": message}
+
+
+def _capture(call: Call) -> Capture:
+    transcript, folder = call.path("transcript_path"), Path(call.field("cwd"))
+    return Capture(call, HostSession(call.field("session_id"), transcript, folder, _CAP, already_compacted=True))

@@ -1,0 +1,67 @@
+"""Where Codex keeps its hooks and sessions."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from compactor.hosts.codex.trust import listed_hooks
+from compactor.installing import commands
+from compactor.installing.entries import Entries
+from compactor.installing.host_data import first_record, write_records
+from compactor.installing.protocol import TIMEOUT, Fire, Placement, Program, Session
+from compactor.reading.fields import table
+
+_APPROVE = "start Codex and approve the hook under “Hooks need review”; until then it is skipped without a word"
+
+PROGRAM = Program("codex", "0.145.0", "it injects too late after a compaction in mid-turn", next_step=_APPROVE)
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+
+
+def placements(root: Path) -> dict[str, Placement]:
+    shell: commands.Shell = "cmd" if commands.WINDOWS else "sh"
+    return {
+        scope: Entries(folder / "hooks.json", "codex", {"SessionStart": "compact|resume"}, {"timeout": TIMEOUT}, shell)
+        for scope, folder in (("user", config_folder()), ("project", root / ".codex"))
+    }
+
+
+def obstacle(scope: str, root: Path) -> str | None:
+    hooks = listed_hooks(PROGRAM.name, root)
+    if hooks is None:
+        return None
+    path = placements(root)[scope].path.resolve()
+    ours = [
+        hook
+        for hook in hooks
+        if commands.flags_of(hook.get("command"), "codex") is not None
+        and Path(str(hook.get("sourcePath"))).resolve() == path
+    ]
+    if not ours:
+        return f"Codex does not load {path}; trust the project in its start-up dialog, and keep hooks switched on"
+    if not all(hook.get("enabled", True) for hook in ours):
+        return "the hook is switched off; switch it on under /hooks"
+    return "" if all(hook.get("trustStatus") in ("trusted", "managed") for hook in ours) else _APPROVE
+
+
+def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
+    records = [
+        {"type": "session_meta", "payload": {"id": "doctor"}},
+        {"type": "event_msg", "payload": {"type": "user_message", "message": prompt}},
+        {"type": "compacted", "payload": {"message": ""}},
+    ]
+    path = write_records(folder / "rollout.jsonl", records)
+    payload = {"session_id": "doctor", "transcript_path": path, "cwd": str(folder)}
+    return fire("SessionStart", payload | {"hook_event_name": "SessionStart", "source": "compact"})
+
+
+def sessions(folder: Path) -> Iterable[Session]:
+    """Every project's are kept together, so only the newest is sought."""
+    everything = Session.in_files((config_folder() / "sessions").glob("*/*/*/rollout-*.jsonl"))
+    for session in sorted(everything, key=lambda session: -session.modified):
+        header = table(first_record(Path(session.name)).get("payload"))
+        if header.get("cwd") == str(folder) and "subagent" not in table(header.get("source")):
+            return [session]
+    return []

@@ -1,0 +1,67 @@
+"""Copilot CLI's hooks. Nothing fires after a compaction, and the output of preCompact is ignored.
+
+So preCompact leaves the snapshot in a note, and the next prompt or tool result carries it, with no heavy import.
+"""
+
+import os
+import sys
+import time
+
+from compactor.hook import quick_json
+from compactor.hook.call import Call
+from compactor.hook.notes import DAY, Note, state_folder
+
+_CAP = 9_000  # bytes; all hooks share 10 KB
+_LAG = 1.0  # seconds to wait for the transcript, which usually needs a tenth of that
+_TAIL = 256 * 1024
+
+
+def respond(call: Call) -> dict[str, object] | None:
+    note = Note(call.host, call.field("sessionId"))
+    if call.event == "preCompact":
+        _prepare(call, note)
+        return None
+    text = note.take()
+    return {"additionalContext": text} if text else None
+
+
+def complain(call: Call, message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def _prepare(call: Call, note: Note) -> None:
+    from pathlib import Path
+
+    from compactor.hook.capture import Capture, HostSession
+    from compactor.packing.room import Cap
+
+    folder = Path(os.environ.get("COPILOT_PROJECT_DIR") or call.field("cwd"))
+    session = HostSession(call.field("sessionId"), call.path("transcriptPath"), folder, Cap(_CAP, "bytes"))
+    capture = Capture(call, session)
+    _wait_for_own_record(call.field("transcriptPath"), call.payload.get("timestamp"))
+    delivery = capture.deliver()
+    if delivery.text and not note.keep(delivery.text, 7 * DAY):
+        complain(call, f"compactor: no snapshot: cannot write in {state_folder()}")
+    elif delivery.message:
+        complain(call, delivery.message)
+
+
+def _wait_for_own_record(path: str, timestamp: object) -> None:
+    """Writes lag. Once the start of this very hook is in the transcript, so is everything before it."""
+    give_up = time.monotonic() + _LAG
+    while timestamp and time.monotonic() < give_up:
+        try:
+            with open(path, "rb") as file:
+                file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
+                if any(_started_at(line) == timestamp for line in file if b'"preCompact"' in line):
+                    return
+        except OSError:
+            return
+        time.sleep(0.02)
+
+
+def _started_at(line: bytes) -> object:
+    match quick_json.loads(line):
+        case {"type": "hook.start", "data": {"input": {"timestamp": timestamp}}}:
+            return timestamp
+    return None

@@ -1,0 +1,78 @@
+"""Where Copilot CLI keeps its hooks and sessions."""
+
+import json
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from compactor.installing import commands
+from compactor.installing.host_data import first_record, read_settings, write_records
+from compactor.installing.own_files import OwnFile
+from compactor.installing.protocol import TIMEOUT, Command, Fire, Placement, Program, Session
+from compactor.reading.fields import json_table, table, tables, texts_of
+
+PROGRAM = Program("copilot", oldest="1.0.65", flaw_of_older="it drops what a prompt hook adds")
+
+
+class _HookFile(OwnFile):
+    # Never preToolUse: if that command is missing, every tool call is denied.
+    events = ("preCompact", "userPromptSubmitted", "postToolUse", "postToolUseFailure")
+
+    def content(self) -> str:
+        shell, key = _shell()
+        hooks = {
+            event: [{"type": "command", key: commands.hook_line(shell, "copilot-cli", event), "timeoutSec": TIMEOUT}]
+            for event in self.events
+        }
+        return json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
+
+    def commands(self, text: str) -> dict[str, Command]:
+        """Nothing, if anyone else's hook is in the file too."""
+        shell, key = _shell()
+        hooks = table(json_table(text).get("hooks"))
+        lines = [(event, handler.get(key, "")) for event, handlers in hooks.items() for handler in tables(handlers)]
+        if any(commands.flags_of(line, "copilot-cli") is None for _, line in lines):
+            return {}
+        return {event: commands.in_shell(shell, line) for event, line in lines}
+
+
+def _shell() -> tuple[commands.Shell, str]:
+    return ("powershell", "powershell") if commands.WINDOWS else ("sh", "bash")
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot")
+
+
+def placements(root: Path) -> dict[str, Placement]:
+    folders = {"user": config_folder(), "project": root / ".github"}
+    return {scope: _HookFile(folder / "hooks" / "compactor.json") for scope, folder in folders.items()}
+
+
+def obstacle(scope: str, root: Path) -> str | None:
+    settings = read_settings(config_folder() / "config.json") | read_settings(config_folder() / "settings.json")
+    if settings.get("disableAllHooks"):
+        return "disableAllHooks is set in its settings; remove it"
+    is_trusted = any(root.is_relative_to(folder) for folder in texts_of(settings.get("trustedFolders")))
+    if scope == "user" or is_trusted or os.environ.get("COPILOT_ALLOW_ALL") == "true":
+        return ""
+    return f"{root} is not a trusted folder; start Copilot CLI there and trust it"
+
+
+def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
+    records = [
+        {"type": "session.start", "id": "1", "parentId": None, "data": {"sessionId": "doctor"}},
+        {"type": "user.message", "id": "2", "parentId": "1", "data": {"content": prompt}},
+    ]
+    payload = {"sessionId": "doctor", "cwd": str(folder)}
+    fire("preCompact", payload | {"transcriptPath": write_records(folder / "events.jsonl", records)})
+    return fire("userPromptSubmitted", payload)
+
+
+def sessions(folder: Path) -> Iterable[Session]:
+    paths = (config_folder() / "session-state").glob("*/events.jsonl")
+    return Session.in_files(path for path in paths if _started_in(path) == str(folder))
+
+
+def _started_in(transcript: Path) -> object:
+    return table(table(first_record(transcript).get("data")).get("context")).get("cwd")

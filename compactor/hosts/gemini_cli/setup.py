@@ -1,0 +1,79 @@
+"""Where Gemini CLI keeps its settings and sessions."""
+
+import os
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+
+from compactor.installing import commands
+from compactor.installing.entries import Entries
+from compactor.installing.host_data import read_settings, write_records
+from compactor.installing.protocol import TIMEOUT, Fire, Placement, Program, Session
+from compactor.reading.fields import string, table, texts_of
+
+PROGRAM = Program(
+    "gemini",
+    oldest="0.53.0",
+    flaw_of_older="the hook cannot add to its history, and before 0.42.0 a reply would wipe it",
+    next_step="trust each folder when Gemini CLI asks; it runs no hooks in the others",
+)
+
+_NAME = "compactor"
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")
+
+
+def placements(root: Path) -> dict[str, Placement]:
+    shell: commands.Shell = "powershell" if commands.WINDOWS else "sh"
+    options = {"name": _NAME, "timeout": TIMEOUT * 1000}
+    return {
+        scope: Entries(folder / "settings.json", "gemini-cli", {"BeforeModel": ""}, options, shell)
+        for scope, folder in (("user", config_folder()), ("project", root / ".gemini"))
+    }
+
+
+def obstacle(scope: str, root: Path) -> str | None:
+    user, project = (read_settings(placement.path) for placement in placements(root).values())
+    switches = table(user.get("hooksConfig")) | table(project.get("hooksConfig"))
+    if switches.get("enabled") is False or _NAME in texts_of(switches.get("disabled")):
+        return "hooksConfig in settings.json switches the hook off"
+    asks = table(table(user.get("security")).get("folderTrust")).get("enabled") is not False
+    if asks and os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") != "true" and not _is_trusted(root):
+        return f"{root} is not a trusted folder; start Gemini CLI there and trust it"
+    return ""
+
+
+def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
+    summary, thanks = "<state_snapshot></state_snapshot>", "Got it. Thanks for the additional context!"
+    records = [
+        {"sessionId": "doctor", "projectHash": "", "kind": "main"},
+        {"id": "1", "type": "user", "content": prompt},
+        {"id": "2", "type": "user", "content": summary},
+        {"id": "3", "type": "gemini", "content": thanks},
+    ]
+    path = write_records(folder / "session.jsonl", records)
+    messages = [
+        {"role": "user", "content": f"<session_context></session_context>{summary}"},
+        {"role": "model", "content": thanks},
+    ]
+    payload = {"session_id": "doctor", "transcript_path": path, "cwd": str(folder), "hook_event_name": "BeforeModel"}
+    return fire("BeforeModel", payload | {"llm_request": {"messages": messages}})
+
+
+def sessions(folder: Path) -> Iterable[Session]:
+    short_names = table(read_settings(config_folder() / "projects.json").get("projects"))
+    name = string(short_names.get(os.path.normcase(folder))) or sha256(os.fsencode(folder)).hexdigest()
+    return Session.in_files((config_folder() / "tmp" / name / "chats").glob("session-*.json*"))
+
+
+def _is_trusted(root: Path) -> bool:
+    """The rule with the longest path decides."""
+    path = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or config_folder() / "trustedFolders.json"
+    rules = [
+        (len(folder), level)
+        for folder, level in read_settings(Path(path)).items()
+        if root.is_relative_to((Path(folder).parent if level == "TRUST_PARENT" else Path(folder)).resolve())
+    ]
+    return bool(rules) and max(rules, key=lambda rule: rule[0])[1] != "DO_NOT_TRUST"

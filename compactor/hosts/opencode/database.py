@@ -1,0 +1,52 @@
+"""OpenCode's sessions, read from its SQLite database into the shape that its API gives."""
+
+import logging
+from collections import defaultdict
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from compactor.errors import CompactorError
+from compactor.installing.protocol import Session
+from compactor.reading.fields import json_table
+
+_SESSIONS = "SELECT id, time_updated, revert FROM session WHERE directory = ? AND parent_id IS NULL"
+_MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
+_PARTS = "SELECT message_id, data FROM part WHERE session_id = ? ORDER BY id"
+
+
+def stored_sessions(database: Path, folder: Path) -> list[Session]:
+    if not database.is_file():
+        return []
+    try:
+        rows = _query(database, _SESSIONS, str(folder))
+    except CompactorError as error:  # another host may still have a session
+        logging.getLogger("compactor").warning("%s", error)
+        return []
+    return [
+        Session(
+            f"{id} in {database}",
+            updated / 1000,
+            partial(_records, database, {"id": id, "directory": str(folder), "revert": json_table(revert)}),
+        )
+        for id, updated, revert in rows
+    ]
+
+
+def _records(database: Path, info: dict[str, Any]) -> list[dict[str, Any]]:
+    parts = defaultdict(list)
+    for message_id, data in _query(database, _PARTS, info["id"]):
+        parts[message_id].append(json_table(data))
+    messages = _query(database, _MESSAGES, info["id"])
+    return [{"info": info}, *({"info": json_table(data) | {"id": id}, "parts": parts[id]} for id, data in messages)]
+
+
+def _query(database: Path, query: str, value: str) -> list[Any]:
+    import sqlite3
+
+    try:
+        with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as connection:
+            return connection.execute(query, (value,)).fetchall()
+    except sqlite3.Error as error:
+        raise CompactorError(f"{database}: cannot read OpenCode's sessions: {error}") from error

@@ -1,0 +1,38 @@
+"""Where OpenCode keeps its plugins and sessions."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from compactor.hosts.opencode.database import stored_sessions
+from compactor.installing.own_files import Shim
+from compactor.installing.protocol import Fire, Placement, Program, Session
+
+PROGRAM = Program("opencode", next_step="restart OpenCode, which loads plugins when it starts")
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode")
+
+
+def placements(root: Path) -> dict[str, Placement]:
+    return {
+        scope: Shim(folder / "plugins" / "compactor.js", "opencode", Path(__file__).with_name("shim.js"))
+        for scope, folder in (("user", config_folder()), ("project", root / ".opencode"))
+    }
+
+
+def obstacle(scope: str, root: Path) -> str | None:
+    return ""  # it loads every plugin without asking
+
+
+def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
+    message = {"info": {"id": "msg_1", "role": "user"}, "parts": [{"type": "text", "text": prompt}]}
+    return fire(
+        "compaction", {"session_id": "ses_1", "cwd": str(folder), "info": {"id": "ses_1"}, "messages": [message]}
+    )
+
+
+def sessions(folder: Path) -> Iterable[Session]:
+    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share", "opencode")
+    return stored_sessions(data / "opencode.db", folder)

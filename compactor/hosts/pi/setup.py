@@ -1,0 +1,45 @@
+"""Where pi keeps its extensions and sessions."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from compactor.installing.host_data import read_settings, write_records
+from compactor.installing.own_files import Shim
+from compactor.installing.protocol import Fire, Placement, Program, Session
+
+PROGRAM = Program("pi", next_step="restart pi, or type /reload")
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent").expanduser()
+
+
+def placements(root: Path) -> dict[str, Placement]:
+    return {
+        scope: Shim(folder / "extensions" / "compactor.js", "pi", Path(__file__).with_name("shim.js"))
+        for scope, folder in (("user", config_folder()), ("project", root / ".pi"))
+    }
+
+
+def obstacle(scope: str, root: Path) -> str | None:
+    decisions = read_settings(config_folder() / "trust.json")
+    usual = read_settings(config_folder() / "settings.json").get("defaultProjectTrust") == "always"
+    nearest = (decisions[str(folder)] for folder in (root, *root.parents) if decisions.get(str(folder)) is not None)
+    return "" if scope == "user" or next(nearest, usual) else f"{root} is not trusted; start pi there and type /trust"
+
+
+def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
+    records = [
+        {"type": "session", "id": "doctor", "cwd": str(folder)},
+        {"type": "message", "id": "1", "parentId": None, "message": {"role": "user", "content": prompt}},
+        {"type": "compaction", "id": "2", "parentId": "1", "summary": ""},
+    ]
+    path = write_records(folder / "session.jsonl", records)
+    return fire("compaction", {"session_id": "doctor", "cwd": str(folder), "transcript_path": path})
+
+
+def sessions(folder: Path) -> Iterable[Session]:
+    name = re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", str(folder)))
+    return Session.in_files((config_folder() / "sessions" / f"--{name}--").glob("*.jsonl"))
