@@ -1,8 +1,8 @@
 """The snapshot's wording: a template's body, inside a frame that no template can change."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,17 @@ class Page:
     snapshot_id: str = ""
 
     def body(self, placements: Sequence[Placement]) -> str:
-        return _built_in_template().render(sections=self._sections(placements)).strip()
+        sections = self._sections(placements)
+        facts = [fact for section in sections for fact in section["facts"]]
+        return self._render({"sections": sections, "facts": facts, "compaction": self.compaction}).strip()
+
+    @cached_property
+    def _render(self) -> Callable[[dict[str, Any]], str]:
+        if not self.policy.template:
+            return _built_in_template().render
+        from compactor.policy.template import PolicyTemplate
+
+        return PolicyTemplate(self.policy.template, self.policy.name).render
 
     def frame(self, body: str, left_out: int, broken: Sequence[tuple[Invariant, str]]) -> str:
         policy = self.policy.name if self.policy.from_project else ""
@@ -43,10 +53,12 @@ class Page:
     def _sections(self, placements: Sequence[Placement]) -> list[dict[str, Any]]:
         tiers = self.policy.tiers
         kinds = sorted(tiers, key=tiers.__getitem__)
-        sections: dict[tuple[str, str], list[dict[str, Any]]] = {}
+        sections: dict[str, dict[str, Any]] = {}  # kinds with one title share a section
         for placement in sorted(placements, key=lambda p: (kinds.index(p.fact.kind), p.fact.order, -p.fact.worth)):
-            sections.setdefault((placement.fact.kind, self._title(placement)), []).append(_view(placement))
-        return [{"kind": kind, "title": title, "facts": facts} for (kind, title), facts in sections.items()]
+            kind, title = placement.fact.kind, self._title(placement)
+            new = {"kind": kind, "title": title, "inline": kind in self.policy.inline, "facts": []}
+            sections.setdefault(title, new)["facts"].append(_view(placement))
+        return list(sections.values())
 
     def _title(self, placement: Placement) -> str:
         fact = placement.fact
@@ -58,13 +70,18 @@ class Page:
 def _view(placement: Placement) -> dict[str, Any]:
     """Plain data, so that a template can reach nothing else."""
     fact = placement.fact
+    aside = "; ".join(filter(None, [fact.aside, fact.drift]))
+    words = f'"{placement.text}"' if fact.quoted else placement.text
     return {
         "id": fact.id,
+        "kind": fact.kind,
         "owner": fact.owner,
+        "line": fact.line,
         "text": placement.text,
         "label": fact.label,
-        "aside": "; ".join(filter(None, [fact.aside, fact.drift])),
+        "aside": aside,
         "quoted": fact.quoted,
+        "shown": (f"{fact.label}: " if fact.label else "") + words + (f" ({aside})" if aside else ""),
     }
 
 

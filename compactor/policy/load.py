@@ -1,85 +1,95 @@
-"""Finding a policy, and merging it with those that it extends."""
+"""Finding a policy, and reading it with those that it extends."""
 
 import os
-import tomllib
 from pathlib import Path
-from typing import Any
 
-from pydantic import ValidationError
-
-from compactor.disk import read_text
-from compactor.errors import CompactorError, nearest
+from compactor.errors import nearest
 from compactor.places import PROJECT_FOLDER, config_folder, inside
-from compactor.policy.models import Policy
+from compactor.policy.faults import fault, validated
+from compactor.policy.files import built_in, named_file, project_of, read_small, read_toml
+from compactor.policy.merge import Data, merge
+from compactor.policy.models import Origin, Policy
+from compactor.text import cut, one_line, printable
 
 DEFAULT = "coding"
 PROJECT_POLICY = f"{PROJECT_FOLDER}/policy.toml"
 
+_LONGEST_CHAIN = 10
 
-def built_in() -> dict[str, Path]:
-    """A wheel has them inside the package; a checkout has them beside it."""
-    package = Path(__file__).parents[1]
-    folder = package / "policies" if (package / "policies").is_dir() else package.parent / "policies"
-    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+
+def user_policy() -> Path:
+    return config_folder() / "policy.toml"
+
+
+def default_choice(root: Path) -> str:
+    """The project's policy, else the user's, else the default."""
+    if os.path.lexists(root / PROJECT_POLICY):
+        return str(root / PROJECT_POLICY)
+    return str(user_policy()) if os.path.lexists(user_policy()) else DEFAULT
 
 
 def find_policy(choice: str | None, root: Path) -> Policy:
-    """The caller's choice, else the project's policy, else the user's, else the default."""
-    if choice:
-        return load_policy(choice)
-    if os.path.lexists(root / PROJECT_POLICY):
-        policy = _load(inside(root, PROJECT_POLICY), PROJECT_POLICY, root)
-        policy._from_project = True
-        return policy
-    own = config_folder() / "policy.toml"
-    return load_policy(own if own.exists() else DEFAULT)
+    return load_policy(choice or default_choice(root))
 
 
 def load_policy(choice: str | os.PathLike[str]) -> Policy:
-    return _load(_locate(os.fspath(choice), Path(), "policy"), os.fspath(choice), None)
+    """A built-in policy's name, or a path. A file under `.compactor` is the project's, however it was chosen."""
+    name, known = os.fspath(choice), built_in()
+    if name in known:
+        path, project = known[name], None
+    elif name.endswith(".toml") or os.path.exists(name):
+        path, project = Path(name), project_of(Path(name))
+    else:
+        raise fault(f"policy {name!r}", "", f"no such policy; {nearest(name, list(known))}")
+    if project:
+        name = Path(os.path.relpath(path, project)).as_posix()
+    policy, _ = _read(path, project, ())
+    in_force = {
+        key: [entry for entry in getattr(policy, key) if entry.enabled] for key in ("extract", "invariant", "redact")
+    }
+    origin = policy.origin._replace(name=cut(one_line(printable(name)), 200))
+    return policy.model_copy(update=in_force).with_origin(origin)
 
 
-def _load(path: Path, name: str, confined_to: Path | None) -> Policy:
-    try:
-        policy = Policy.model_validate(_merged(path, confined_to, ()))
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise CompactorError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
-    policy._name = name
-    return policy
+def _read(path: Path, project: Path | None, children: tuple[str, ...]) -> tuple[Policy, Data]:
+    """Each file of a chain is validated in turn, so that an error names the file that holds it."""
+    project = project or project_of(path)
+    own = read_toml(inside(project, path.absolute()) if project else path)
+    tests = own.pop("test", [])
+    base = _inherited(own.get("extends"), path, project, (*children, os.path.realpath(path)))
+    data = merge(base, _with_template(own, path, project), path)
+    policy = validated(Policy, data, path)
+    if path not in built_in().values():  # those are checked by their tests, and a hook need not pay for it
+        from compactor.policy.soundness import check_soundness
+
+        check_soundness(policy, path)
+    return policy.with_origin(Origin("", path, project, tests)), data
 
 
-def _locate(choice: str, folder: Path, asked_by: str) -> Path:
+def _inherited(parent: object, path: Path, project: Path | None, chain: tuple[str, ...]) -> Data:
     known = built_in()
-    if choice in known:
-        return known[choice]
-    if choice.endswith(".toml") or os.path.isfile(folder / choice):
-        return folder / choice
-    raise CompactorError(f"{asked_by} {choice!r}: no such policy; {nearest(choice, list(known))}")
+    if not isinstance(parent, str):
+        return {}
+    if parent in known:
+        return _read(known[parent], None, chain)[1]
+    if not parent.endswith(".toml"):
+        raise fault(path, "extends", f"{parent!r} is no built-in policy or .toml file; {nearest(parent, list(known))}")
+    file = named_file(path, "extends", parent, project)
+    if os.path.realpath(file) in chain:
+        names = " -> ".join(map(os.path.basename, [*chain, str(file)]))
+        raise fault(path, "extends", f"the policies extend each other in a cycle: {names}")
+    if len(chain) >= _LONGEST_CHAIN:
+        raise fault(path, "extends", f"more than {_LONGEST_CHAIN} policies extend each other")
+    return _read(file, project, chain)[1]
 
 
-def _merged(path: Path, confined_to: Path | None, children: tuple[Path, ...]) -> dict[str, Any]:
-    if path.resolve() in children:
-        raise CompactorError(f"{path}: extends: the policies extend each other in a cycle")
-    try:
-        own = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise CompactorError(f"{path}: invalid TOML: {error}") from error
-    merged = own
-    if isinstance(parent := own.get("extends"), str):
-        parent_path = _locate(parent, path.parent, f"{path}: extends")
-        if confined_to and parent not in built_in():
-            parent_path = inside(confined_to, parent_path)
-        merged = _merge(_merged(parent_path, confined_to, (*children, path.resolve())), own)
-    if not children and isinstance(merged.get("invariant"), list):
-        merged["invariant"] = [entry for entry in merged["invariant"] if entry.get("enabled") is not False]
-    return merged
-
-
-def _merge(base: Any, own: Any) -> Any:
-    """Tables merge by key, and lists of tables by id."""
-    if isinstance(base, dict) and isinstance(own, dict):
-        return base | {key: _merge(base.get(key), value) for key, value in own.items()}
-    if isinstance(base, list) and isinstance(own, list) and all(isinstance(e, dict) for e in base + own):
-        return list(_merge({e.get("id"): e for e in base}, {e.get("id"): e for e in own}).values())
-    return own
+def _with_template(own: Data, path: Path, project: Path | None) -> Data:
+    name = own.get("template_file")
+    if not name or not isinstance(name, str):
+        return own
+    if "template" in own:
+        raise fault(path, "template_file", "set this or template, not both")
+    file = named_file(path, "template_file", name, project)
+    if file.suffix not in (".j2", ".jinja", ".jinja2"):  # or a project's policy could show the model its .env
+        raise fault(path, "template_file", f"{name!r}: expected a .j2 file")
+    return own | {"template": read_small(file), "template_file": ""}

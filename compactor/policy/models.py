@@ -1,20 +1,22 @@
 """The keys of a policy file."""
 
 import re
-from typing import Annotated, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field
 
 from compactor.errors import CompactorError
+from compactor.policy.extract import Extract
+from compactor.policy.tables import Entry, Line, Name, Pattern, Positive, Table
 
-Positive = Annotated[int, Field(gt=0)]
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)
+_MOST_ENTRIES = 100
+_MOST_WILDCARDS = 4  # each one multiplies the time that a path can take to match
 
 
 class Budget(Table):
+    """The room that a snapshot has."""
+
     tokens: Positive | None = Field(default=None, description="The target size.")
     ceiling: Positive | None = Field(default=None, description="Tokens that invariants alone may grow the snapshot to.")
     bytes: Positive | None = Field(default=None, description="A limit in UTF-8 bytes, which always holds.")
@@ -26,56 +28,103 @@ class Budget(Table):
         if not match or not int(match[1]):
             raise CompactorError(f"budget {value!r}: expected tokens such as 600, or bytes such as 2048b or 2kb")
         size = int(match[1])
-        return cls(bytes=size * (1024 if match[2] == "kb" else 1)) if match[2] else cls(tokens=size, ceiling=size)
-
-
-class Entry(Table):
-    id: str = Field(description="Names the entry. One with an inherited id changes that entry.")
-    enabled: bool = Field(default=True, description="False switches off an inherited entry.")
+        if not match[2]:
+            return cls(tokens=size, ceiling=size)
+        return cls(bytes=min(size * (1024 if match[2] == "kb" else 1), 10**9))
 
 
 class Invariant(Entry):
-    kind: str = Field(description="The kind of fact that must survive.")
+    """A promise that facts of one kind survive. They get room first."""
+
+    kind: Name = Field(description="The kind of fact that must survive.")
     form: Literal["verbatim", "brief"] = Field(default="verbatim", description="The least form that counts.")
     at_least: Positive | None = Field(default=None, description="Finding fewer facts than this breaks it too.")
     top: Positive | None = Field(default=None, description="Cover only this many of the highest-ranked facts.")
     severity: Literal["error", "warn"] = Field(default="error", description="Only an error makes the exit status 1.")
 
 
+class Redaction(Entry):
+    """Text to mask, besides the secrets that are always masked."""
+
+    pattern: Pattern = Field(description="A regular expression. With a group `secret`, only that is masked.")
+    luhn: bool = Field(default=False, description="Mask only digits that pass the card number checksum.")
+
+
 class Retention(Table):
-    days: Annotated[int, Field(gt=0, le=36_500)] = Field(default=30, description="How long a snapshot is stored.")
+    """How long snapshots are stored."""
+
+    days: Annotated[int, Field(gt=0, le=36_500)] = Field(default=30, description="Days until one is deleted.")
 
 
 class Limits(Table):
+    """Past a limit, the snapshot and the user's message say to stop and ask a person."""
+
     repeats: Positive | None = Field(
         default=None, description="Stop when one check has failed this many times running."
     )
     compactions: Positive | None = Field(default=None, description="Stop after this many compactions.")
 
 
+class Origin(NamedTuple):
+    """Where a policy came from."""
+
+    name: str = ""
+    path: Path = Path()
+    project: Path | None = None  # the folder that it may not read outside of
+    tests: Any = None  # as written; only the commands that run them pay for checking them
+
+
+def _a_glob(value: str) -> str:
+    if len(re.findall(r"\*+", value)) > _MOST_WILDCARDS:
+        raise ValueError(f"expected at most {_MOST_WILDCARDS} wildcards")
+    return value
+
+
 class Policy(Table):
-    extends: str | None = Field(default=None, description="A built-in policy's name, or a relative path.")
-    budget: Budget = Field(default_factory=Budget)
-    tiers: dict[str, Annotated[int, Field(ge=0)]] = Field(
-        {},
+    """What must survive a compaction, in what form, in how much room."""
+
+    extends: Line | None = Field(default=None, description="A built-in policy's name, or a relative path.")
+    description: Line = Field(default="", description="What the policy is for. Not inherited.")
+    protected: list[Annotated[Line, AfterValidator(_a_glob)]] = Field(
+        default=[],
+        max_length=_MOST_ENTRIES,
+        description="Paths that must not be touched, as in .gitignore. They add to the inherited ones.",
+    )
+    inline: list[Name] = Field(default=["file", "read"], description="Kinds whose facts share one line.")
+    template: Annotated[str, Field(max_length=20_000)] = Field(
+        default="", description="A jinja2 template for the text between the first line and the last."
+    )
+    template_file: Line = Field(default="", description="The relative path of a `.j2` file that holds the template.")
+    tiers: dict[Name, Annotated[int, Field(ge=0, le=100)]] = Field(
+        default={},
         description="Each kind's tier. Tier 1 is dropped last. A kind with no tier, or 0, is not gathered.",
     )
-    titles: dict[str, str] = Field(default={}, description="Each kind's section title.")
-    invariant: list[Invariant] = []
-    protected: list[str] = Field(default=[], description="Paths that must not be touched, as in .gitignore.")
-    retention: Retention = Field(default_factory=Retention)
+    titles: dict[Name, Line] = Field(default={}, description="Each kind's section title.")
+    budget: Budget = Field(default_factory=Budget)
+    extract: list[Extract] = Field(default=[], max_length=_MOST_ENTRIES)
+    invariant: list[Invariant] = Field(default=[], max_length=_MOST_ENTRIES)
+    redact: list[Redaction] = Field(default=[], max_length=_MOST_ENTRIES)
     limits: Limits = Field(default_factory=Limits)
+    retention: Retention = Field(default_factory=Retention)
 
-    _name: str = ""
-    _from_project: bool = False
+    _origin: Origin = Origin()
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin
 
     @property
     def name(self) -> str:
-        return self._name
+        return self._origin.name
 
     @property
     def from_project(self) -> bool:
-        return self._from_project
+        return self._origin.project is not None
+
+    def with_origin(self, origin: Origin) -> Self:
+        copy = self.model_copy()
+        copy._origin = origin
+        return copy
 
     def gathers(self, kind: str) -> bool:
         return bool(self.tiers.get(kind))

@@ -1,0 +1,165 @@
+"""Applying a policy's entries to one message or call."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from compactor.events import AgentText, UserText
+from compactor.gather.calls import ToolUse
+from compactor.gather.context import Context
+from compactor.gather.extracts.approvals import Approvals
+from compactor.gather.extracts.evidence import call_found
+from compactor.gather.extracts.found import Found, Shelf
+from compactor.gather.extracts.names import is_hosts_own, selects, verb_of
+from compactor.gather.extracts.passages import Call, Message, Passage, Text
+from compactor.gather.prose.pastes import typed_text
+from compactor.gather.prose.sentences import share_of, shorten, topic_words
+from compactor.policy.extract import Closer, Extract, Trigger
+from compactor.policy.patterns import matches, timer_for
+from compactor.text import cut, one_line
+
+_MOST_HELD, _MOST_OF_A_KIND = 1200, 200
+_MOST_HITS = 50  # of one entry in one passage
+_FULL, _BRIEF = 600, 160
+
+
+class Hit(NamedTuple):
+    text: str
+    key: str = ""  # the pattern's `key` group
+    name: str = ""  # the key of the value, in a call
+
+
+class Finder:
+    def __init__(self, context: Context) -> None:
+        policy = context.policy
+        self.context = context
+        self.entries = [entry for entry in policy.extract if policy.gathers(entry.kind)]
+        self.verbs = frozenset(verb.lower() for entry in self.entries for verb in entry.verbs)
+        self.room = min(_MOST_OF_A_KIND, _MOST_HELD // max(len({entry.kind for entry in self.entries}), 1))
+        self._triggers = [trigger for entry in self.entries for trigger in (entry, *entry.closed_by)]
+        self._sources = {trigger.source for trigger in self._triggers}
+        self._timer = timer_for(policy)
+        self._selected: dict[tuple[str, bool], set[int]] = {}
+
+    def passage(self, event: UserText | AgentText | ToolUse) -> Passage | None:
+        """None where no entry looks at it, which spares most events all work."""
+        redact = self.context.redact
+        if isinstance(event, ToolUse):
+            return Call(event, redact) if self._selecting(event) else None
+        if isinstance(event, UserText):
+            return Message("user", event.line, typed_text(event.text), redact) if "user" in self._sources else None
+        return Message("agent", event.line, event.text, redact) if "agent" in self._sources else None
+
+    def find(self, passage: Passage, approvals: Approvals) -> list[Found]:
+        found: list[Found] = []
+        calls: dict[str, Extract] = {}  # of the entries that claim a call for one kind, the last has it
+        for entry in self.entries:
+            if not self._looks_at(entry, passage):
+                continue
+            with self._timer.running(f"extract[{entry.id}]"):
+                if entry.unit != "call":
+                    hits = list(islice(self._hits(entry, passage, entry.unit), _MOST_HITS))
+                    if hits and _succeeded(passage):
+                        found += (self._found(hit, entry, passage) for hit in hits if hit.text.strip())
+                elif not (entry.pattern or entry.paths) or any(self._hits(entry, passage, "match")):
+                    calls[entry.kind] = entry
+        for entry in calls.values():
+            assert isinstance(passage, Call)
+            with self._timer.running(f"extract[{entry.id}]"):
+                approval = approvals.behind(passage.use, self.verbs) if entry.kind == "write" else None
+                found.append(call_found(passage, entry, approval))
+        return found
+
+    def close(self, passage: Passage, made: set[str], shelf: Shelf) -> None:
+        """Retire the facts on the shelf that this passage ends. `made` holds the kinds that it has yielded."""
+        for entry in self.entries:
+            for closer in entry.closed_by:
+                if not self._looks_at(closer, passage) or (closer.makes and closer.makes not in made):
+                    continue
+                with self._timer.running(f"extract[{entry.id}].closed_by"):
+                    standing = shelf.standing(entry.id)
+                    for hit in self._closing_hits(closer, passage) if standing else ():
+                        for item in standing:
+                            if self._closes(closer, passage, hit, item):
+                                item.retired = f"closed at line {passage.line}"
+
+    def _selecting(self, use: ToolUse) -> set[int]:
+        """The `id()` of each trigger that means this tool."""
+        name, is_own = key = use.call.name, is_hosts_own(use.call)
+        if key not in self._selected:
+            with self._timer.running("extract.tools"):
+                triggers = (t for t in self._triggers if t.source == "tool" and not (is_own and t.verbs))
+                self._selected[key] = {id(t) for t in triggers if self._timer.allowance() and selects(t, name)}
+        return self._selected[key]
+
+    def _looks_at(self, trigger: Trigger, passage: Passage) -> bool:
+        if isinstance(passage, Call):
+            return id(trigger) in self._selecting(passage.use)
+        return trigger.source == passage.source
+
+    def _hits(self, trigger: Trigger, passage: Passage, unit: str) -> Iterator[Hit]:
+        for text in passage.texts(trigger.paths):
+            self._timer.allowance()
+            if not trigger.pattern:
+                yield Hit(text.clean, name=text.name)
+            elif unit == "match":
+                yield from self._matches(trigger, text)
+            else:
+                for part in text.sentences if unit == "sentence" else [text.clean]:
+                    match = next(matches(trigger.pattern, part, self._timer), None)
+                    if match and not self._is_excepted(trigger, part):
+                        yield Hit(part, match.groupdict().get("key") or "")
+
+    def _matches(self, trigger: Trigger, text: Text) -> Iterator[Hit]:
+        assert trigger.pattern
+        if not any(matches(trigger.pattern, text.raw, self._timer)):
+            return  # redaction costs more than a search
+        for match in matches(trigger.pattern, text.clean, self._timer):
+            start, end = text.clean.rfind("\n", 0, match.start()) + 1, text.clean.find("\n", match.end())
+            if not self._is_excepted(trigger, text.clean[start : end if end >= 0 else None]):
+                groups = match.groupdict()
+                yield Hit(groups.get("text") or match[0], groups.get("key") or "")
+
+    def _is_excepted(self, trigger: Trigger, text: str) -> bool:
+        return bool(trigger.unless and any(matches(trigger.unless, text, self._timer)))
+
+    def _found(self, hit: Hit, entry: Extract, passage: Passage) -> Found:
+        is_prose = entry.unit != "match"
+        text = one_line(hit.text)
+        # The user's words keep every negation and condition, however long that makes them.
+        short = shorten if is_prose and passage.source == "user" else cut
+        text = short(text, _FULL)
+        return Found(
+            entry.id, entry.kind, _key(hit.key or text), passage.source, passage.line, self.context.session.step, text,
+            entry.worth, brief=shorten(text, _BRIEF) if is_prose else "",
+            label=entry.label or self.context.redact.keep(hit.name, 40), quoted=is_prose or " " in text,
+            first=entry.first, latest=entry.latest,
+        )  # fmt: skip
+
+    def _closing_hits(self, closer: Closer, passage: Passage) -> list[Hit]:
+        if isinstance(passage, Call) and not (closer.pattern or closer.paths):
+            hits = [Hit(" ".join(text.raw for text in passage.texts(["arguments"]))[:2000])]
+        else:
+            hits = list(islice(self._hits(closer, passage, "sentence" if closer.related else "match"), _MOST_HITS))
+        if closer.paths and not (closer.pattern or closer.related):
+            hits = [Hit(hit.text, key=hit.text) for hit in hits]
+        return hits if hits and _succeeded(passage) else []
+
+    def _closes(self, closer: Closer, passage: Passage, hit: Hit, item: Found) -> bool:
+        self._timer.allowance()
+        if hit.key:
+            return _key(hit.key) in (item.key, _key(item.evidence.record_id if item.evidence else ""))
+        if closer.related == "action" and isinstance(passage, Call):
+            return not topic_words(verb_of(passage.use.call.name, self.verbs)).isdisjoint(topic_words(item.text))
+        if closer.related:
+            theirs, own = topic_words(hit.text), topic_words(item.text)
+            return len(theirs & own) > 1 and max(share_of(theirs, own), share_of(own, theirs)) >= 0.5
+        return True
+
+
+def _key(text: str) -> str:
+    return one_line(text).casefold().removeprefix("#")[:300]
+
+
+def _succeeded(passage: Passage) -> bool:
+    return isinstance(passage, Message) or passage.outcome.status == "done"

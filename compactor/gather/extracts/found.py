@@ -1,0 +1,118 @@
+"""What was found of one kind: bounded, with later facts replacing earlier ones."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from compactor.facts import Evidence, Fact, Owner
+from compactor.gather.context import fade
+from compactor.text import counted
+
+_MOST_RETIRED = 10
+_HALF_LIFE = 150  # steps
+
+
+@dataclass(slots=True)
+class Spent:
+    """The user's message that allowed a call."""
+
+    line: int
+    quote: str
+
+    def words(self, latest_line: int) -> str:
+        """The latest message is shown as the goal, so it is not quoted a second time."""
+        if self.line == latest_line:
+            return "approval spent: the latest message"
+        return f'approval spent: "{self.quote}"' if self.quote else "approval spent"
+
+
+@dataclass(slots=True)
+class Found:
+    entry: str  # the id of the entry that found it
+    kind: str
+    key: str
+    owner: Owner
+    line: int
+    step: int
+    text: str
+    worth: float
+    brief: str = ""
+    label: str = ""
+    aside: str = ""
+    quoted: bool = False
+    first: int | None = None  # these two say how many of its entry's facts stand
+    latest: int | None = None
+    times: int = 1
+    retired: str = ""
+    evidence: Evidence | None = None
+    approval: Spent | None = None
+    call: str = ""  # a digest of the tool and its arguments
+
+    @property
+    def status(self) -> str:
+        return self.evidence.status if self.evidence else ""
+
+    def fact(self, step: int, latest_line: int) -> Fact:
+        """Age lowers its rank, but never so far that it is worthless."""
+        worth = self.worth * (0.6 + 0.4 * fade(max(step - self.step, 0), _HALF_LIFE))
+        repeated = f"{self.times} times" if self.call and self.times > 1 else ""
+        spent = self.approval.words(latest_line) if self.approval else ""
+        return Fact(
+            self.kind, self.key, self.owner, self.line, self.text, max(worth, 0.02), brief=self.brief, label=self.label,
+            aside="; ".join(filter(None, [repeated, self.aside, spent])), quoted=self.quoted, order=self.step,
+            retired=self.retired, evidence=self.evidence,
+        )  # fmt: skip
+
+
+@dataclass
+class Shelf:
+    items: dict[str, Found] = field(default_factory=dict)  # by key, oldest first
+    forgotten: int = 0  # facts that still stood when there was no room to hold them
+
+    def standing(self, entry: str) -> list[Found]:
+        return [item for item in self.items.values() if item.entry == entry and not item.retired]
+
+    def add(self, item: Found, room: int) -> None:
+        if item.first and len(self.standing(item.entry)) >= item.first:
+            return
+        if (earlier := self.items.pop(item.key, None)) and not earlier.retired:
+            if earlier.owner == "tool" != item.owner and earlier.text == item.text:
+                item = earlier  # evidence outranks a later mention
+            else:
+                item.times += earlier.times
+                # What one party said and another bore out is worth more than either.
+                item.worth = min(1, max(item.worth, earlier.worth) + 0.2 * (earlier.owner != item.owner))
+        if item.call:
+            self._settle(item)
+        self.items[item.key] = item
+        if item.latest:
+            for replaced in self.standing(item.entry)[: -item.latest]:
+                replaced.retired = "a later one replaced it"
+        self._trim(room)
+
+    def facts(self, kind: str, step: int, latest_line: int) -> Iterator[Fact]:
+        yield from (item.fact(step, latest_line) for item in self.items.values())
+        if self.forgotten:
+            text = f"{counted(self.forgotten, 'earlier one')} not listed; see the transcript"
+            yield Fact(kind, "forgotten", "system", 0, text, max(item.worth for item in self.items.values()))
+
+    def _settle(self, item: Found) -> None:
+        """An unknown outcome is never settled by a retry: both calls may have had their effect."""
+        for earlier in self.items.values():
+            if earlier.retired or not earlier.evidence or not item.evidence:
+                continue
+            if earlier.call == item.call and earlier.status == "awaiting approval":
+                earlier.retired = "the call was made again"
+            elif earlier.status == "failed" and item.status == "done":
+                if earlier.call == item.call:
+                    earlier.retired = "the same call then succeeded"
+                elif earlier.evidence.tool == item.evidence.tool and not earlier.aside:
+                    earlier.aside, earlier.worth = "a later call succeeded", earlier.worth / 3
+
+    def _trim(self, room: int) -> None:
+        retired = [key for key, item in self.items.items() if item.retired]
+        for key in retired[:-_MOST_RETIRED]:
+            del self.items[key]
+        while len(self.items) > room:
+            least = min(self.items.values(), key=lambda item: (not item.retired, item.worth))
+            self.forgotten += not least.retired
+            del self.items[least.key]

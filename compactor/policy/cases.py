@@ -1,0 +1,148 @@
+"""A policy's own `[[test]]` cases: their keys, and running them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from compactor.errors import CompactorError, nearest
+from compactor.flow import Occasion, take_snapshot
+from compactor.model import Snapshot
+from compactor.policy.faults import fault, validated
+from compactor.policy.files import named_file
+from compactor.policy.models import Budget, Policy
+from compactor.policy.tables import Line, Name, Table
+from compactor.reading.transcript import Transcript
+from compactor.testing import Conversation
+
+Phrases = list[Annotated[str, Field(min_length=1)]]
+
+# Each kind of step, and the keys that may go with it.
+_STEPS = {
+    "user": (),
+    "agent": (),
+    "tool": ("arguments", "result", "error"),
+    "shell": ("output", "exit_code"),
+    "edit": (),
+    "compaction": (),
+}
+
+
+class Message(Table):
+    """One step of a test's conversation."""
+
+    user: str = Field(default="", description="What the user typed.")
+    agent: str = Field(default="", description="What the agent wrote.")
+    tool: str = Field(default="", description="The name of a tool that the agent called.")
+    arguments: dict[str, Any] = Field(default={}, description="The tool's arguments.")
+    result: Any = Field(default=None, description="The tool's result: text, or a table. Without it, none ever arrives.")
+    error: bool = Field(default=False, description="The host marked the result as an error.")
+    shell: str = Field(default="", description="A command that the agent ran.")
+    output: str = Field(default="", description="What the command printed.")
+    exit_code: int = Field(default=0, description="The command's exit status.")
+    edit: str = Field(default="", description="The path of a file that the agent changed.")
+    compaction: str = Field(default="", description="The host compacted here, and wrote this summary.")
+
+    @model_validator(mode="after")
+    def _check_step(self) -> Self:
+        steps = [step for step in _STEPS if getattr(self, step)]
+        if len(steps) != 1:
+            raise ValueError(f"expected exactly one of: {', '.join(_STEPS)}")
+        if stray := self.model_fields_set - {steps[0], *_STEPS[steps[0]]}:
+            raise ValueError(f"{min(stray)} does not go with {steps[0]}")
+        return self
+
+    def add_to(self, conversation: Conversation) -> None:
+        if self.tool:
+            result = "Error" if self.error and self.result is None else self.result
+            conversation.tool(self.tool, self.arguments, result, error=self.error)
+        elif self.shell:
+            conversation.shell(self.shell, self.output, self.exit_code)
+        else:
+            (step,) = self.model_fields_set
+            getattr(conversation, step)(getattr(self, step))
+
+
+class Case(Table):
+    """A conversation, and what its snapshot must show. Tests are not inherited."""
+
+    name: Line = Field(description="What the test proves.")
+    budget: Any = Field(default=None, description='Tokens (600) or bytes ("2kb"). Default: the policy\'s budget.')
+    messages: list[Message] = Field(default=[], description="The conversation.")
+    transcript: Line = Field(default="", description="The relative path of a transcript, in place of `messages`.")
+    shows: Phrases = Field(default=[], description="Text that the snapshot must hold.")
+    hides: Phrases = Field(default=[], description="Text that it must not hold.")
+    breaks: list[Name] = Field(
+        default=[], description="Invariants that must break. Any other of severity `error` must hold."
+    )
+
+    @model_validator(mode="after")
+    def _check_case(self) -> Self:
+        if bool(self.messages) == bool(self.transcript):
+            raise ValueError("expected either messages or transcript")
+        if not (self.shows or self.hides or self.breaks):
+            raise ValueError("it checks nothing; add shows, hides or breaks")
+        try:
+            Budget.parse(1 if self.budget is None else self.budget)
+        except CompactorError as error:
+            raise ValueError(str(error)) from error
+        return self
+
+
+class PolicyFile(Policy):
+    """A compactor policy: what must survive a compaction, in what form, in how much room."""
+
+    test: list[Case] = Field(default=[])
+
+
+@dataclass
+class Verdict:
+    name: str
+    problems: list[str]
+    snapshot: Snapshot
+
+
+def cases_of(policy: Policy) -> list[Case]:
+    _, path, project, tests = policy.origin
+    cases = validated(PolicyFile, {"test": [] if tests is None else tests}, path).test
+    ids = [invariant.id for invariant in policy.invariant]
+    for place, case in enumerate(cases, 1):
+        if unknown := next((id for id in case.breaks if id not in ids), None):
+            raise fault(path, f"test[{place}].breaks", f"unknown invariant {unknown!r}; {nearest(unknown, ids)}")
+        if case.transcript:
+            named_file(path, f"test[{place}].transcript", case.transcript, project)
+    return cases
+
+
+def transcript_of(case: Case, policy: Policy) -> Transcript:
+    if case.transcript:
+        _, path, project, _ = policy.origin
+        file = named_file(path, "test.transcript", case.transcript, project)
+        # Read from its path, a transcript can name other files, and those may lie outside the project.
+        return Transcript(file.read_bytes() if project else file, str(file))
+    conversation = Conversation()
+    for message in case.messages:
+        message.add_to(conversation)
+    return Transcript(conversation.records, case.name)
+
+
+def run_cases(policy: Policy) -> Iterator[Verdict]:
+    for case in cases_of(policy):
+        snapshot, _ = take_snapshot(transcript_of(case, policy), policy.with_budget(case.budget), Occasion())
+        yield Verdict(case.name, list(_problems(case, snapshot)), snapshot)
+
+
+def _problems(case: Case, snapshot: Snapshot) -> Iterator[str]:
+    for phrase in case.shows:
+        if phrase not in snapshot.text:
+            holder = next((fact for fact in snapshot.facts if phrase in (fact.full_text or fact.text)), None)
+            why = f"its {holder.kind} is {holder.state}: {holder.reason}" if holder else "no fact holds it"
+            yield f"does not show {phrase!r} ({why})"
+    yield from (f"shows {phrase!r}" for phrase in case.hides if phrase in snapshot.text)
+    for invariant in snapshot.invariants:
+        if invariant.id in case.breaks:
+            if invariant.status == "held":
+                yield f"does not break {invariant.id}"
+        elif invariant.status == "broken" and invariant.severity == "error":
+            yield f"breaks {invariant.id} ({invariant.reason})"
