@@ -89,8 +89,8 @@ class Approvals:
 
 def quote_of(heard: Heard) -> str:
     """Its start and every condition, if those are short enough to show."""
-    quote = shorten(heard.text, _LONGEST_QUOTE // 2)
-    return quote if len(quote) <= _LONGEST_QUOTE else ""
+    quotes = (shorten(heard.text, limit) for limit in (_LONGEST_QUOTE - 2, _LONGEST_QUOTE // 2))
+    return next((quote for quote in quotes if len(quote) <= _LONGEST_QUOTE), "")
 
 
 def _allows(heard: Heard, use: ToolUse, verbs: frozenset[str]) -> bool:
