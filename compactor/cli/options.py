@@ -18,6 +18,12 @@ class SnapshotFormat(StrEnum):
     toml = "toml"
 
 
+class DiffFormat(StrEnum):
+    text = "text"
+    json = "json"
+    markdown = "markdown"
+
+
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 SnapshotFormatOption = Annotated[SnapshotFormat, typer.Option("--format", help="How to print the snapshot.")]
 PolicyOption = Annotated[

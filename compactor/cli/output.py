@@ -2,12 +2,14 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from compactor.cli.options import SnapshotFormat
 from compactor.model import Snapshot
 from compactor.text import one_line, printable
+
+_NARROWEST_TEXT = 40
 
 
 def emit(text: str) -> None:
@@ -38,18 +40,38 @@ def emit_snapshot(snapshot: Snapshot, format: SnapshotFormat) -> None:
         emit(snapshot.text)
 
 
-def emit_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Wrapped to fit a terminal. In a pipe it is plain, a row on each line, and never cut."""
-    cells = [[one_line(printable(str(cell))) for cell in row] for row in rows]
+def emit_coloured(lines: Iterable[tuple[str, str | None]]) -> None:
+    """Each line in its colour, on a terminal."""
+    plain = [(" ".join(printable(text).splitlines()), colour) for text, colour in lines]
     if not sys.stdout.isatty():
-        widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
-        emit("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in [headings, *cells]))
+        emit("\n".join(text for text, _ in plain))
         return
     from rich.console import Console
+    from rich.text import Text
+
+    Console().print(Text("\n").join(Text(text, colour or "") for text, colour in plain), soft_wrap=True)
+
+
+def emit_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Wrapped to fit a terminal. In a pipe it is plain, a row on each line, and never cut."""
+    cells = [list(headings), *([one_line(printable(str(cell))) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    if not sys.stdout.isatty():
+        emit("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+        return
+    from rich.console import Console
+    from rich.padding import Padding
     from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
-    for row in cells:
-        table.add_row(*map(Text, row))
-    Console().print(table)
+    console = Console()
+    if console.width - sum(widths[:-1]) - 2 * len(widths) >= min(widths[-1], _NARROWEST_TEXT):
+        columns = [Column(heading, no_wrap=True) for heading in headings[:-1]]
+        table = Table(*columns, Column(headings[-1], overflow="fold"), box=None, pad_edge=False)
+        for row in cells[1:]:
+            table.add_row(*map(Text, row))
+        console.print(table)
+        return
+    for index, row in enumerate(cells):  # the last column goes under its row, where it has room
+        console.print(Text("  ".join(map(str.ljust, row[:-1], widths)).rstrip(), "dim" if index else "bold"))
+        console.print(Padding(Text(row[-1], "" if index else "bold"), (0, 0, 0, 4), expand=False))

@@ -102,6 +102,12 @@ class Verdict:
     problems: list[str]
     snapshot: Snapshot
 
+    def report(self) -> str:
+        if not self.problems:
+            return f"ok      {self.name}"
+        details = [*self.problems, *(f"| {line}" for line in self.snapshot.text.splitlines())]
+        return "\n        ".join([f"FAILED  {self.name}", *details])
+
 
 def cases_of(policy: Policy) -> list[Case]:
     _, path, project, tests = policy.origin

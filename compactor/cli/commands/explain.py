@@ -1,0 +1,49 @@
+from collections import Counter
+
+from compactor.cli.inputs import resolve
+from compactor.cli.options import BudgetOption, Format, FormatOption, PolicyOption, RefArgument
+from compactor.cli.output import emit, emit_json, emit_table
+from compactor.inspecting.diff import shown
+from compactor.model import FactReport, Snapshot
+from compactor.text import counted, one_line
+
+_FIELDS = {"format", "id", "policy", "size", "alerts", "invariants", "facts"}
+
+
+def run(
+    ref: RefArgument = None,
+    policy: PolicyOption = None,
+    budget: BudgetOption = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Show every fact: its tier, cost and source line, whether it was kept, and why."""
+    snapshot = resolve(ref, policy, budget)
+    if format == "json":
+        emit_json(snapshot.model_dump(mode="json", include=_FIELDS))
+        return
+    emit(_overview(snapshot) + "\n\n")
+    emit_table(["ID", "KIND", "TIER", "BYTES", "LINE", "FATE", "WHY", "FACT"], [_row(fact) for fact in snapshot.facts])
+
+
+def _overview(snapshot: Snapshot) -> str:
+    fates = ", ".join(f"{count} {fate}" for fate, count in Counter(map(_fate, snapshot.facts)).items())
+    held = len(snapshot.invariants) - len(snapshot.broken)
+    lines = [
+        f"Snapshot {snapshot.id}, policy {snapshot.policy}: {snapshot.size.tokens} tokens, {snapshot.size.bytes} bytes",
+        f"{counted(len(snapshot.facts), 'fact')}{': ' if fates else ''}{fates}",
+        f"{held} of {counted(len(snapshot.invariants), 'invariant')} held",
+        *(f"Broken: {broken.id} ({broken.severity}): {broken.reason}" for broken in snapshot.broken),
+        *snapshot.alerts,
+    ]
+    return "\n".join(map(one_line, lines))
+
+
+def _fate(fact: FactReport) -> str:
+    return "retired" if fact.retired else fact.state
+
+
+def _row(fact: FactReport) -> list[object]:
+    """The full form, since this is where the rest of a snapshot can be read."""
+    whole = shown(fact.model_copy(update={"text": fact.full_text or fact.text}))
+    why = fact.reason.removeprefix("retired: ")
+    return [fact.id, fact.kind, fact.tier, fact.cost, fact.line or "", _fate(fact), why, whole]

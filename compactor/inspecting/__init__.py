@@ -1,0 +1,1 @@
+"""Looking into snapshots: how two differ, and what a host's own summaries lost."""

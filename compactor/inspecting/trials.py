@@ -1,0 +1,44 @@
+"""What a change of policy or budget does to transcripts, or to the new policy's own tests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from compactor.errors import CompactorError
+from compactor.flow import Occasion, take_snapshot
+from compactor.inspecting.diff import Diff, compare
+from compactor.model import Snapshot
+from compactor.policy.models import Policy
+from compactor.reading.transcript import Transcript
+
+
+@dataclass
+class Setup:
+    policy: Policy
+    budget: str | None = None
+
+
+def diff_transcripts(transcripts: Sequence[Transcript], old: Setup, new: Setup) -> Iterator[Diff]:
+    for transcript in transcripts:
+        yield _diff(transcript, transcript.name, old, new, None)
+
+
+def diff_tests(old: Setup, new: Setup) -> Iterator[Diff]:
+    from compactor.policy.cases import cases_of, transcript_of
+
+    cases = cases_of(new.policy)
+    if not cases:
+        raise CompactorError(f"{new.policy.name}: has no [[test]] to compare on; add one, or name a transcript")
+    for case in cases:
+        yield _diff(transcript_of(case, new.policy), case.name, old, new, case.budget)
+
+
+def _diff(transcript: Transcript, name: str, old: Setup, new: Setup, own_budget: int | str | None) -> Diff:
+    def take(setup: Setup) -> Snapshot:
+        policy = setup.policy.with_budget(setup.budget or own_budget)
+        if new.policy.from_project and not policy.from_project:
+            # The first line names a project's policy. Without that, the old one would have more room.
+            policy = policy.with_origin(new.policy.origin)
+        snapshot, _ = take_snapshot(Transcript(transcript.source, transcript.name), policy, Occasion())
+        return snapshot.model_copy(update={"policy": setup.policy.name})
+
+    return compare(take(old), take(new), name)
