@@ -4,7 +4,7 @@ import re
 
 OPENING = "Record of this session before compaction"
 MAKER = "made by the compactor hook"
-_FOOTER = r"\d+ facts? left out"
+_FOOTER = r"\d+ facts? left out|Search: .{1,500} recall "
 
 
 def first_line(compaction: int, project_policy: str = "") -> str:
@@ -20,8 +20,11 @@ def split_snapshot(text: str) -> tuple[str, bool]:
     return (text, False) if start < 0 else (text[:start], True)
 
 
-def cut_snapshots(text: str) -> tuple[str, bool]:
-    """A person's message without the snapshots that they pasted into it, and whether there were any."""
+def cut_snapshots(text: str, may_be_pasted: bool = True) -> tuple[str, bool]:
+    """A message without the snapshots in it, and whether there were any.
+
+    A snapshot ends at its footer. One that a person pasted also ends at a blank line after its facts.
+    """
     before, found = split_snapshot(text)
     if not found:
         return text, False
@@ -32,7 +35,7 @@ def cut_snapshots(text: str) -> tuple[str, bool]:
         if has_facts and re.match(_FOOTER, bare):
             return before + "\n".join(rows[index + 1 :]), True
         following = "".join(rows[index + 1 : index + 2]).lstrip(" \t>")
-        if has_facts and not bare and not re.match(rf"\s*$|#|[-*] |{_FOOTER}", following):
+        if may_be_pasted and has_facts and not bare and not re.match(rf"\s*$|#|[-*] |{_FOOTER}", following):
             return before + "\n".join(rows[index + 1 :]), True
         has_facts |= bare.startswith("- ")
     return before, True  # in a template's own layout, nothing shows where the snapshot ends

@@ -20,7 +20,7 @@ class Lineage:
         """Note a record. A prompt that hangs above the previous prompt has undone that one."""
         parent_line = self.lines.get(parent_id) if parent_id else 0
         self.lines[record_id] = line
-        if parent_line is None and self.trimmed:
+        if self.trimmed and (parent_line is None or (is_prompt and not parent_id)):
             return Rewind(line, 0)  # only a read from the start can tell, and any rewind forces one
         if not is_prompt:
             return None

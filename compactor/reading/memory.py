@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 from zlib import crc32
 
 from compactor.events import Setting
+from compactor.reading.protocol import TextNotHeld
 
 Value = TypeVar("Value")
 
@@ -19,6 +20,33 @@ def remember(recent: dict[str, Value], key: str, value: Value, most: int = 256) 
 
 def fingerprint(text: str) -> str:
     return f"{len(text)}-{crc32(text.encode(errors='replace')):x}"
+
+
+@dataclass
+class Held:
+    """Text that a later record gives meaning to, such as a question. Only the keys are saved."""
+
+    keys: dict[str, bool] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._texts: dict[str, str] = {}
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.keys
+
+    def hold(self, key: str, text: str) -> None:
+        remember(self.keys, key, True, 32)
+        self._texts = {kept: self._texts[kept] for kept in self.keys if kept in self._texts} | {key: text}
+
+    def take(self, key: str) -> str:
+        if key not in self._texts:
+            raise TextNotHeld
+        del self.keys[key]
+        return self._texts.pop(key)
+
+    def drop(self, key: str) -> None:
+        self.keys.pop(key, None)
+        self._texts.pop(key, None)
 
 
 @dataclass

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from compactor.events import AgentText, Aside, Compaction, Event, Injected, Outcome, ToolCall, ToolResult
-from compactor.marker import split_snapshot
+from compactor.marker import OPENING, cut_snapshots, split_snapshot
 from compactor.reading.fields import integer, json_table, string, table, tables, text_of, texts_of
 from compactor.reading.ownership import compaction, is_summary, user_words
 from compactor.reading.protocol import Record, UnknownShape
@@ -78,7 +78,10 @@ def _user(line: int, content: Any) -> Iterator[Event]:
         if is_summary(text):
             yield from compaction(line, text)
         else:
-            words.append(text)
+            # A caller injects a snapshot as a block of its own, and a template may have put prose in it.
+            own, held_snapshot = cut_snapshots(text, may_be_pasted=False) if text.startswith(OPENING) else (text, False)
+            words.append(own)
+            yield from [Injected(line)] * held_snapshot
     yield from user_words(line, words)
 
 

@@ -12,10 +12,11 @@ _TAG = re.compile(
     r"<([a-zA-Z]{1,30}(?:[-_][a-zA-Z]{1,30}){0,5})(?: [^<>\n]{0,500})?>",
     re.M,
 )
+_CLOSING = re.compile(r"</([\w-]{1,200})")
 # The families of names that hosts use. Any other tag is a person's own, unless it is all that a block holds.
 _HOST_TAG = re.compile(
     r"(?:system|ide|local|command|bash|hook|session|environment|pasted|teammate|subagent|attached|codex)_\w+"
-    r"|\w+_(?:reminder|notification|hook|context|aborted)"
+    r"|\w+_(?:reminder|notification|hook|aborted)"
     r"|user_(?:instructions|shell_command|action|memory_input)|current_datetime|skill|reminder|INSTRUCTIONS"
 )
 _OWN_TAGS = ("user_query", "user_message", "user_request", "user_input")  # applications put the human inside these
@@ -38,7 +39,8 @@ def user_words(
     """The events of a user-role message or its text blocks: its own words, if any, and the rest as asides."""
     own = []
     for block in [text] if isinstance(text, str) else text:
-        for part, is_own in _parts(_NOTICE.sub("", block)):
+        block = _NOTICE.sub("", block)
+        for part, is_own in _parts(block) if "<" in block else [(block, True)]:
             words, held_snapshot = cut_snapshots(part) if is_own else split_snapshot(part)
             if held_snapshot:
                 yield Injected(line)
@@ -65,18 +67,24 @@ def compaction(line: int, summary: str) -> Iterator[Event]:
 
 def _parts(text: str) -> Iterator[tuple[str, bool]]:
     """The text in pieces, each with whether it is the person's own."""
+    last_closing = {closing[1]: closing.start() for closing in _CLOSING.finditer(text)}
+    first = len(text) - len(text.lstrip())
     start = position = 0
-    while "<" in text and (opening := _TAG.search(text, position)):
-        name, position = opening[1].replace("-", "_"), opening.end()
-        fills_block = "_" in name and opening.start() < 9 and _fills(text, opening)
-        if name in _OWN_TAGS or fills_block or _HOST_TAG.fullmatch(name) or opening[0].startswith('<file name="'):
-            closing = text.find(f"</{opening[1]}", position)
-            end = len(text) if closing < 0 else closing
-            yield text[start : opening.start()], True
-            yield text[position:end], name in _OWN_TAGS
-            start = position = text.find(">", end) + 1 or len(text)
+    while opening := _TAG.search(text, position):
+        tag, position = opening[1], opening.end()
+        name, is_first = tag.replace("-", "_"), opening.start() <= first
+        fills_block = is_first and "_" in name and text.rstrip().endswith(f"</{tag}>")
+        if not (name in _OWN_TAGS or fills_block or _HOST_TAG.fullmatch(name) or '<file name="' in opening[0]):
+            continue
+        if name == "pasted_content":  # its id is repeated at its end, so that a paste cannot end itself
+            end = text.find("</" + opening[0].lstrip()[1:], position)
+            end = last_closing.get(tag, -1) if end < 0 else end
+        else:
+            end = text.find(f"</{tag}", position) if last_closing.get(tag, -1) >= position else -1
+        if end < position and not is_first and name != "pasted_content":
+            continue  # a person who mentions a tag leaves it open
+        end = len(text) if end < position else end
+        yield text[start : opening.start()], True
+        yield text[position:end], name in _OWN_TAGS
+        start = position = text.find(">", end) + 1 or len(text)
     yield text[start:], True
-
-
-def _fills(text: str, opening: re.Match[str]) -> bool:
-    return not text[: opening.start()].strip() and text.rstrip().endswith(f"</{opening[1]}>")

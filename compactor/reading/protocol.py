@@ -37,6 +37,10 @@ class UnknownShape(Exception):
     """A record is no message. The text names the field, from its dot on, and what was expected."""
 
 
+class TextNotHeld(Exception):
+    """A reader that was saved needs text from before that, so the transcript must be read from its start."""
+
+
 Signal = Event | Rewind | Include
 
 

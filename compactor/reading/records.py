@@ -1,28 +1,22 @@
 """A transcript as numbered JSON records: one on each line, a JSON document, or a list in memory."""
 
 import codecs
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from math import inf
 from pathlib import Path
 from typing import IO, Any
 
-from pydantic_core import from_json
-
 from compactor.errors import CompactorError
+from compactor.reading.parsing import parse_line, values_in
 from compactor.reading.protocol import Record
-from compactor.reading.streams import open_utf8
+from compactor.reading.streams import open_utf8, read_whole
 
 LONGEST_LINE = 64 << 20
-LARGEST_DOCUMENT = 256 << 20
-DEEPEST = 200  # the limit of pydantic's parser
 MOST_LINES_WITHOUT_RECORD = 100_000
-_MOST_GLUED = 16
 _LIST_KEYS = ("messages", "input")
-_DECODER = json.JSONDecoder(strict=False)
-_VISIBLE = re.compile(r"[^\s\0\ufeff]")
 
 Numbered = Iterator[tuple[int, Record]]
 
@@ -48,14 +42,14 @@ class Position:
 
 def read_records(source: Path | bytes, name: str, position: Position) -> Numbered:
     """Yield the records after `position`, which follows along."""
+    if not position.offset:
+        with open_utf8(source, name) as stream:
+            is_document = _is_document(stream)
     with open_utf8(source, name, position.offset) as stream:
-        start = b"" if position.offset else stream.read(1 << 16) + stream.readline(LONGEST_LINE)
-        if _is_document(start):
-            yield from _document_records(start + stream.read(LARGEST_DOCUMENT + 1 - len(start)), name, position)
-            return
-    del start
-    with open_utf8(source, name, position.offset) as stream:
-        yield from _line_records(stream, name, position)
+        if not position.offset and is_document:
+            yield from _document_records(read_whole(stream, name).decode("utf-8", "replace"), name, position)
+        else:
+            yield from _line_records(stream, name, position)
 
 
 def list_records(items: Iterable[Any], name: str, position: Position) -> Numbered:
@@ -88,8 +82,8 @@ def _line_records(stream: IO[bytes], name: str, position: Position) -> Numbered:
             records, fault, is_ended = list[Record](), f"a line is longer than the limit of {size >> 20} MiB", True
             size += _skip_line(stream)
         else:
-            records, fault = _parse_line(raw)
-        if not is_ended and (fault is not None or not records):
+            records, fault = parse_line(raw)
+        if not is_ended and (fault == "" or not (fault or records)):
             position.is_torn = fault is not None
             return
         position.offset += size
@@ -104,66 +98,36 @@ def _line_records(stream: IO[bytes], name: str, position: Position) -> Numbered:
             raise CompactorError(f"{name}: not a transcript: {MOST_LINES_WITHOUT_RECORD:,} lines without a record")
 
 
-def _skip_line(stream: IO[bytes]) -> int:
+def _skip_line(stream: IO[bytes], most: float = inf) -> int:
     size = 0
-    while rest := stream.readline(1 << 20):
+    while size < most and (rest := stream.readline(1 << 20)):
         size += len(rest)
         if rest.endswith(b"\n"):
             break
     return size
 
 
-def _parse_line(raw: bytes) -> tuple[list[Record], str | None]:
-    """The line's records, and None if that was all of it; else the limit that it passed, or ""."""
-    try:
-        record = from_json(raw)
-    except ValueError as error:
-        if "recursion limit" in str(error):
-            return [], f"a line is nested deeper than the limit of {DEEPEST}"
-        return _salvage(raw.decode("utf-8", "replace"))
-    return ([record], None) if isinstance(record, dict) else ([], "")
-
-
-def _salvage(text: str) -> tuple[list[Record], str | None]:
-    """The standard parser takes lone surrogates and control characters, and can stop between glued records."""
-    records: list[Record] = []
-    end = 0
-    while start := _VISIBLE.search(text, end):
-        try:
-            record, end = _DECODER.raw_decode(text, start.start())
-        except (ValueError, RecursionError):
-            return records + _after_tear(text, start.start()), ""
-        if not isinstance(record, dict):
-            return records, ""
-        records.append(record)
-    return records, None if records or "\0" not in text else ""
-
-
-def _after_tear(text: str, start: int) -> list[Record]:
-    """A whole record that was appended to half of one. It must open as that one does, and end the line."""
-    opening = re.compile(r'\{"\w+":').match(text, start)
-    if opening is None:
-        return []
-    for found in islice(re.compile(rf"(?<![:,\[ ]){re.escape(opening[0])}").finditer(text, start + 1), _MOST_GLUED):
-        try:
-            return [_DECODER.decode(text[found.start() :])]
-        except (ValueError, RecursionError):
-            continue
-    return []
-
-
-def _is_document(start: bytes) -> bool:
-    """Whether these first lines open a JSON list, an object around one, or pretty-printed records."""
-    first, *others = start.removeprefix(codecs.BOM_UTF8).lstrip().split(b"\n", 50)
-    if not first.startswith((b"[", b"{")):
+def _is_document(stream: IO[bytes]) -> bool:
+    """Whether the first lines open a JSON list, an object around one, or pretty-printed records."""
+    first, *others = [*islice(filter(None, _line_starts(stream)), 20)] or [b""]
+    if not first.lstrip().startswith((b"[", b"{")):
         return False
-    if records := _parse_line(first)[0]:
-        return bool(_listed(records[0]))
-    if first.strip() == b"[":
+    if (parsed := parse_line(first))[0] and parsed[1] is None:
+        return bool(_listed(parsed[0][0]))
+    whole_rows = [row for row in others if row.startswith(b'{"') and b"}" in row]
+    if first.strip() == b"[" or any(row.endswith((b"},", b"}]")) for row in whole_rows):
         return True
-    if any(row.startswith(b"{") and row.rstrip().endswith(b"}") for row in others):
+    if whole_rows:
         return False  # only the first line is damaged
-    return first.startswith(b"[") or len(others) > 1 or any(f'"{key}"'.encode() in first[:500] for key in _LIST_KEYS)
+    return first.lstrip().startswith(b"[") or len(others) > 1 or bool(re.search(rb'"(messages|input)": ?\[', first))
+
+
+def _line_starts(stream: IO[bytes]) -> Iterator[bytes]:
+    for _ in range(1000):
+        row = stream.readline(1 << 20)
+        yield row.removeprefix(codecs.BOM_UTF8).rstrip()
+        if not row.endswith(b"\n") and not 0 < _skip_line(stream, LONGEST_LINE) < LONGEST_LINE:
+            return
 
 
 def _listed(record: Record) -> list[Any]:
@@ -173,13 +137,14 @@ def _listed(record: Record) -> list[Any]:
     return next((record[key] for key in _LIST_KEYS if isinstance(record.get(key), list)), [])
 
 
-def _document_records(raw: bytes, name: str, position: Position) -> Numbered:
+def _document_records(text: str, name: str, position: Position) -> Numbered:
     """A document is parsed whole each time. What lies around its messages is record 0."""
-    if len(raw) > LARGEST_DOCUMENT:
-        raise CompactorError(f"{name}: a JSON document over the limit of {LARGEST_DOCUMENT >> 20} MiB; use JSON Lines")
     done, position.line, position.skipped = position.line, 0, 0
-    for value in _values(raw.decode("utf-8", "replace"), name, position):
+    for value in values_in(text, name):
         records: Iterable[tuple[int, Record]]
+        if value is None:
+            position.skip()
+            continue
         if isinstance(value, list):
             records = list_records(value, name, position)
         elif listed := _listed(value):
@@ -190,20 +155,3 @@ def _document_records(raw: bytes, name: str, position: Position) -> Numbered:
             position.line += 1
             records = [(position.line, value)]
         yield from ((line, record) for line, record in records if line > done or not done)
-
-
-def _values(text: str, name: str, position: Position) -> Iterator[list[Any] | Record]:
-    end = 0
-    while start := _VISIBLE.search(text, end):
-        try:
-            value, end = _DECODER.raw_decode(text, start.start())
-        except (ValueError, RecursionError) as error:
-            following = text.find("\n{", start.end()) if start[0] == "{" or end else -1
-            if (not end and following < 0) or position.skipped > 100:
-                cause = f"nested deeper than the limit of {DEEPEST}" if isinstance(error, RecursionError) else error
-                raise CompactorError(f"{name}: not a transcript: invalid JSON: {cause}") from None
-            value, end = None, following if following > 0 else len(text)
-        if isinstance(value, list | dict):
-            yield value
-        else:
-            position.skip()

@@ -11,23 +11,47 @@ from typing import IO, Any
 from compactor.errors import CompactorError
 
 MOST_UNPACKED = 1 << 30
+MOST_IN_MEMORY = 256 << 20
 _CHUNK = 1 << 16
+_GZIP = b"\x1f\x8b"
 
 
 @contextmanager
 def open_utf8(source: Path | bytes, name: str, offset: int = 0) -> Iterator[IO[bytes]]:
     """The content from `offset`, which counts the bytes that this stream gives."""
     try:
-        with source.open("rb", _CHUNK) if isinstance(source, Path) else io.BytesIO(source) as file:
-            stream = file if file.seekable() else io.BytesIO(file.read())
+        with source.open("rb", _CHUNK) if isinstance(source, Path) else io.BytesIO(source) as stream:
             start = stream.read(2)
             stream.seek(0)
-            if start not in (b"\x1f\x8b", codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) and not _wide_encoding(start):
+            if start != _GZIP and not _wide_encoding(start):
                 stream.seek(offset)
                 yield stream
                 return
-            chunks = _unzipped(stream, name) if start == b"\x1f\x8b" else iter(partial(stream.read, _CHUNK), b"")
+            chunks = _unzipped(stream, name) if start == _GZIP else iter(partial(stream.read, _CHUNK), b"")
             yield io.BufferedReader(_Joined(_after(offset, _narrowed(chunks))), _CHUNK)
+    except OSError as error:
+        raise CompactorError(f"{name}: {error.strerror or error}") from error
+    except MemoryError:
+        raise CompactorError(f"{name}: too large for the memory at hand") from None
+
+
+def read_whole(stream: IO[bytes], name: str) -> bytes:
+    whole = io.BytesIO()
+    while chunk := stream.read(_CHUNK):
+        if whole.tell() + len(chunk) > MOST_IN_MEMORY:
+            limit = f"{MOST_IN_MEMORY >> 20} MiB for a pipe or one JSON document"
+            raise CompactorError(f"{name}: larger than the limit of {limit}; save it as a JSON Lines file")
+        whole.write(chunk)
+    return whole.getvalue()
+
+
+def rereadable(path: Path, name: str) -> Path | bytes:
+    """A pipe can be read only once, so its bytes are kept."""
+    try:
+        if path.is_file():
+            return path
+        with path.open("rb") as pipe:
+            return read_whole(pipe, name)
     except OSError as error:
         raise CompactorError(f"{name}: {error.strerror or error}") from error
 

@@ -10,8 +10,9 @@ from typing import Any
 from compactor.errors import CompactorError
 from compactor.events import Event, Restart, Setting, ToolCall
 from compactor.reading.formats import MESSAGES, detect, reader_class
-from compactor.reading.protocol import Include, Reader, Record, Rewind, Signal, UnknownShape
+from compactor.reading.protocol import Include, Reader, Record, Rewind, Signal, TextNotHeld, UnknownShape
 from compactor.reading.records import Position, list_records, read_records
+from compactor.reading.streams import rereadable
 from compactor.reading.tools import is_work
 from compactor.text import counted
 
@@ -49,7 +50,7 @@ class Transcript:
 
     def events(self) -> Iterator[Event]:
         """The live events after `position`. After a rewind they start again, behind a `Restart`."""
-        resumed = self.position.offset > 0
+        resumed = self.reader is not None
         signals = self._signals()
         for signal in signals:
             if isinstance(signal, Rewind):
@@ -82,6 +83,8 @@ class Transcript:
                 return
             try:
                 yield from reader.read(line, record)
+            except TextNotHeld:
+                yield Rewind(line, line)
             except UnknownShape as error:
                 if self.position.is_list:
                     raise CompactorError(f"{self.name}[{line - self._first_line}]{error}") from None
@@ -93,6 +96,8 @@ class Transcript:
                 return
 
     def _records(self) -> Iterator[tuple[int, Record]]:
+        if isinstance(self.source, Path):
+            self.source = rereadable(self.source, self.name)
         if isinstance(self.source, Path | bytes):
             return read_records(self.source, self.name, self.position)
         self._first_line = self.position.line + 1

@@ -15,6 +15,7 @@ from compactor.events import (
     Setting,
     UserText,
 )
+from compactor.hosts.claude_code.queue import Queue
 from compactor.hosts.claude_code.tools import notification, tag, tool_call, tool_result
 from compactor.marker import split_snapshot
 from compactor.reading.fields import is_file_name, string, table, tables, text_of, texts_of
@@ -27,7 +28,13 @@ from compactor.reading.tools import is_work
 _BOOKKEEPING = ("queue-operation", "file-history-snapshot", "permission-mode", "last-prompt")  # files open with these
 _PLAN_PROMPT = "Implement the following plan:"  # the host writes this when a plan is approved with a fresh context
 _SUMMARY = "This session is being continued from a previous conversation"
-_HOST_PROMPTS = ("Caveat: The messages below", "Base directory for this skill:", "Stop hook feedback:")
+_HOST_PROMPTS = (
+    "<local-command-",
+    "<bash-",
+    "Caveat: The messages below",
+    "Base directory for this skill:",
+    "Stop hook feedback:",
+)
 _SUMMARY_SOURCE = re.compile(r"read the full transcript at: [^\n]{0,1000}?[/\\]([\w-]{1,100})\.jsonl")
 
 # These steer the host itself, so their arguments are no request to the agent.
@@ -46,6 +53,8 @@ class Reader:
     started: bool = False  # a message has been read
     cut_from: str = ""  # the record before the boundary at which this file starts, if it is a fork
     goal: str = ""  # its fingerprint
+    queue: Queue = field(default_factory=Queue)
+    delivered: str = ""  # the fingerprint of the last message taken from the queue
     settings: Settings = field(default_factory=Settings)
     lineage: Lineage = field(default_factory=Lineage)
 
@@ -72,8 +81,11 @@ class Reader:
             yield from self._settings(line, record)
             yield from self._user(line, record) if kind == "user" else _assistant(line, record)
             self.checkpoint, self.started = uuid, True
+            self.delivered = self.delivered if kind == "user" else ""
         elif kind == "attachment":
             yield from self._attachment(line, table(record.get("attachment")), uuid)
+        elif kind == "queue-operation" and self.queue.is_only_copy:
+            yield from self._queue_operation(line, record)
         elif kind == "progress":
             yield from self._subagent_work(line, table(table(record.get("data")).get("message")))
         elif record.get("subtype") == "compact_boundary" and not self.started:
@@ -81,6 +93,8 @@ class Reader:
 
     def _settings(self, line: int, record: Record) -> Iterator[Setting]:
         self.session = string(record.get("sessionId")) or self.session
+        if record["type"] == "user":
+            self.queue.note_version(string(record.get("version")))
         yield from self.settings.change(line, "cwd", record.get("cwd"))
         yield from self.settings.change(line, "branch", record.get("gitBranch"))
         yield from self.settings.change(line, "mode", record.get("permissionMode"))
@@ -89,7 +103,9 @@ class Reader:
         content = table(record.get("message")).get("content")
         results = [block for block in tables(content) if block.get("type") == "tool_result"]
         for block in results:
-            yield from tool_result(line, block, record)
+            for event in tool_result(line, block, record):
+                is_mode = isinstance(event, Setting) and event.name == "mode"
+                yield from self.settings.change(line, "mode", "") if is_mode else [event]
         if (details := table(record.get("toolUseResult"))).get("status") != "async_launched":
             yield from self._subagent_edits(line, string(details.get("agentId")))
         text, uuid = text_of(content), string(record.get("uuid"))
@@ -110,6 +126,8 @@ class Reader:
         if text.lstrip().startswith("<task-notification>"):
             yield notification(line, text)
             yield from self._subagent_edits(line, tag(text, "task-id"))
+        elif self.delivered and self.delivered == fingerprint(text):
+            self.delivered = ""
         elif table(holder.get("origin")).get("kind", "human") != "human":
             yield Aside(line, text)
         elif self.is_subagent:
@@ -120,11 +138,18 @@ class Reader:
         else:
             yield from user_words(line, texts_of(content), channel, id=uuid)
 
+    def _queue_operation(self, line: int, record: Record) -> Iterator[Event]:
+        if string(record.get("content")).startswith("<task-notification>"):
+            yield notification(line, record["content"])
+        if (message := self.queue.delivered(line, record)) and not self.is_subagent:
+            self.delivered = fingerprint(message[1])
+            yield from user_words(*message, "queued")
+
     def _summary(self, line: int, text: str, record: Record) -> Iterator[Signal]:
         if self.cut_from:
             named = _SUMMARY_SOURCE.search(text)
             parent = (named and named[1]) or string(table(record.get("forkedFrom")).get("sessionId"))
-            if is_file_name(parent) and parent != self.session:
+            if is_file_name(parent):
                 yield Include(line, f"{parent}.jsonl", until_id=self.cut_from)
             self.cut_from = ""
         yield from compaction(line, text)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from compactor.events import Event, FileTouch, Outcome, Plan, Setting, Todo, Todos, ToolCall, ToolResult
-from compactor.reading.fields import string, table, text_of
+from compactor.reading.fields import string, table, text_of, texts_of
 from compactor.reading.ownership import user_words
 from compactor.reading.protocol import Record
 from compactor.reading.tools import describe_call
@@ -62,7 +62,9 @@ def notification(line: int, text: str) -> ToolResult:
 
 
 def _mark_error(result: ToolResult, record: Record) -> None:
-    if record.get("toolDenialKind") or result.text.startswith((_REJECTED, "Permission ")):
+    if record.get("toolDenialKind") or result.text.startswith(
+        (_REJECTED, "Permission to use ", "Permission for this ")
+    ):
         result.outcome = "rejected"
     elif "[Request interrupted by user" in result.text[:200]:
         result.outcome = "interrupted"
@@ -95,7 +97,8 @@ def _human_words(result: ToolResult, record: Record, details: Record) -> Iterato
         yield from user_words(result.line, feedback.partition("\n\nNote: The user's")[0], "feedback", id=uuid)
     if "questions" in details:
         for question, answer in table(details.get("answers")).items():
-            yield from user_words(result.line, string(answer), "answer", question, uuid)
+            note = table(table(details.get("annotations")).get(question)).get("notes")
+            yield from user_words(result.line, texts_of(answer) + texts_of(note), "answer", question, uuid)
 
 
 def _is_host_rejection(text: str, record: Record) -> bool:

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from compactor.events import AgentText, Aside, Brief, Event, Injected, Plan, Setting, ToolCall, ToolResult, UserText
+from compactor.events import AgentText, Aside, Brief, Event, Injected, Plan, Setting, UserText
 from compactor.hosts.codex.tools import Tools
 from compactor.marker import split_snapshot
 from compactor.reading.fields import integer, is_file_name, string, table, text_of
-from compactor.reading.memory import Settings, fingerprint
+from compactor.reading.memory import Held, Settings, fingerprint
 from compactor.reading.ownership import compaction, user_words
 from compactor.reading.protocol import Include, Record, Rewind, Signal
 
@@ -37,7 +37,7 @@ class Reader:
     model_line: int = 0  # where the model's copy of the latest user message is
     turn_lines: list[int] = field(default_factory=list)
     goal: str = ""  # its fingerprint
-    proposed_plan: str = ""
+    proposed: Held = field(default_factory=Held)
     settings: Settings = field(default_factory=Settings)
     tools: Tools = field(default_factory=Tools)
 
@@ -57,8 +57,6 @@ class Reader:
             yield from self._model_item(line, payload, string(record.get("timestamp")))
         elif kind == "turn_context":
             yield from self._context(line, payload)
-        elif kind == "retained_context":
-            yield from self.tools.verified_answers(line, payload)
         elif kind == "compacted":
             yield from compaction(line, string(payload.get("message")))
 
@@ -92,10 +90,8 @@ class Reader:
             case "task_started" | "task_complete" | "turn_started" | "turn_complete" | "turn_aborted":
                 self.is_working = False
             case "Plan":
-                # Like any effect of a call, the plan counts only once its result comes: the approval.
-                self.proposed_plan, text = f"plan-{line}", string(event.get("text"))
+                self.proposed.hold("plan", text := string(event.get("text")))
                 yield AgentText(line, text)
-                yield ToolCall(line, self.proposed_plan, "propose_plan", {}, effects=[Plan(line, text)])
             case "thread_settings_applied":
                 yield from self._context(line, table(event.get("thread_settings")))
             case "thread_goal_updated" | "thread_goal_cleared" if not self.is_subagent:
@@ -128,9 +124,8 @@ class Reader:
         if self.is_subagent:
             yield Aside(line, text) if self.briefed else Brief(line, text)
             self.briefed = True
-        elif text.strip() == _APPROVAL and self.proposed_plan:
-            yield ToolResult(line, self.proposed_plan, "")
-            self.proposed_plan = ""
+        elif text.strip() == _APPROVAL and "plan" in self.proposed:
+            yield Plan(line, self.proposed.take("plan"))
         elif text.startswith(_APPROVALS_WITH_PLAN):
             yield Plan(line, text.partition("\n")[2].strip())
         else:

@@ -4,16 +4,17 @@ A legacy rollout has them as the model saw them. A paginated one has an event fo
 MCP call, even from inside a script, so there the model's copies of those are passed over.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from compactor.events import AgentText, Aside, Event, FileTouch, Outcome, ToolCall, ToolResult
+from compactor.events import Aside, Event, FileTouch, Outcome, ToolCall, ToolResult
 from compactor.hosts.codex.script import script_calls
 from compactor.names import defined_names
 from compactor.reading.fields import integer, json_table, string, table, tables, text_of, texts_of
-from compactor.reading.memory import remember
+from compactor.reading.memory import Held, remember
 from compactor.reading.messages import item_events
 from compactor.reading.ownership import user_words
 from compactor.reading.patches import added_names
@@ -44,7 +45,7 @@ class Tools:
     is_paginated: bool = False
     is_setting_goal: bool = False  # the agent is, so the next goal is not the user's
     scripts: dict[str, list[bool]] = field(default_factory=dict)  # for each call in one: does it print a result?
-    questions: dict[str, bool] = field(default_factory=dict)  # the open ones, by call id
+    questions: Held = field(default_factory=Held)  # the open ones, by call id
     patches: dict[str, bool] = field(default_factory=dict)  # direct calls, whose events say nothing new
 
     def model_item(self, line: int, item: Record, time: str) -> Iterator[Event]:
@@ -70,9 +71,8 @@ class Tools:
         if namespace.startswith("mcp__"):
             call.name = f"{namespace.rstrip('_')}__{call.name.lstrip('_')}"
         if call.name == "request_user_input":
-            remember(self.questions, call.id, True)
-            asked = [string(question.get("question")) for question in tables(call.arguments.get("questions"))]
-            yield AgentText(call.line, "\n".join(asked))
+            asked = tables(call.arguments.get("questions"))
+            self.questions.hold(call.id, json.dumps({string(q.get("id")): string(q.get("question")) for q in asked}))
         elif self._is_only_copy(call, in_script=False):
             if _edits(call):
                 remember(self.patches, call.id, True)
@@ -84,10 +84,11 @@ class Tools:
         return not (self.is_paginated and (call.command or call.polls))
 
     def _output(self, line: int, call_id: str, output: object, time: str) -> Iterator[Event]:
-        if self.questions.pop(call_id, False):
+        if call_id in self.questions:
+            asked = json.loads(self.questions.take(call_id))
             for topic, reply in table(json_table(text_of(output)).get("answers")).items():
                 words = [text.removeprefix("user_note:") for text in texts_of(table(reply).get("answers"))]
-                yield from user_words(line, words, "answer", topic.replace("_", " "))
+                yield from user_words(line, words, "answer", asked.get(topic, ""))
         elif (prints := self.scripts.pop(call_id, None)) is not None:
             for index, result in enumerate(_script_results(line, prints, texts_of(output))):
                 result.call_id, result.time = f"{call_id}#{index}", time
@@ -96,13 +97,6 @@ class Tools:
             result = _result(line, text_of(output) or string(table(output).get("content")))
             result.call_id, result.time = call_id, time
             yield result
-
-    def verified_answers(self, line: int, record: Record) -> Iterator[Event]:
-        """Newer versions log the answers with their questions, ahead of the call's output."""
-        if record.get("type") == "verified_answer" and self.questions.pop(string(record.get("call_id")), False):
-            for pair in tables(record.get("questions")):
-                question = string(pair.get("question")).partition("\n")[0]
-                yield from user_words(line, string(pair.get("answer")), "answer", question)
 
     def finished(self, line: int, event: Record, time: str) -> Iterator[Event]:
         """An event that reports a whole call, where no direct call has told of it."""

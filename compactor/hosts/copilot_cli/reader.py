@@ -8,7 +8,7 @@ from compactor.events import AgentText, Aside, Event, FileTouch, Injected, Setti
 from compactor.hosts.copilot_cli.todos import TodoTable
 from compactor.marker import split_snapshot
 from compactor.reading.fields import integer, json_table, string, table, tables
-from compactor.reading.memory import Settings, remember
+from compactor.reading.memory import Held, Settings, remember
 from compactor.reading.ownership import compaction, user_words
 from compactor.reading.protocol import Record, Rewind, Signal
 from compactor.reading.tools import describe_call, is_work
@@ -25,7 +25,8 @@ _FEEDBACK = re.compile(r"The user rejected this tool call\. User feedback: ")
 class Reader:
     checkpoint: str = ""
     prompt_lines: dict[str, int] = field(default_factory=dict)
-    special_calls: dict[str, str] = field(default_factory=dict)  # call id: "question", "edit" or "user's own"
+    special_calls: dict[str, str] = field(default_factory=dict)  # call id: "edit" or "user's own"
+    questions: Held = field(default_factory=Held)
     settings: Settings = field(default_factory=Settings)
     todos: TodoTable = field(default_factory=TodoTable)
 
@@ -74,15 +75,15 @@ class Reader:
             call = describe_call(line, call_id, string(data.get("toolName")), json_table(given) or _bare(given))
             call.time = time
             if call.name == "ask_user":
-                remember(self.special_calls, call_id, "question")
-                yield AgentText(line, string(call.arguments.get("question") or call.arguments.get("message")))
+                self.questions.hold(call_id, string(call.arguments.get("question") or call.arguments.get("message")))
             elif call.name == "sql":
                 call.effects += self.todos.run(line, string(call.arguments.get("query")))
             elif call.effects:
                 remember(self.special_calls, call_id, "edit")
             yield call
         elif kind == "tool.execution_complete":
-            yield from _completion(line, data, self.special_calls.pop(call_id, ""), time)
+            question = self.questions.take(call_id) if call_id in self.questions else None
+            yield from _completion(line, data, self.special_calls.pop(call_id, ""), question, time)
 
 
 def _bare(argument: object) -> Record:
@@ -100,7 +101,7 @@ def _user(line: int, data: Record, event_id: str) -> Iterator[Event]:
         yield Injected(line)
 
 
-def _completion(line: int, data: Record, special: str, time: str) -> Iterator[Event]:
+def _completion(line: int, data: Record, special: str, question: str | None, time: str) -> Iterator[Event]:
     error = table(data.get("error"))
     text, held_snapshot = split_snapshot(string(table(data.get("result")).get("content") or error.get("message")))
     if added := _HOOK_CONTEXT.search(text):
@@ -118,8 +119,8 @@ def _completion(line: int, data: Record, special: str, time: str) -> Iterator[Ev
         result.text, result.outcome, result.job = output, "running", running[1]
 
     yield Aside(line, text) if special == "user's own" else result
-    if special == "question" and (answer := _ANSWER.match(text)):
-        yield from user_words(line, text[answer.end() :], "answer")
+    if question is not None and (answer := _ANSWER.match(text)):
+        yield from user_words(line, text[answer.end() :], "answer", question)
     elif result.outcome == "rejected" and (feedback := _FEEDBACK.match(text)):
         yield from user_words(line, text[feedback.end() :], "feedback")
     elif not special and result.outcome == "ok":

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from compactor.events import AgentText, Aside, Brief, Compaction
+from compactor.events import AgentText, Aside, Brief
 from compactor.hosts.gemini_cli.tools import ENDINGS, tool_call, tool_result
 from compactor.reading.fields import is_file_name, string, table, tables, text_of, texts_of
-from compactor.reading.memory import Settings, fingerprint, remember
+from compactor.reading.memory import Held, Settings, fingerprint, remember
 from compactor.reading.ownership import compaction, user_words
 from compactor.reading.protocol import Include, Record, Rewind, Signal
 
@@ -31,6 +31,7 @@ class Reader:
     reply_lines: dict[str, int] = field(default_factory=dict)
     replies_read: dict[str, bool] = field(default_factory=dict)
     calls_ended: dict[str, bool] = field(default_factory=dict)
+    last_prompt: Held = field(default_factory=Held)
     settings: Settings = field(default_factory=Settings)
 
     @staticmethod
@@ -76,7 +77,7 @@ class Reader:
             self.acknowledgement, self.is_copying = message_id, True
             if prompt_line:  # only now does it show that the last message was a summary
                 yield Rewind(line, prompt_line - 1)
-                yield Compaction(line, None)
+                yield from compaction(line, self.last_prompt.take("text"))
         elif self.is_copying:
             self._note_copy(message)
         elif kind == "gemini":
@@ -102,6 +103,7 @@ class Reader:
             yield Aside(line, sent)
         else:
             self.last_prompt_line = line
+            self.last_prompt.hold("text", sent)
             for key in (message_id, fingerprint(sent)):
                 remember(self.prompt_lines, key, line, 2 * _MOST_PROMPTS)
             if self.is_subagent:

@@ -1,0 +1,34 @@
+"""Messages typed mid-turn, in the versions that log them only as operations on a queue."""
+
+import re
+from dataclasses import dataclass, field
+
+from compactor.reading.fields import string, text_of
+from compactor.reading.memory import Held
+from compactor.reading.protocol import Record
+
+_LAST_WITHOUT_ATTACHMENTS = (2, 1, 99)  # 2.1.49 writes none and 2.1.119 does; between them, repeats are dropped
+
+
+@dataclass
+class Queue:
+    is_only_copy: bool = False
+    waiting: Held = field(default_factory=Held)  # by line
+
+    def note_version(self, version: str) -> None:
+        self.is_only_copy = (0,) < tuple(map(int, re.findall("[0-9]{1,6}", version[:20]))) <= _LAST_WITHOUT_ATTACHMENTS
+
+    def delivered(self, line: int, record: Record) -> tuple[int, str] | None:
+        """The line and text of the message that this operation hands to the running turn, if any."""
+        operation, text = string(record.get("operation")), text_of(record.get("content"))
+        first = next(iter(self.waiting.keys), "")
+        if operation == "enqueue" and not text.startswith(("<task-notification>", '{"task')):
+            self.waiting.hold(str(line), text)
+        elif operation == "remove" and first:
+            text = self.waiting.take(first)
+            return None if text.startswith("/") else (int(first), text)
+        elif operation == "dequeue":  # it becomes a prompt, with a record of its own
+            self.waiting.drop(first)
+        elif operation.startswith("pop"):  # the user took the queue back to edit it
+            self.waiting = Held()
+        return None

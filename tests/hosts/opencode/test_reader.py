@@ -1,0 +1,46 @@
+import json
+
+from compactor.events import Brief, Compaction, UserText
+from tests.reading.sessions import ASK, endings, only, opencode, read, said, text, touched
+from tests.reading.sessions import opencode_call as call
+from tests.reading.sessions import opencode_message as message
+
+
+def export(**info):
+    return json.dumps({"info": {"id": "ses_1"} | info, "messages": opencode()}, indent=2).encode()
+
+
+def test_an_export_leaves_out_what_was_reverted():
+    assert said(read(export(revert={"messageID": "m3"}))) == [ASK]
+
+
+def test_a_subagent():
+    events = read(export(parentID="ses_0"))
+    assert (said(events), only(Brief, events)) == ([], [Brief(1, ASK)])
+
+
+def test_synthetic_text_the_users_shell_and_a_failed_summary_count_for_nothing():
+    events = read(
+        [
+            message("a", "user", text("The following tool was executed by the user")[0] | {"synthetic": True}),
+            message("b", "assistant", call("bash", {"command": "pytest"}, output="F")),
+            message("c", "assistant", summary=True, error={"name": "APIError"}),
+        ]
+    )
+    assert (said(events), endings(events), only(Compaction, events)) == ([], [], [])
+
+
+def test_answers_and_feedback():
+    asked = call("question", {"questions": [{"question": "Which unit?"}]}, metadata={"answers": [["Metres"]]})
+    refusal = "The user rejected permission to use this tool call with the following feedback: No pushing."
+    events = read([message("a", "assistant", asked, call("bash", {}, status="error", error=refusal))])
+    assert only(UserText, events) == [
+        UserText(1, "Metres", "answer", "Which unit?"),
+        UserText(1, "No pushing.", "feedback", id="a"),
+    ]
+
+
+def test_files_that_changed_without_an_edit_tool():
+    write = call("write", {"filePath": "/a.py"}, metadata={"exists": False})
+    events = read([message("a", "assistant", write, {"type": "patch", "files": ["/a.py", "/b.lock"]})])
+    assert touched(events) == [("created", "/a.py"), ("modified", "/b.lock")]
