@@ -2,16 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
-from compactor.events import Effect, ToolCall, ToolResult, UserText
+from compactor.events import Effect, FileTouch, ToolCall, ToolResult, UserText
 from compactor.gather.context import Context
+from compactor.gather.paths import join
+from compactor.gather.shell.edits import touches_of
+from compactor.gather.shell.script import parse
+from compactor.gather.shell.steps import Step, steps_of
 from compactor.text import head
 
 _MOST_WAITING = 64
 _LONGEST_ARGUMENT = 2000
-_LONGEST_COMMAND = 20_000
+_LONGEST_COMMAND = 100_000
+_LONGEST_OUTPUT_SO_FAR = 16_000
 
 
 @dataclass(slots=True)
@@ -23,7 +29,7 @@ class Said:
     text: str
 
 
-@dataclass(slots=True)
+@dataclass
 class ToolUse:
     """A call and what is known of its outcome. One call can be seen `running` before it is seen ended."""
 
@@ -35,6 +41,31 @@ class ToolUse:
     @property
     def digest(self) -> str:
         return sha256(self.result.text.encode(errors="replace")).hexdigest()[:12] if self.result else ""
+
+    @property
+    def time(self) -> str:
+        return (self.result.time if self.result else "") or self.call.time
+
+    @property
+    def has_ended(self) -> bool:
+        """It ran to its end, well or badly."""
+        return self.result is not None and self.result.outcome in ("ok", "error")
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """The commands of a shell call and how each fared, worked out once for every gatherer."""
+        if not self.call.command:
+            return []
+        result = self.result or ToolResult(self.call.line, self.call.id, "", "running")
+        return steps_of(parse(self.call.command, self.call.cwd), result)
+
+    @cached_property
+    def touches(self) -> list[list[FileTouch]]:
+        """For each step, the files that it changed or read."""
+        return [
+            touches_of(step.command, self.call.line) if self.has_ended and step.status in ("ok", "ran") else []
+            for step in self.steps
+        ]
 
 
 @dataclass
@@ -49,6 +80,7 @@ class Calls:
 
     def start(self, call: ToolCall, context: Context) -> None:
         call = replace(call, arguments=_bounded(call.arguments), command=head(call.command, _LONGEST_COMMAND))
+        call.cwd = join(context.session.cwd, call.cwd)
         self.waiting.append(ToolUse(call, None, self.said, context.session.step))
         del self.waiting[:-_MOST_WAITING]
 
@@ -62,8 +94,11 @@ class Calls:
             use = self._take_job(use.call.polls) or use
         if use is None:
             return
+        if use.call.command and use.result and not result.text.startswith(use.result.text):
+            result = replace(result, text=f"{use.result.text}\n{result.text}")  # a poll gives only what is new
         if result.outcome in ("running", "awaiting"):
-            self.waiting.append(replace(use, result=replace(result, text="")))
+            so_far = _last_lines(result.text) if use.call.command else ""
+            self.waiting.append(replace(use, result=replace(result, text=so_far)))
         yield replace(use, result=result)
         if result.outcome == "ok":
             yield from use.call.effects
@@ -79,6 +114,10 @@ class Calls:
             if use.result and use.result.job == job:
                 return self.waiting.pop(index)
         return None
+
+
+def _last_lines(text: str) -> str:
+    return text if len(text) <= _LONGEST_OUTPUT_SO_FAR else text[-_LONGEST_OUTPUT_SO_FAR:].partition("\n")[2]
 
 
 def _bounded(value: Any, depth: int = 6) -> Any:

@@ -1,0 +1,209 @@
+"""Files that the session changed or read."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from compactor.events import FileTouch
+from compactor.facts import Evidence, Fact
+from compactor.gather.calls import ToolUse
+from compactor.gather.context import Context, fade, keep_latest
+from compactor.gather.files.crowds import crowds
+from compactor.gather.files.naming import former_name, is_made_by_tools, is_outside, is_scratch, roots_of, shortened
+from compactor.gather.moments import Moment
+from compactor.gather.paths import base_name, is_within, join, relative
+from compactor.gather.shell.edits import restored_by
+from compactor.gather.shell.git import git_call
+from compactor.text import counted
+
+_MOST_FILES = 1000
+_MOST_FOLDERS = 50
+_MOST_READ = 40
+_MOST_NAMES = 12
+_LONGEST_PATH = 400
+_NAMED_IN_A_CROWD = 10
+
+
+@dataclass(slots=True)
+class Change:
+    at: Moment
+    first_step: int
+    is_new: bool  # the session made the file
+    edits: int = 0
+    is_deleted: bool = False
+    is_restored: bool = False
+    renamed_from: str = ""
+    names: list[str] = field(default_factory=list)
+    tool: str = ""
+    time: str = ""
+
+
+@dataclass(slots=True)
+class Tally:
+    """A folder's files that were too many to remember one by one."""
+
+    at: Moment
+    files: int = 0
+
+
+@dataclass
+class Files:
+    KINDS: ClassVar[tuple[str, ...]] = ("file", "read")
+    SEES: ClassVar[tuple[type, ...]] = (ToolUse, FileTouch)
+
+    changed: dict[str, Change] = field(default_factory=dict)  # by full path, the latest last
+    tallies: dict[str, Tally] = field(default_factory=dict)
+    read: dict[str, Moment] = field(default_factory=dict)
+    commit_step: int = 0
+
+    # Of the latest call, whose touches follow it.
+    tool: str = ""
+    time: str = ""
+
+    def see(self, event: ToolUse | FileTouch, context: Context) -> None:
+        if isinstance(event, FileTouch):
+            self._touch(event, context)
+            return
+        self.tool, self.time = event.call.name[:60], event.time[:40]
+        for step, touches in zip(event.steps, event.touches, strict=True):
+            for touch in touches:
+                self._touch(touch, context)
+            if step.command.program == "git" and event.has_ended and step.status in ("ok", "ran"):
+                if git_call(step.command).action == "commit":
+                    self.commit_step = context.session.step
+                for path in restored_by(step.command):
+                    self._restore(path)
+
+    def _touch(self, touch: FileTouch, context: Context) -> None:
+        path, now = _kept(touch.path, context), Moment.now(touch.line, context.session)
+        if not path or is_made_by_tools(relative(path, *roots_of(context))):
+            return
+        if touch.how == "read":
+            self.read.pop(path, None)
+            self.read[path] = now
+            keep_latest(self.read, _MOST_READ)
+        elif touch.how == "deleted":
+            for gone in self._at(path) or [path]:
+                self._delete(gone, now)
+            self.tallies = {folder: tally for folder, tally in self.tallies.items() if not is_within(folder, path)}
+        elif touch.how == "renamed":
+            old = _kept(touch.renamed_from, context)
+            for moved in self._at(old) or [old]:
+                self._rename(moved, path + moved[len(old) :], now, context)
+        else:
+            change = self._change(path, now)
+            change.is_new |= touch.how == "created" and change.first_step == now.step and path not in self.read
+        if touch.names and (named := self.changed.get(path)):
+            names = [context.redact.keep(name, 80) for name in touch.names[:_MOST_NAMES]]
+            named.names = list(dict.fromkeys(named.names + names))[-_MOST_NAMES:]
+        if len(self.changed) > _MOST_FILES:
+            self._make_room(context)
+
+    def _at(self, path: str) -> list[str]:
+        """The changed file at a path, or those in the folder there."""
+        if path in self.changed:
+            return [path]
+        return [] if "." in base_name(path)[1:] else [known for known in self.changed if is_within(known, path)]
+
+    def _change(self, path: str, now: Moment) -> Change:
+        change = self.changed[path] = self.changed.pop(path, None) or Change(now, now.step, is_new=False)
+        change.edits += change.at.step != now.step or not change.edits
+        change.at, change.tool, change.time = now, self.tool, self.time
+        change.is_deleted = change.is_restored = False
+        return change
+
+    def _delete(self, path: str, now: Moment) -> None:
+        change = self._change(path, now)
+        change.is_deleted, change.names = True, []
+        self.read.pop(path, None)
+        if change.is_new and change.first_step > self.commit_step:
+            del self.changed[path]
+
+    def _rename(self, old: str, new: str, now: Moment, context: Context) -> None:
+        before = self.changed.pop(old, None)
+        self.read.pop(old, None)
+        if before and new not in self.changed:
+            self.changed[new] = before
+        change = self._change(new, now)
+        origin = (before and before.renamed_from) or old
+        is_draft = (before and before.is_new) or is_scratch(relative(origin, *roots_of(context)))
+        change.renamed_from = "" if is_draft or origin == new else origin
+
+    def _restore(self, path: str) -> None:
+        for known in self._at(path):
+            change = self.changed[known]
+            change.names, change.is_deleted = [], False
+            change.is_restored = not change.is_new and change.first_step > self.commit_step
+
+    def _make_room(self, context: Context) -> None:
+        """Crowds become tallies, so that generated files cannot push out the few that were written with care."""
+        for folder, members in crowds(self.changed, join("", context.session.start_folder)).items():
+            tally = self.tallies.pop(folder, None) or Tally(self.changed[members[0]].at)
+            for path in members:
+                if self.changed[path].edits < 2:
+                    tally.at = max(tally.at, self.changed.pop(path).at, key=lambda moment: moment.step)
+                    tally.files += 1
+            self.tallies[folder] = tally
+        keep_latest(self.tallies, _MOST_FOLDERS)
+        keep_latest(self.changed, _MOST_FILES * 3 // 4)
+
+    def facts(self, context: Context) -> Iterable[Fact]:
+        roots = roots_of(context)
+        files = {path: _file_fact(path, change, roots, context) for path, change in self.changed.items()}
+        folders = list(self._fold(files, roots, context))
+        reads = (_read_fact(path, at, roots, context) for path, at in self.read.items() if path not in self.changed)
+        return [*files.values(), *folders, *reads]
+
+    def _fold(self, files: dict[str, Fact], roots: tuple[str, ...], context: Context) -> Iterator[Fact]:
+        """A fact for each crowded folder. Most of its files are taken out of `files`."""
+        live = {path: fact for path, fact in files.items() if not fact.retired}
+        groups = {folder: [] for folder in self.tallies} | crowds(live, roots[-1] or roots[0])
+        for folder, members in groups.items():
+            tally = self.tallies.get(folder)
+            moments = [self.changed[path].at for path in members] + ([tally.at] if tally else [])
+            latest = max(moments, key=lambda moment: moment.step)
+            shown = relative(folder, *roots)
+            count = counted(len(members) + (tally.files if tally else 0), "file")
+            gone = members and not tally and all(self.changed[path].is_deleted for path in members)
+            aside = f"about {count}" if tally else f"{count} deleted" if gone else count
+            worth = _worth(shown, latest, context) * 1.4
+            yield Fact("file", f"{shown}/", "tool", latest.line, f"{shown or '.'}/", worth, aside=aside)
+            best = sorted(members, key=lambda path: -files[path].worth)[:_NAMED_IN_A_CROWD]
+            for path in members:
+                if path not in best or self.changed[path].edits < 2:
+                    del files[path]
+
+
+def _kept(path: str, context: Context) -> str:
+    return context.redact.keep(join(context.session.cwd, path), _LONGEST_PATH) if path else ""
+
+
+def _worth(shown: str, at: Moment, context: Context) -> float:
+    age = at.age(context.session)
+    if is_scratch(shown):
+        return 0.03 * fade(age, 8)
+    worth = 0.17 * fade(age, 6) + 0.18 * fade(age, 22)
+    return worth * 0.6 if is_outside(shown) else worth
+
+
+def _file_fact(path: str, change: Change, roots: tuple[str, ...], context: Context) -> Fact:
+    shown = relative(path, *roots)
+    effort = 1 + 0.1 * min(change.edits - 1, 4)
+    fact = Fact("file", shown, "tool", change.at.line, shown or ".", _worth(shown, change.at, context) * effort)
+    fact.brief, fact.names = shortened(shown), list(change.names)
+    fact.path = "" if is_outside(shown) else shown
+    if change.is_deleted:
+        fact.aside, fact.worth = "deleted", fact.worth * 0.7
+    elif change.renamed_from:
+        fact.aside = f"renamed from {former_name(change.renamed_from, path, roots)}"
+    if change.is_restored:
+        fact.retired = "restored with git"
+    if change.time:
+        fact.evidence = Evidence(change.tool, "", "done", time=change.time)
+    return fact
+
+
+def _read_fact(path: str, at: Moment, roots: tuple[str, ...], context: Context) -> Fact:
+    shown = relative(path, *roots)
+    worth = 0.035 * fade(at.age(context.session), 6) * (0.3 if is_scratch(shown) or is_outside(shown) else 1)
+    return Fact("read", shown, "tool", at.line, shown or ".", worth, shortened(shown))

@@ -1,0 +1,54 @@
+"""Paths as a transcript names them. They may be another machine's, so the disk is never asked."""
+
+import posixpath
+import re
+
+UNKNOWN = "$"  # a folder that depends on a variable
+
+_DRIVE = re.compile(r"[A-Za-z]:(?:/|$)")
+_TEMPORARY = ("/tmp/", "/var/tmp/", "/var/folders/", "/private/", "/dev/shm/")
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith(("/", "~", UNKNOWN)) or bool(_DRIVE.match(path))
+
+
+def join(folder: str, path: str) -> str:
+    """With forward slashes, and without `.` or `..` where they can be resolved."""
+    path = path.replace("\\", "/")
+    if path.startswith(("$HOME/", "${HOME}/")):
+        path = "~/" + path.partition("/")[2]
+    if not is_absolute(path) and folder:
+        path = folder.replace("\\", "/") + "/" + path
+    if _DRIVE.match(path):
+        path = path[0].upper() + path[1:]
+    elif _DRIVE.match(folder) and path[:3].lower() == f"/{folder[0].lower()}/":  # as Git Bash spells it
+        path = f"{folder[0].upper()}:{path[2:]}"
+    path = posixpath.normpath(path)
+    return "" if path == "." else path
+
+
+def is_within(path: str, folder: str) -> bool:
+    if not folder:
+        return not is_absolute(path) and not path.startswith("../")
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def relative(path: str, *roots: str) -> str:
+    """Relative to the first root that holds it, else as it is."""
+    for root in roots:
+        if root and is_within(path, root):
+            return path[len(root) :].lstrip("/")
+    return path
+
+
+def is_temporary(path: str) -> bool:
+    return (path + "/").startswith(_TEMPORARY) or "/appdata/local/temp/" in path.lower()
+
+
+def parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]

@@ -1,0 +1,128 @@
+"""How each command of a script fared, given that there is one status and one output for them all."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from compactor.events import ToolResult
+from compactor.gather.shell.script import Command
+
+# ok, failed: its own status is known. ran: it ran, and its status is lost. doubtful: it may never have started.
+Status = Literal["ok", "failed", "ran", "doubtful"]
+
+# These say so, under their own name, when they fail.
+_PLAIN = frozenset(
+    ": cd pushd popd set source . echo printf true sleep mkdir touch cp mv rm rmdir ln chmod cat tee sed perl "
+    "head tail wc sort pwd date unset".split()
+)
+_PLAIN_GIT = frozenset("add mv rm status log diff branch checkout switch restore stash fetch".split())
+
+
+@dataclass(slots=True)
+class Step:
+    command: Command
+    status: Status
+
+
+def steps_of(commands: list[Command], result: ToolResult) -> list[Step]:
+    steps = [Step(command, "ran") for command in commands]
+    if result.outcome not in ("ok", "error"):
+        for step in steps[1:]:
+            step.status = "doubtful"
+        return steps
+    chains = _chains([step for step in steps if not step.command.piped])
+    output = f"\n{result.text[:4000]}\n{result.text[-4000:]}\n"
+    for chain, following in zip(chains, [*chains[1:], None], strict=False):
+        if following is None:
+            _settle(chain, result.outcome == "ok" and not result.exit_code, output)
+        else:
+            ends_well = result.outcome == "ok" and chain[-1].command.stops_script
+            _settle(chain, True if ends_well else _echoed_status(chain, following[0].command, output), output)
+        if chain[-1].command.then == "||" and following:
+            following[0].status = "doubtful"
+    for before, step in zip(steps, steps[1:], strict=False):
+        if step.command.piped and before.status == "doubtful":
+            step.status = "doubtful"
+    return steps
+
+
+def _chains(steps: list[Step]) -> list[list[Step]]:
+    """Runs of pipelines that are joined by `&&`."""
+    chains: list[list[Step]] = []
+    for step in steps:
+        if chains and chains[-1][-1].command.then == "&&":
+            chains[-1].append(step)
+        else:
+            chains.append([step])
+    return chains
+
+
+def _settle(chain: list[Step], succeeded: bool | None, output: str) -> None:
+    if chain[0].status == "doubtful" or chain[-1].command.then == "&":
+        for step in chain:
+            step.status = chain[0].status
+        return
+    # An `echo` that shows in the output proves everything before it.
+    proven = len(chain) if succeeded else max((at for at, s in enumerate(chain) if _was_echoed(s, output)), default=0)
+    for step in chain[:proven]:
+        step.status = "ok" if _owns_status(step.command) else "ran"
+    rest = chain[proven:]
+    complainer = next((step for step in rest if _complains(step.command, output)), None)
+    if succeeded is None and not complainer:
+        return
+    suspects = [complainer] if complainer else [step for step in rest if _may_fail_quietly(step.command)] or rest[-1:]
+    is_past = False
+    for step in rest:
+        if is_past:
+            step.status = "doubtful"
+        elif step is suspects[0]:
+            is_past = True
+            step.status = "failed" if complainer or (len(suspects) == 1 and _owns_status(step.command)) else "ran"
+        else:
+            step.status = "ok" if _owns_status(step.command) else "ran"
+
+
+def _owns_status(command: Command) -> bool:
+    if command.conditional:
+        return False
+    return not command.filters or (command.pipefail and all(f.program in ("tail", "tee") for f in command.filters))
+
+
+def _is_plain(command: Command) -> bool:
+    return command.program in _PLAIN or (command.program == "git" and "".join(command.words[1:2]) in _PLAIN_GIT)
+
+
+def _may_fail_quietly(command: Command) -> bool:
+    return not _is_plain(command.filters[-1] if command.filters and not command.pipefail else command)
+
+
+def _complains(command: Command, output: str) -> bool:
+    if not _is_plain(command) or command.filters:
+        return False
+    if command.program == "git":
+        lines = re.findall(r"\n(?:fatal|error): [^\n]*", output)
+        named = [word for word in command.words[2:6] if len(word) > 2 and not word.startswith("-")]
+        overwrites = command.words[1] in ("checkout", "switch") and "would be overwritten by checkout" in output
+        return overwrites or any(word in line for line in lines[:5] for word in named)
+    if command.program == "cd":
+        return ": cd: " in output or "cd:1: " in output
+    return command.program.isalpha() and f"\n{command.program}: " in output
+
+
+def _was_echoed(step: Step, output: str) -> bool:
+    text = " ".join(step.command.arguments).strip()
+    return step.command.program == "echo" and bool(text) and f"\n{text}\n" in output
+
+
+def _echoed_status(chain: list[Step], following: Command, output: str) -> bool | None:
+    """What `; echo "exit $?"` or `|| echo failed` shows."""
+    if following.program != "echo" or following.outputs:
+        return None
+    text = " ".join(following.arguments)
+    before, mark, after = text.replace("$LASTEXITCODE", "$?").partition("$?")
+    if mark and len(text) < 100 and (codes := re.findall(rf"\n{re.escape(before)}(\d+){re.escape(after)}(?=\n)", output)):
+        verdicts = {code == "0" for code in codes}
+        return verdicts.pop() if len(verdicts) == 1 else None
+    if chain[-1].command.then == "||" and text and "$" not in text:
+        return f"\n{text}\n" not in output
+    return None

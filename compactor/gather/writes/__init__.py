@@ -1,0 +1,118 @@
+"""Shell commands with an effect outside the work tree."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Literal
+
+from compactor.facts import Evidence, Fact
+from compactor.gather.calls import ToolUse
+from compactor.gather.context import Context, fade, keep_latest
+from compactor.gather.moments import Moment
+from compactor.gather.shell.steps import Step
+from compactor.gather.writes.effects import PUSH, Effect, effect_of, refusal_in
+from compactor.text import cut
+
+_MOST = 40
+_Status = Literal["done", "failed", "awaiting approval", "unknown"]
+
+
+@dataclass(slots=True)
+class Write:
+    key: str
+    text: str
+    detail: str  # its title, or why it failed
+    worth: float
+    is_routine: bool  # doing it again is harmless
+    at: Moment
+    evidence: Evidence
+
+
+@dataclass
+class Writes:
+    KINDS: ClassVar[tuple[str, ...]] = ("write",)
+    SEES: ClassVar[tuple[type, ...]] = (ToolUse,)
+
+    writes: dict[str, Write] = field(default_factory=dict)
+
+    def see(self, use: ToolUse, context: Context) -> None:
+        if use.result and use.result.outcome not in ("running", "awaiting", "rejected"):
+            for write in _writes_of(use, context):
+                _add(self.writes, write)
+            keep_latest(self.writes, _MOST)
+
+    def facts(self, context: Context) -> Iterable[Fact]:
+        writes = dict(self.writes)
+        for use in context.unfinished:
+            for write in _writes_of(use, context):
+                _add(writes, write)
+        return [_fact(write, context) for write in writes.values()]
+
+
+def _add(writes: dict[str, Write], write: Write) -> None:
+    """A later try replaces one that did not succeed. A success is replaced only by the same thing again."""
+    for key, earlier in list(writes.items()):
+        is_same = earlier.text == write.text or (earlier.is_routine and write.is_routine)
+        if key == write.key or (is_same and earlier.evidence.status != "done" and write.evidence.status == "done"):
+            del writes[key]
+    writes[write.key] = write
+
+
+def _writes_of(use: ToolUse, context: Context) -> Iterator[Write]:
+    effects = [(step, effect) for step in use.steps if (effect := effect_of(step.command))]
+    output = use.result.text[-8000:] if effects and use.result else ""
+    for index, (step, effect) in enumerate(effects[:_MOST]):
+        status = _status(use, step, effect, output)
+        if status is None:
+            continue
+        keep = context.redact.keep
+        text = keep(effect.text, 100)
+        peers = [at for at, (_, other) in enumerate(effects) if other.sort is effect.sort]
+        records = list(dict.fromkeys(re.findall(effect.sort.record, output))) if effect.sort.record else []
+        record = keep(records[peers.index(index)], 80) if status == "done" and len(records) == len(peers) else ""
+        evidence = Evidence(use.call.name[:60], text, status, use.digest, record, use.time[:40], use.call.id[:100])
+        evidence.approval_id = use.after.id if use.after else ""
+        key = text if status == "done" and not effect.sort.once else f"{text} {status}"
+        if effect.sort.once and status == "done":
+            key = f"{text} {record or f'{evidence.tool_call_id} {index}'}"
+        detail = keep(refusal_in(output) if status == "failed" else effect.title, 90)
+        is_routine = effect.sort is PUSH and not re.search(r" --?(?:f|del|tags)| [:+]| v?\d+\.\d", text)
+        worth = effect.sort.worth * (2.5 if effect.sort is PUSH and not is_routine else 1)
+        at = replace(Moment.now(use.call.line, context.session), step=use.step)
+        yield Write(text if is_routine else key, text, detail, worth, is_routine, at, evidence)
+
+
+def _status(use: ToolUse, step: Step, effect: Effect, output: str) -> _Status | None:
+    """None if an earlier command failed and nothing shows that this one started."""
+    if use.result and use.result.outcome == "awaiting":
+        return "awaiting approval"
+    if not use.has_ended:
+        return "unknown"
+    if step.status in ("ok", "failed"):
+        return "done" if step.status == "ok" else "failed"
+    refusal = refusal_in(output)
+    is_refused = "rejected]" in output or "failed to push" in output if effect.sort is PUSH else "exists" in refusal
+    if is_refused:
+        return "failed"
+    if effect.sort.proof and re.search(effect.sort.proof, output):
+        return "done"
+    if step.status == "doubtful":
+        return None
+    return "failed" if refusal and len([s for s in use.steps if not s.command.piped]) == 1 else "unknown"
+
+
+def _fact(write: Write, context: Context) -> Fact:
+    status, record = write.evidence.status, write.evidence.record_id
+    brief = f"{write.text} → {'#' * record.isdigit()}{record}" if record and record not in write.text else write.text
+    age = write.at.age(context.session)
+    if status == "done":
+        worth = write.worth * fade(age, 3 if write.is_routine else 16)
+    else:
+        worth = (0.5 if status == "awaiting approval" else max(write.worth, 0.2)) * fade(age, 4)
+    label = "outcome unknown" if status == "unknown" else status
+    if write.is_routine and status == "done":
+        label = "last push"  # where things stand, and no warning against the next one
+    text = f"{brief}: {write.detail}" if write.detail else brief
+    fact = Fact("write", write.key, "tool", write.at.line, text, worth, cut(brief, 70), label, order=write.at.step)
+    fact.evidence = replace(write.evidence)
+    return fact

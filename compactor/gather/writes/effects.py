@@ -1,0 +1,108 @@
+"""Which shell commands reach outside the work tree, and what their output says of the outcome."""
+
+import re
+from dataclasses import dataclass
+
+from compactor.gather.shell.git import git_call
+from compactor.gather.shell.script import Command
+from compactor.gather.shell.wrappers import operands, option_values
+
+_LINK = r"/(?:pull|issues|merge_requests|releases/tag)/([\w.-]{1,40})"
+_REFUSED = (
+    r"(?mi)^ {0,4}(?:error\b|fatal:|npm (?:ERR!|error)|failed to |GraphQL:|HTTP [45]\d\d|✘|X |curl: \(\d)"
+    r"|^ ! \[(?:remote )?rejected\]|^[^\n]{0,80}(?:create failed|already exists:)"
+)
+_REHEARSALS = frozenset("--dry-run --dryrun --help -h --check --snapshot --preview --what-if --list".split())
+_VALUED = frozenset(
+    """-R --repo -n --namespace --context --profile --region -t --title -b --body -F --body-file --notes -m --message
+    -c --comment -o --push-option -l --label -B --base -H --head --subject -a --assignee -r --reviewer""".split()
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sort:
+    worth: float
+    once: bool  # doing it again would make a second one, so each is a fact of its own
+    record: str = ""  # finds its id in the output
+    proof: str = ""  # shows in the output only if it worked
+
+
+PUSH = Sort(0.1, False, proof=r"(?m)^ [ *+-] [^\n]{1,200} -> |Everything up-to-date|^ - \[deleted\]")
+_SORTS = {
+    Sort(0.4, True, _LINK, _LINK): """gh pr create, gh issue create, gh release create, glab mr create,
+        glab issue create, glab release create""",
+    Sort(0.35, True, proof=r"(?i)\b(?:merged|closed|deleted) "): """gh pr merge, gh pr close, gh issue close,
+        gh release delete, gh repo create, gh repo delete, gh repo fork, gh gist create, glab mr merge""",
+    Sort(0.2, True, r"#(?:issuecomment-|discussion_r)(\d{1,20})", "#issuecomment-"): """gh pr comment, gh issue comment,
+        gh pr review, glab mr note, gh workflow run""",
+    Sort(0.1, False): """gh pr edit, gh pr ready, gh issue edit, gh release edit, gh release upload, gh secret set,
+        gh run rerun, gh run cancel""",
+    Sort(0.4, True, r"(?m)^\+ (\S{1,80}@\d\S{0,30})", r"(?m)^\+ \S{1,80}@\d|^ *Published |^View at:"): """npm publish,
+        pnpm publish, yarn publish, yarn npm publish, bun publish, npm unpublish, cargo publish, twine upload,
+        uv publish, poetry publish, hatch publish, flit publish, gem push, dotnet nuget push, mvn deploy, mvnw deploy,
+        gradle publish, gradlew publish, pod trunk push, vsce publish, changeset publish, goreleaser release""",
+    Sort(0.35, False, proof=r"Apply complete!|Destroy complete!|Deploy complete!|digest: sha256:|STATUS: deployed"): """
+        docker push, podman push, terraform apply, terraform destroy, tofu apply, tofu destroy, pulumi up,
+        pulumi destroy, kubectl apply, kubectl delete, kubectl scale, kubectl rollout restart, kubectl rollout undo,
+        helm install, helm upgrade, helm uninstall, helm rollback, cdk deploy, cdk destroy, sam deploy, sst deploy,
+        serverless deploy, fly deploy, flyctl deploy, vercel deploy, netlify deploy, wrangler deploy, firebase deploy,
+        wrangler pages deploy, railway up, kamal deploy, gcloud run deploy, gcloud app deploy, gcloud functions deploy,
+        aws cloudformation deploy, aws lambda update-function-code, aws ecs update-service, aws s3 rm, eas submit,
+        supabase functions deploy, ansible-playbook""",
+    Sort(0.25, False): """alembic upgrade, alembic downgrade, prisma migrate deploy, prisma db push, supabase db push,
+        rails db:migrate, rake db:migrate, flyway migrate, drizzle-kit push, drizzle-kit migrate,
+        dotnet ef database update""",
+}
+_COMMANDS = {tuple(name.split()): sort for sort, names in _SORTS.items() for name in names.split(",")}
+_PROGRAMS = frozenset(name[0] for name in _COMMANDS)
+_SCRIPT_RUNNERS = frozenset("make just task npm pnpm yarn bun mise rake".split())
+_SCRIPT = Sort(0.3, False)
+_REQUEST = Sort(0.15, False)
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    sort: Sort
+    text: str  # the command, without what it sends
+    title: str = ""
+
+
+def effect_of(command: Command) -> Effect | None:
+    program, words = command.program, command.arguments
+    if not _REHEARSALS.isdisjoint(word.partition("=")[0] for word in words):
+        return None
+    if program == "git":
+        action, words, _ = git_call(command)
+        kept = [word for word in words if not word.startswith("-") or word.startswith(("-f", "--f", "--del", "--tags"))]
+        return Effect(PUSH, " ".join(["git push", *kept])) if action == "push" and "-n" not in words else None
+    if program == "curl" or (program == "gh" and words[:1] == ["api"]):
+        return _request(command)
+    if program in _PROGRAMS or program in _SCRIPT_RUNNERS:
+        named = [program, *operands(words, _VALUED)]
+        if sort := next(filter(None, (_COMMANDS.get(tuple(named[:length])) for length in (4, 3, 2, 1))), None):
+            title = "".join(option_values(words, ("--title", "-t"))[:1]) if sort.record == _LINK else ""
+            return Effect(sort, " ".join(word for word in named[:5] if "$" not in word), title)
+        script = next((word for word in named[1:3] if word != "run"), "")
+        if program in _SCRIPT_RUNNERS and re.match(r"(?:deploy|publish)(?:$|[:_-](?!check|dry|test|local))", script):
+            return Effect(_SCRIPT, " ".join(named[:4]))
+    if (program == "vercel" and "--prod" in words) or re.fullmatch(r"(?:deploy|publish|release)[\w-]*\.sh", program):
+        return Effect(_SCRIPT, " ".join(command.words[:4]))
+    return None
+
+
+def _request(command: Command) -> Effect | None:
+    """Only where the method is spelled out and changes something, and not on this machine."""
+    words = command.arguments
+    methods = option_values(words, ("-X", "--request", "--method")) + [w[2:] for w in words if w.startswith("-X")]
+    method = next((m.upper() for m in methods if m.upper() in ("POST", "PUT", "PATCH", "DELETE")), "")
+    target = next((word for word in words if re.match(r"https?://|/?(?:repos|orgs|user)/", word)), "")
+    if not method or not target or re.search(r"//(?:localhost|127\.|0\.0\.0\.0|\[::1|\$)|graphql|search|query", target):
+        return None
+    program = "gh api" if command.program == "gh" else "curl"
+    return Effect(_REQUEST, f"{program} {method} {target.partition('?')[0].removeprefix('https://')}")
+
+
+def refusal_in(output: str) -> str:
+    """The line with which the other side said no."""
+    match = re.search(_REFUSED, output)
+    return output[match.start() : match.start() + 1000].partition("\n")[0].strip() if match else ""
