@@ -70,7 +70,9 @@ class Workspace:
             if (branch := _branch_after(step, output if len(steps) == 1 else "")) is not None:
                 self._set("branch", branch, use.call.line, context)
         # What git printed last is the best evidence, unless a quiet checkout came after it.
-        talkers = [step for step in here if git_call(step.command).action in _NAMES_BRANCH or "checkout" in step.command.words]
+        talkers = [
+            step for step in here if git_call(step.command).action in _NAMES_BRANCH or "checkout" in step.command.words
+        ]
         is_quiet = talkers and (talkers[-1].command.hides_errors or {"-q", "--quiet"} & set(talkers[-1].command.words))
         if talkers and len(here) == len(steps) and not is_quiet:
             found = list(re.finditer(_BRANCH_IN_OUTPUT, output[:20_000]))
@@ -103,7 +105,9 @@ def _branch_after(step: Step, output: str) -> str | None:
         return None
     action, words, _ = git_call(step.command)
     name = None
-    if step.command.words[1:3] == ["pr", "checkout"] or (step.command.words[1:3] == ["pr", "merge"] and {"-d", "--delete-branch"} & set(step.command.words)):
+    if step.command.words[1:3] == ["pr", "checkout"] or (
+        step.command.words[1:3] == ["pr", "merge"] and {"-d", "--delete-branch"} & set(step.command.words)
+    ):
         name = ""
     elif action in ("checkout", "switch") and "--" not in words:
         name = _checked_out(words)
@@ -140,4 +144,6 @@ def _jobs(context: Context) -> Iterator[Fact]:
         if text := context.redact.keep(call.delegates or "; ".join(main), 70):
             worth = 0.25 * fade(context.session.step - use.step, 60)
             label = "subagent running" if call.delegates else "in background"
-            yield Fact("workspace", f"job {job} {text}", "tool", call.line, text, worth, label=label, aside=job and f"id {job}")
+            yield Fact(
+                "workspace", f"job {job} {text}", "tool", call.line, text, worth, label=label, aside=job and f"id {job}"
+            )

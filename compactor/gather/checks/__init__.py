@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from compactor.events import FileTouch, ToolResult
 from compactor.facts import Evidence, Fact
@@ -66,7 +66,7 @@ class Checks:
         if verdict.outcome != "interrupted":
             self._clear(verdict)
         if verdict.outcome != "quiet" and run.sort not in ("hook", "merge"):
-            status = "done" if verdict.outcome == "passed" else "unknown"
+            status: Literal["done", "unknown"] = "done" if verdict.outcome == "passed" else "unknown"
             evidence = Evidence(use.call.name[:60], run.text, status, use.digest, "", use.time[:40], use.call.id[:100])
             self._forget_checks_within(run)
             self.others[run.key] = Check(run, now, verdict.outcome, evidence)
@@ -139,4 +139,11 @@ def _kept(run: Run, context: Context) -> Run:
     is_masked = "[redacted]" in text
     targets = [keep(target, 300) for target in run.targets if not is_masked or base_name(target) in text]
     filters = [keep(word, 200) if not is_masked or word in text else "…" for word in run.filters[:30]]
-    return replace(run, name=keep(run.name, 100), text=keep(text, 200), folder=keep(run.folder, 300), targets=targets, filters=filters)
+    return replace(
+        run,
+        name=keep(run.name, 100),
+        text=keep(text, 200),
+        folder=keep(run.folder, 300),
+        targets=targets,
+        filters=filters,
+    )

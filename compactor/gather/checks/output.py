@@ -14,14 +14,19 @@ _LONGEST_LINE = 400
 MOST_TESTS = 20
 
 # What task runners, `grep -n` and CI logs put before each line.
-_PREFIX = r"(?m)^(?:[@\w/.-]{1,60}:[\w:-]{1,30}: (?=[^a-z])|[\w/-]{1,60} (?:test|build|lint|typecheck): |\d{1,6}[:-](?=\D))"
+_PREFIX = (
+    r"(?m)^(?:[@\w/.-]{1,60}:[\w:-]{1,30}: (?=[^a-z])|[\w/-]{1,60} (?:test|build|lint|typecheck): |\d{1,6}[:-](?=\D))"
+)
 
 _FAILED = (
     r"(?:npm (?:ERR!|error) (?:Lifecycle script|Test failed|code ELIFECYCLE)|ELIFECYCLE |error Command failed with exit"
     r"|error: script \".*\" exited with|g?make(?:\[\d+\])?: \*\*\* .*Error \d|error: Recipe .* failed|rake aborted!"
     r"|task: Failed to run task|(?:\[.*\] )?ERROR task failed|ERROR +run failed: command)"
 )
-_LIKELY_FAILED = r"Traceback \(most recent call|(?:FAIL(?:ED)?|error|Error|ERROR|panic|fatal)\b(?::| \S)|.*\b[1-9]\d* (?:tests? )?failed\b"
+_LIKELY_FAILED = (
+    r"Traceback \(most recent call|(?:FAIL(?:ED)?|error|Error|ERROR|panic|fatal)\b(?::| \S)"
+    r"|.*\b[1-9]\d* (?:tests? )?failed\b"
+)
 _ERRORS = (
     r"((?:\w+\.)*\w+(?:Error|Exception)\b(?: \[\w+\])?: .*)",
     r"(?!npm |g?make|error Command|error: script|error: Recipe)(.*\b(?:[Ee]rror|ERROR|panic|fatal)(?:\[\w+\])?: .*)",
@@ -30,8 +35,10 @@ _ERRORS = (
 _DID_NOT_RUN = (
     r"(?:.*: )?(?:command not found|\S+: (?:command )?not found$|No module named '?\w+'?$|No rule to make target)"
     r"|npm (?:ERR!|error) (?:Missing script|code ENOENT)|error: (?:Failed to spawn|Script not found|unexpected argument)"
-    r"|ERROR: (?:file or directory )?not found|.*error: unrecognized arguments|=* ?no tests ran|No tests? (?:files )?found"
-    r"|error: could not find `Cargo.toml`|.*is not recognized as|.*ERR_PNPM_NO_SCRIPT|go: cannot find main module"
+    r"|ERROR: (?:file or directory )?not found|.*error: unrecognized arguments"
+    r"|=* ?no tests ran|No tests? (?:files )?found"
+    r"|error: could not find `Cargo.toml`|.*is not recognized as|.*ERR_PNPM_NO_SCRIPT"
+    r"|go: cannot find main module"
 )
 
 

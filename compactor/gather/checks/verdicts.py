@@ -39,7 +39,9 @@ def verdicts_of(steps: list[Step], result: ToolResult) -> Iterator[tuple[int, Ve
         return
     output = Output(result.text)
     is_cut_short = result.outcome == "interrupted" or result.exit_code in _KILLED
-    verdicts = {at: _Judge(run, steps[at], steps, output, result).verdict(list(runs.values())) for at, run in runs.items()}
+    verdicts = {
+        at: _Judge(run, steps[at], steps, output, result).verdict(list(runs.values())) for at, run in runs.items()
+    }
     for at, verdict in verdicts.items():
         if is_cut_short and not (verdict.reading.tests or verdict.reading.summary):
             verdict.outcome = "interrupted"
@@ -48,8 +50,12 @@ def verdicts_of(steps: list[Step], result: ToolResult) -> Iterator[tuple[int, Ve
 
 def _on_own_code(steps: list[Step]) -> Iterator[tuple[int, Step]]:
     """Leaves out what runs between `git stash` and `git stash pop`: that checks the code as it was."""
-    stashes = [(at, git_call(s.command).words[:1]) for at, s in enumerate(steps) if git_call(s.command).action == "stash"]
-    away = next((at for at, words in stashes if words not in (["pop"], ["apply"], ["list"], ["show"], ["drop"])), len(steps))
+    stashes = [
+        (at, git_call(s.command).words[:1]) for at, s in enumerate(steps) if git_call(s.command).action == "stash"
+    ]
+    away = next(
+        (at for at, words in stashes if words not in (["pop"], ["apply"], ["list"], ["show"], ["drop"])), len(steps)
+    )
     back = next((at for at, words in stashes if at > away and words in (["pop"], ["apply"])), len(steps))
     for at, step in enumerate(steps):
         if not away < at < back or step.command.program == "git":
@@ -70,8 +76,12 @@ class _Judge:
             return self._of_git(is_alone=all(other.sort in ("hook", "merge") for other in runs))
         others = [other for other in runs if other is not run and other.sort not in ("hook", "merge", "ci")]
         readings = [self.output.read(tool) for tool in _tools_for(run, others)]
-        failures = [reading for reading in readings if reading.failed and (reading.summary or not _is_loose(reading, run))]
-        failure = max(failures, key=lambda r: (bool(r.summary), bool(r.tests), r.tool and r.tool.sort == run.sort), default=None)
+        failures = [
+            reading for reading in readings if reading.failed and (reading.summary or not _is_loose(reading, run))
+        ]
+        failure = max(
+            failures, key=lambda r: (bool(r.summary), bool(r.tests), r.tool and r.tool.sort == run.sort), default=None
+        )
         passes = [reading.tool.name for reading in readings if reading.passed and reading.tool]
         twins = [other for other in others if other.name == run.name]
         if failure and twins and not _is_about(failure, run, twins):
@@ -105,14 +115,22 @@ class _Judge:
         tool = tool_named(run.name)
         reading = output.read(tool) if tool else Reading()
         if run.name == "gh":
-            is_pending = "\tpending\t" in output.text or any(f.program != "cat" for f in self.step.command.filters[:1]) and len(output.lines) >= 5
-            return Verdict(run, "failed" if reading.failed else "passed" if reading.passed and not is_pending else "unknown", reading)
+            is_pending = "\tpending\t" in output.text or (
+                any(f.program != "cat" for f in self.step.command.filters[:1]) and len(output.lines) >= 5
+            )
+            return Verdict(
+                run,
+                "failed" if reading.failed else "passed" if reading.passed and not is_pending else "unknown",
+                reading,
+            )
         if self.step.status == "ok":
             return Verdict(run, "passed")
         if reading.failed:
             reading.error = "" if run.sort == "merge" else reading.error
             return Verdict(run, "failed", reading)
-        if output.matches(r"\[\S+ (?:\(root-commit\) )?[0-9a-f]{7,}\] |Successfully rebased|Merge made by|\S+ +\S+ -> \S"):
+        if output.matches(
+            r"\[\S+ (?:\(root-commit\) )?[0-9a-f]{7,}\] |Successfully rebased|Merge made by|\S+ +\S+ -> \S"
+        ):
             return Verdict(run, "passed")
         if run.sort == "hook" and is_alone and self.step.status != "doubtful":
             readings = (output.read(tool) for tool in TOOLS if tool.language)
@@ -134,14 +152,22 @@ class _Judge:
 
     def _of_silence(self) -> Verdict:
         run, command = self.run, self.step.command
-        is_hidden = command.outputs or command.hides_errors or command.then == "&" or any(f.outputs for f in command.filters)
+        is_hidden = (
+            command.outputs or command.hides_errors or command.then == "&" or any(f.outputs for f in command.filters)
+        )
         if is_hidden or (self.result.job and not self.output.lines) or self.result.outcome not in ("ok", "error"):
             return Verdict(run, "unknown")
         searches = [f for f in command.filters if f.program in _SEARCHES and not _inverts(f)]
         if searches:
             words = [word for search in searches[-1:] for word in _words_of(search)]
-            echoes = [" ".join(step.command.arguments).partition("$")[0] for step in self.steps if step.command.program == "echo"]
-            rest = [line for line in self.output.lines if line != "0" and not any(e and line.startswith(e) for e in echoes)]
+            echoes = [
+                " ".join(step.command.arguments).partition("$")[0]
+                for step in self.steps
+                if step.command.program == "echo"
+            ]
+            rest = [
+                line for line in self.output.lines if line != "0" and not any(e and line.startswith(e) for e in echoes)
+            ]
             hits = [line for line in rest if any(word in line.lower() for word in words) or line.isdigit()]
             if hits:
                 return Verdict(run, "unknown")
@@ -150,7 +176,9 @@ class _Judge:
             return Verdict(run, "passed" if is_general and sees_failures and not rest else "quiet", searched=words)
         is_whole = all(f.program in ("tail", "head", "cat", "tee") or _inverts(f) for f in command.filters)
         if run.sort in ("build", "lint", "types") and is_whole and self._shows_the_end():
-            if not self.output.lines or not (self.output.looks_failed or self.output.error() or self.output.runner_failed):
+            if not self.output.lines or not (
+                self.output.looks_failed or self.output.error() or self.output.runner_failed
+            ):
                 return Verdict(run, "passed")
         return Verdict(run, "unknown")
 
@@ -165,7 +193,9 @@ def _tools_for(run: Run, others: list[Run]) -> list[Tool]:
         for tool in TOOLS
         if tool.sort not in ("ci", "merge", *sorts)
         and tool.name not in (*names, "git hook")
-        and (not run.language or tool.language == run.language or (run.language == "javascript" and tool.sort == "test"))
+        and (
+            not run.language or tool.language == run.language or (run.language == "javascript" and tool.sort == "test")
+        )
     ]
 
 
@@ -189,7 +219,9 @@ def _words_of(search: Command) -> list[str]:
     """The plain words in a search's pattern. A transcript's own patterns are never run."""
     patterns = option_values(search.arguments, ("-e",)) or operands(search.arguments, ("-A", "-B", "-C", "-m"))[:1]
     branches = [branch.replace("\\", "") for pattern in patterns for branch in pattern[:300].lower().split("|")]
-    return [word for branch in branches if (word := max(re.findall(r"[\w ./:-]+", branch), key=len, default="").strip(" ."))]
+    return [
+        word for branch in branches if (word := max(re.findall(r"[\w ./:-]+", branch), key=len, default="").strip(" ."))
+    ]
 
 
 def _lines_kept(command: Command) -> int:

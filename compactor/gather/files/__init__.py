@@ -106,7 +106,8 @@ class Files:
         return [] if "." in base_name(path)[1:] else [known for known in self.changed if is_within(known, path)]
 
     def _change(self, path: str, now: Moment) -> Change:
-        change = self.changed[path] = self.changed.pop(path, None) or Change(now, now.step, is_new=False)
+        change = self.changed.pop(path) if path in self.changed else Change(now, now.step, is_new=False)
+        self.changed[path] = change
         change.edits += change.at.step != now.step or not change.edits
         change.at, change.tool, change.time = now, self.tool, self.time
         change.is_deleted = change.is_restored = False
@@ -157,7 +158,8 @@ class Files:
     def _fold(self, files: dict[str, Fact], roots: tuple[str, ...], context: Context) -> Iterator[Fact]:
         """A fact for each crowded folder. Most of its files are taken out of `files`."""
         live = {path: fact for path, fact in files.items() if not fact.retired}
-        groups = {folder: [] for folder in self.tallies} | crowds(live, roots[-1] or roots[0])
+        groups: dict[str, list[str]] = {folder: [] for folder in self.tallies}
+        groups |= crowds(live, roots[-1] or roots[0])
         for folder, members in groups.items():
             tally = self.tallies.get(folder)
             moments = [self.changed[path].at for path in members] + ([tally.at] if tally else [])

@@ -162,7 +162,9 @@ class _Parser:
                 self._assign("".join(words[at + 1 : at + 2]), words[at + 3 :])
                 break
             if word in _KEYWORDS:
-                self.blocks = max(0, self.blocks + (word in ("if", "while", "until")) - (word in ("fi", "done", "esac")))
+                self.blocks = max(
+                    0, self.blocks + (word in ("if", "while", "until")) - (word in ("fi", "done", "esac"))
+                )
             elif is_assignment(word):
                 name, _, value = word.partition("=")
                 self._assign(name, [value])

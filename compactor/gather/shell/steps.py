@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from compactor.events import ToolResult
@@ -40,7 +41,7 @@ def steps_of(commands: list[Command], result: ToolResult) -> list[Step]:
             _settle(chain, True if ends_well else _echoed_status(chain, following[0].command, output), output)
         if chain[-1].command.then == "||" and following:
             following[0].status = "doubtful"
-    for before, step in zip(steps, steps[1:], strict=False):
+    for before, step in pairwise(steps):
         if step.command.piped and before.status == "doubtful":
             step.status = "doubtful"
     return steps
@@ -120,7 +121,11 @@ def _echoed_status(chain: list[Step], following: Command, output: str) -> bool |
         return None
     text = " ".join(following.arguments)
     before, mark, after = text.replace("$LASTEXITCODE", "$?").partition("$?")
-    if mark and len(text) < 100 and (codes := re.findall(rf"\n{re.escape(before)}(\d+){re.escape(after)}(?=\n)", output)):
+    if (
+        mark
+        and len(text) < 100
+        and (codes := re.findall(rf"\n{re.escape(before)}(\d+){re.escape(after)}(?=\n)", output))
+    ):
         verdicts = {code == "0" for code in codes}
         return verdicts.pop() if len(verdicts) == 1 else None
     if chain[-1].command.then == "||" and text and "$" not in text:

@@ -105,7 +105,7 @@ def _past(wrapper: _Wrapper, words: list[str], found: Unwrapped) -> list[str]:
             at += 1
         elif word in wrapper.valued.split():
             at += 1
-        elif not (word.startswith("-") or is_assignment(word) or "--" in words[at + 1 : at + 2] and "@" in word):
+        elif not (word.startswith("-") or is_assignment(word) or ("--" in words[at + 1 : at + 2] and "@" in word)):
             if not own:
                 break
             own -= 1

@@ -109,7 +109,7 @@ def _fact(write: Write, context: Context) -> Fact:
         worth = write.worth * fade(age, 3 if write.is_routine else 16)
     else:
         worth = (0.5 if status == "awaiting approval" else max(write.worth, 0.2)) * fade(age, 4)
-    label = "outcome unknown" if status == "unknown" else status
+    label: str = "outcome unknown" if status == "unknown" else status
     if write.is_routine and status == "done":
         label = "last push"  # where things stand, and no warning against the next one
     text = f"{brief}: {write.detail}" if write.detail else brief

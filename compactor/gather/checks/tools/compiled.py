@@ -6,7 +6,9 @@ _GO_FAULT = r"(?:vet: )?(?:\./)?(\S+\.go:\d+):\d+: (.*)"
 _RUST_FAULT = r"(error\[E\d+\]: .*)"
 _RUST_ERROR = r"error: (?!could not compile|test failed|aborting due|\d+ targets? failed)(.*)"
 _CARGO_VALUED = "--features -F --target --manifest-path -j --jobs --profile --message-format --test-threads -D -A -W"
-_JVM_FAULT = r"(?:\[ERROR\] |e: (?:file://)?)?(\S+\.(?:java|kt|scala):\[?\d+)(?:[,:]\d+\]?)?(?:: error:)? (?!warning)(.*)"
+_JVM_FAULT = (
+    r"(?:\[ERROR\] |e: (?:file://)?)?(\S+\.(?:java|kt|scala):\[?\d+)(?:[,:]\d+\]?)?(?:: error:)? (?!warning)(.*)"
+)
 _JVM_THROWN = r"(?:\w+\.)*(\w+(?:Error|Exception|Failure)\b.*)"
 _MAVEN_FAILED = r"(?:\[\w+\] )?BUILD FAILURE|\[ERROR\] Failed to execute goal"
 _DOTNET_FAULT = r"(\S.*?\(\d+),\d+\): error (\w+\d+: .*?)(?: \[\S+\])?$"
@@ -26,7 +28,7 @@ TOOLS = (
         valued="-count -timeout -tags -p -parallel -coverprofile -bench --format",
         never="-list",
     ),
-    Tool("go build", "build", "go", "go build, go install", cues=(".go:",), fault=_GO_FAULT, valued="-o -tags -ldflags"),
+    Tool("go build", "build", "go", "go build, go install", cues=(".go:",), fault=_GO_FAULT, valued="-o -tags"),
     Tool("go vet", "lint", "go", "go vet, staticcheck", cues=(".go:",), fault=_GO_FAULT, valued="-tags"),
     Tool(
         "golangci-lint", "lint", "go", "golangci-lint run",
@@ -135,7 +137,8 @@ TOOLS = (
         r"|\S+ +Test run with .* failed",
         passed=r"Executed [1-9]\d* tests?, with (?:\d+ tests? skipped and )?0 failures|\*\* TEST SUCCEEDED"
         r"|\S+ +Test run with [1-9].* passed",
-        test=r"Test [Cc]ase '(?:-\[)?(.+?)(?:\]|\(\))?' failed|✘ Test (?!run )(.+?)(?:\(\))? (?:failed after|recorded an)",
+        test=r"Test [Cc]ase '(?:-\[)?(.+?)(?:\]|\(\))?' failed"
+        r"|✘ Test (?!run )(.+?)(?:\(\))? (?:failed after|recorded an)",
         fault=_CLANG_FAULT,
         error=(r"(\S+\.swift:\d+): error: .*? : (.*)", r"✘ Test .* recorded an issue at (\S+:\d+):\d+: (.*)"),
         filters="--filter --skip -only-testing -skip-testing",

@@ -121,7 +121,8 @@ TOOLS = (
         "bundler", "build", "javascript",
         "vite build, next build, nuxt build, astro build, ng build, webpack, esbuild, rollup, tsup, bun build",
         cues=("built in", "uild failed", "ompile", "error during build", "[ERROR]", "Build error"),
-        failed=r"error during build|Failed to compile|[✗x] Build failed|> Build error occurred|webpack .* with \d+ error",
+        failed=r"error during build|Failed to compile|[✗x] Build failed"
+        r"|> Build error occurred|webpack .* with \d+ error",
         passed=r"✓ built in |✓ Compiled successfully|webpack .* compiled successfully",
         fault=r"✘ \[ERROR\] (.*)",
         error=(r"(Type error: .*|Module not found: .*|\[vite\S*\]:? .*)", _THROWN),

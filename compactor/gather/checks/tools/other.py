@@ -77,7 +77,8 @@ TOOLS = (
         never="--no-verify -n --dry-run",
     ),
     Tool(
-        "git merge", "merge", "", "git merge, git rebase, git cherry-pick, git pull, git revert, git stash pop, git stash apply",
+        "git merge", "merge", "",
+        "git merge, git rebase, git cherry-pick, git pull, git revert, git stash pop, git stash apply",
         cues=("CONFLICT (",),
         test=r"CONFLICT \(.*?\): (?:Merge conflict in (.+)|(\S+))",
     ),
