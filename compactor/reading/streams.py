@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,14 +22,14 @@ def open_utf8(source: Path | bytes, name: str, offset: int = 0) -> Iterator[IO[b
     """The content from `offset`, which counts the bytes that this stream gives."""
     try:
         with source.open("rb", _CHUNK) if isinstance(source, Path) else io.BytesIO(source) as stream:
-            start = stream.read(2)
+            start = stream.read(_CHUNK)
             stream.seek(0)
-            if start != _GZIP and not _wide_encoding(start):
+            if not (start.startswith(_GZIP) or _wide_encoding(start) or _ends_lines_with_cr(start)):
                 stream.seek(offset)
                 yield stream
                 return
-            chunks = _unzipped(stream, name) if start == _GZIP else iter(partial(stream.read, _CHUNK), b"")
-            yield io.BufferedReader(_Joined(_after(offset, _narrowed(chunks))), _CHUNK)
+            chunks = _unzipped(stream, name) if start.startswith(_GZIP) else iter(partial(stream.read, _CHUNK), b"")
+            yield io.BufferedReader(_Joined(_after(offset, _with_newlines(_narrowed(chunks)))), _CHUNK)
     except OSError as error:
         raise CompactorError(f"{name}: {error.strerror or error}") from error
     except MemoryError:
@@ -85,6 +86,16 @@ def _narrowed(chunks: Iterator[bytes]) -> Iterator[bytes]:
     else:
         yield first
         yield from chunks
+
+
+def _ends_lines_with_cr(start: bytes) -> bool:
+    return b"}\r{" in start and b"\n" not in start
+
+
+def _with_newlines(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    first = next(chunks, b"")
+    is_cr = _ends_lines_with_cr(first)
+    return (chunk.replace(b"\r", b"\n") if is_cr else chunk for chunk in chain([first], chunks))
 
 
 def _after(offset: int, chunks: Iterator[bytes]) -> Iterator[bytes]:

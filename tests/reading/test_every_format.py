@@ -38,6 +38,7 @@ def test_the_same_session_reads_the_same(format):
 SAVED = {
     "bom": lambda records: codecs.BOM_UTF8 + jsonl(records),
     "crlf": lambda records: jsonl(records).replace(b"\n", b"\r\n"),
+    "cr": lambda records: jsonl(records).replace(b"\n", b"\r"),
     "utf-16": lambda records: jsonl(records).decode().encode("utf-16"),
     "utf-16-be": lambda records: codecs.BOM_UTF16_BE + jsonl(records).decode().encode("utf-16-be"),
     "gzip": lambda records: gzip.compress(jsonl(records)),

@@ -12,11 +12,15 @@ _LAST_WITHOUT_ATTACHMENTS = (2, 1, 99)  # 2.1.49 writes none and 2.1.119 does; b
 
 @dataclass
 class Queue:
+    version: str = ""
     is_only_copy: bool = False
     waiting: Held = field(default_factory=Held)  # by line
 
     def note_version(self, version: str) -> None:
-        self.is_only_copy = (0,) < tuple(map(int, re.findall("[0-9]{1,6}", version[:20]))) <= _LAST_WITHOUT_ATTACHMENTS
+        if version == self.version:
+            return
+        self.version = version[:20]
+        self.is_only_copy = (0,) < tuple(map(int, re.findall("[0-9]{1,6}", self.version))) <= _LAST_WITHOUT_ATTACHMENTS
 
     def delivered(self, line: int, record: Record) -> tuple[int, str] | None:
         """The line and text of the message that this operation hands to the running turn, if any."""

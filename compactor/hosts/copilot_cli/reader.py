@@ -1,7 +1,7 @@
 """GitHub Copilot CLI's `events.jsonl`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from compactor.events import AgentText, Aside, Event, FileTouch, Injected, Setting, ToolResult
@@ -24,6 +24,7 @@ _FEEDBACK = re.compile(r"The user rejected this tool call\. User feedback: ")
 @dataclass
 class Reader:
     checkpoint: str = ""
+    was_injected: bool = False  # since the latest compaction began
     prompt_lines: dict[str, int] = field(default_factory=dict)
     special_calls: dict[str, str] = field(default_factory=dict)  # call id: "edit" or "user's own"
     questions: Held = field(default_factory=Held)
@@ -37,11 +38,15 @@ class Reader:
     def read(self, line: int, record: Record) -> Iterator[Signal]:
         kind, data, event_id = string(record.get("type")), table(record.get("data")), string(record.get("id"))
         is_subagent = bool(record.get("agentId") or data.get("parentToolCallId"))
+        signals: Iterable[Signal] = ()
         if kind.startswith("tool."):
             events = self._tool(line, kind, data, string(record.get("timestamp")))
-            yield from filter(is_work, events) if is_subagent else events
+            signals = (event for event in events if not is_subagent or is_work(event))
         elif not is_subagent:
-            yield from self._conversation(line, kind, data, event_id)
+            signals = self._conversation(line, kind, data, event_id)
+        for signal in signals:
+            self.was_injected |= isinstance(signal, Injected)
+            yield signal
         if kind in ("user.message", "assistant.message", "tool.execution_complete"):
             self.checkpoint = event_id
 
@@ -61,8 +66,12 @@ class Reader:
                 yield from self.settings.change(line, "mode", data.get("newMode"))
             case "skill.invoked" if name := string(data.get("name")):
                 yield Setting(line, "skill", name)
+            case "session.compaction_start":
+                self.was_injected = False
             case "session.compaction_complete" if data.get("success") and data.get("outcome") != "cancelled":
                 yield from compaction(line, string(data.get("summaryContent")))
+                if self.was_injected:  # compaction runs in the background, and keeps what was added meanwhile
+                    yield Injected(line)
             case "session.snapshot_rewind" if start := self.prompt_lines.get(string(data.get("upToEventId"))):
                 yield Rewind(line, start - 1)
 

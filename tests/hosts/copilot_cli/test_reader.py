@@ -59,3 +59,9 @@ def test_a_rejection_with_feedback():
     error = {"code": "rejected", "message": "The user rejected this tool call. User feedback: No pushing."}
     events = read(call("bash", {"command": "git push"}, success=False, error=error))
     assert (endings(events)[0][0], said(events)) == ("rejected", ["No pushing."])
+
+
+@pytest.mark.parametrize(("order", "last"), [(1, Injected), (-1, Compaction)])
+def test_a_snapshot_outlives_only_the_compaction_that_was_already_running(order, last):
+    records = [event("session.compaction_start"), event("user.message", transformedContent=SNAPSHOT)][::order]
+    assert type(read([*records, event("session.compaction_complete", success=True)])[-1]) is last
