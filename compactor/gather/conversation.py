@@ -7,18 +7,18 @@ from typing import ClassVar
 from compactor.events import AgentText, Brief, Compaction, FileTouch, ToolCall, UserText
 from compactor.facts import Fact
 from compactor.gather.context import Context
-from compactor.gather.dialogue import Reply, Sentence, Turn
-from compactor.gather.goal import goal_fact, goal_sentences, goal_turns
+from compactor.gather.dialogue import Reply, Scene, Sentence, Turn
+from compactor.gather.goal import goal_fact, goal_sentences, goal_turns, scene_of
 from compactor.gather.hearing import hear
 from compactor.gather.notes import agent_facts
 from compactor.gather.prose.sentences import shorten
-from compactor.gather.remarks import remark_facts, worth_of
+from compactor.gather.remarks import remark_facts, worths_of
 from compactor.gather.rules import demote_doubtful, nominate, reconcile, rule_fact
 from compactor.text import head
 
 _RECENT_TURNS = 40
 _OLDER_SENTENCES = 300
-_REPLIES = 60
+_REPLIES = 80
 _LONGEST_REPLY = 6000
 
 
@@ -39,31 +39,30 @@ class Conversation:
             case AgentText():
                 self._see_reply(event, context)
             case FileTouch(how=how) if how != "read" and self.turns:
-                turn = self.turns[-1]
-                turn.edits += 1
-                turn.files = [*turn.files[-4:], context.redact.keep(event.path, 500)[-60:]]
+                self._see_edit(event, context)
             case Brief() | UserText(channel="goal"):
                 self.assignment = _assignment(event, context)
             case UserText():
                 self._see_user(event, context)
             case Compaction(summary=str(summary)):
-                nominate(context.redact(summary[-20_000:]), self._said())
+                nominate(context.redact(summary[-20_000:]), self.said())
 
     def facts(self, context: Context) -> Iterator[Fact]:
-        said, session = self._said(), context.session
-        goals = goal_turns(self.turns, self.replies) if context.policy.gathers("goal") else []
-        yield from (goal_fact(turn, turn is goals[-1]) for turn in goals)
+        said, scene = self.said(), scene_of(self.turns, self.replies, context.session.turn)
+        goals = goal_turns(self.turns, scene) if context.policy.gathers("goal") else []
+        yield from (goal_fact(turn, turn is goals[-1], self.turns[-1].is_answered) for turn in goals)
         if self.assignment:
             yield self.assignment
         doubtful = demote_doubtful(said)
         rules = [s for s in said if s.role == "rule" and id(s) not in doubtful and context.policy.gathers("constraint")]
         yield from map(rule_fact, rules)
         taken = {id(sentence) for sentence in rules} | {id(s) for turn in goals for s in goal_sentences(turn)}
-        yield from remark_facts([s for s in said if id(s) not in taken and not s.retired], session.turn, opening=1)
+        rest = [sentence for sentence in said if id(sentence) not in taken and not sentence.retired]
+        yield from remark_facts(rest, scene)
         quotes = [rule.text.rstrip(".!") for rule in rules if len(rule.text) > 12]
-        yield from (f for f in agent_facts(self.replies, session) if not any(quote in f.text for quote in quotes))
+        yield from (f for f in agent_facts(self.replies, scene) if not any(quote in f.text for quote in quotes))
 
-    def _said(self) -> list[Sentence]:
+    def said(self) -> list[Sentence]:
         return self.older + [sentence for turn in self.turns for sentence in turn.sentences]
 
     def _see_call(self, context: Context) -> None:
@@ -72,6 +71,11 @@ class Conversation:
             self.turns[-1].is_answered = False
         if self.replies and self.replies[-1].turn == context.session.turn:
             self.replies[-1].is_final = False
+
+    def _see_edit(self, event: FileTouch, context: Context) -> None:
+        turn = self.turns[-1]
+        turn.edits += 1
+        turn.files = [*turn.files[-4:], context.redact.keep(event.path, 500)[-60:]]
 
     def _see_reply(self, event: AgentText, context: Context) -> None:
         session, text = context.session, context.redact(head(event.text, 10 * _LONGEST_REPLY))
@@ -88,7 +92,7 @@ class Conversation:
         turn = hear(event, answers, context)
         if not (turn.sentences or turn.command or turn.pasted):
             return
-        earlier = self._said()
+        earlier = self.said()
         for sentence in turn.sentences:
             reconcile(sentence, earlier)
             earlier.append(sentence)
@@ -99,13 +103,12 @@ class Conversation:
             self._forget_least(turn.number)
 
     def _forget_least(self, turn: int) -> None:
-        def claim(sentence: Sentence) -> float:
-            if sentence.retired:
-                return 0
-            return 1 + rule_fact(sentence).worth if sentence.role == "rule" else worth_of(sentence, turn)
-
-        kept = {id(sentence) for sentence in sorted(self.older, key=claim)[-_OLDER_SENTENCES:]}
-        self.older = [sentence for sentence in self.older if id(sentence) in kept]
+        claims = [
+            0 if sentence.retired else 1 + rule_fact(sentence).worth if sentence.role == "rule" else worth
+            for sentence, worth in zip(self.older, worths_of(self.older, Scene(turn)), strict=True)
+        ]
+        kept = sorted(range(len(claims)), key=claims.__getitem__)[-_OLDER_SENTENCES:]
+        self.older = [self.older[index] for index in sorted(kept)]
 
 
 def _assignment(event: Brief | UserText, context: Context) -> Fact | None:

@@ -1,6 +1,7 @@
 """What is remembered of the conversation: the user's sentences and turns, and the agent's latest messages."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from compactor.gather.prose.speech import Role
 
@@ -15,7 +16,10 @@ class Sentence:
     place: int  # within its message; neighbours differ by one
     role: Role
     standing: float
+    paragraph: int = 0
+    follows_on: bool = False  # nothing but a space parts it from the one before
     about: str = ""  # what it answers, worded to be shown beside it
+    corrects: bool = False  # its message cut in on the agent, or contradicts it
     repeats: int = 0
     retired: str = ""
 
@@ -47,3 +51,27 @@ class Reply:
     turn: int
     step: int
     is_final: bool = True  # no tool call followed it in its turn
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Where the conversation stands, which is what sentences are ranked against."""
+
+    turn: int
+    topic: frozenset[str] = frozenset()  # the words of the latest work
+    origin: int = 0  # the turn that brought that work up
+
+
+def quote(chosen: list[Sentence], whole: list[Sentence] | None = None) -> str:
+    """The chosen sentences in order, with `…` wherever something of the `whole` is left out."""
+    ordered = sorted(chosen, key=lambda sentence: sentence.place)
+    if not ordered:
+        return ""
+    text = ordered[0].text
+    for before, sentence in pairwise(ordered):
+        is_next = sentence.follows_on and sentence.place == before.place + 1
+        text += (" " if is_next else " … ") + sentence.text
+    starts_late, ends_early = (
+        (whole[0].place < ordered[0].place, whole[-1].place > ordered[-1].place) if whole else (0, 0)
+    )
+    return "… " * starts_late + text + " …" * ends_early

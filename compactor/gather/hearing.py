@@ -2,22 +2,34 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from compactor.events import UserText
 from compactor.gather.context import Context
 from compactor.gather.dialogue import Sentence, Turn
+from compactor.gather.prose.cues import Cue, plain
 from compactor.gather.prose.offers import offer_behind
 from compactor.gather.prose.pastes import split_pasted
-from compactor.gather.prose.sentences import ITEM, sentences, shorten, topic_words
-from compactor.gather.prose.speech import FIRM_RULE, classify, is_routine
+from compactor.gather.prose.sentences import has_negation, sentences_and_items, shorten, topic_words
+from compactor.gather.prose.speech import classify, is_routine
+from compactor.gather.prose.standing import FIRM_RULE
 from compactor.text import cut, one_line
 
-_MOST_SENTENCES = 120
+_MOST_SENTENCES = 150
 _LONGEST_SENTENCE = 500
-_HEADS_RULES = re.compile(
-    r"(?i)\W*(?:[\w' ]{0,30} )?(?:rules|constraints|conventions|guidelines|non-goals|don'?ts|from now on|remember)\b[\w' ]{0,25}\W*"
+_FRAGMENT = 28  # characters; a shorter sentence rarely stands alone
+
+_HEADS_RULES = Cue(r"(?:rules|constraints|conventions|guidelines|from now on|remember)(?: \w+){0,3}\W*$")
+_HEADS_BANS = Cue(r"(?:do not|never|avoid|not to do|must not|always|non-goals|don'?ts|off[- ]limits)(?: \w+){0,2}\W*$")
+_HEADS_CONDITION = Cue("if, when, unless")
+_CONTRADICTS = Cue(
+    "not what, i (?:told|said|mean|meant|thought), why (?:do|did|are|would) (?:not )?you, you (?:did|have) not",
+    sentence="(?:this|that)(?:'s| is) (?:not|wrong)",
 )
-_HEADS_BANS = re.compile(r"(?i).{0,60}\b(?:do not|don'?t|never|avoid|not to do|must not|always)(?: \w+){0,3}\W*:\W*")
+_LEANS_BACK = Cue(
+    r"(?:do|doing|touch|use|change|keep|leave) (?:that|it|them|those)(?! (?:\w+s|file|folder)\b)",
+    sentence="if so, if not, otherwise",
+)
 
 
 def hear(event: UserText, agent_text: str, context: Context) -> Turn:
@@ -26,55 +38,94 @@ def hear(event: UserText, agent_text: str, context: Context) -> Turn:
     typed, pasted = split_pasted(context.redact(event.text))
     turn = Turn(session.turn, event.line, event.channel, [], compactions=session.compactions)
     turn.pasted = cut(one_line(pasted[:1000]), 200)
-    turn.sentences = list(_sentences(typed, turn))[:_MOST_SENTENCES]
+    turn.sentences = _with_whole_rules(list(islice(_sentences(typed, turn), _MOST_SENTENCES)))
+    corrects = event.channel in ("queued", "feedback") or _contradicts(typed)
+    for sentence in turn.sentences:
+        sentence.corrects = corrects
     if event.channel == "command":
         turn.command = context.redact.keep(event.about, 60)
+    elif turn.pasted and len(topic_words(typed)) < 8:
+        turn.about = f'pasted: "{turn.pasted}"'
     elif turn.sentences:
         _attach_what_it_answers(turn, typed, context.redact.keep(event.about, 160), agent_text)
-    if turn.pasted and turn.sentences and not turn.about and len(topic_words(typed)) < 8:
-        turn.about = f'pasted: "{turn.pasted}"'
     return turn
+
+
+def _contradicts(typed: str) -> bool:
+    return bool(re.match(r"(?i)\W*(?:\w+\W+)?(?:no|nope|actually|but|wait)\b", typed)) or _CONTRADICTS(
+        plain(typed[:200])
+    )
 
 
 def _sentences(typed: str, turn: Turn) -> Iterator[Sentence]:
     place, heading = 0, ""
-    for paragraph in typed.split("\n\n"):
-        is_list = bool(ITEM.match(paragraph))
-        heading = heading if is_list else ""
-        items = {one_line(line[item.end() :]) for line in paragraph.split("\n") if (item := ITEM.match(line))}
-        place += 1  # a paragraph's first sentence is no neighbour of the one before: a paste may lie between
-        for text in sentences(paragraph):
-            is_item = any(item.startswith(text[:20]) for item in items)
-            place += 1 + is_item
-            sentence = Sentence(_capped(text), turn.line, turn.number, place, *classify(text))
+    for number, paragraph in enumerate(typed.split("\n\n")):
+        for index, (text, is_item) in enumerate(sentences_and_items(paragraph)):
+            place += 1
+            capped = cut(shorten(text, _LONGEST_SENTENCE), 3 * _LONGEST_SENTENCE)
+            sentence = Sentence(capped, turn.line, turn.number, place, *classify(text), paragraph=number)
+            sentence.follows_on = index > 0 and not is_item
             if text.endswith(":") or text.startswith("#"):
-                heading = text
+                heading = text.lstrip("# ")
             elif is_item:
                 _apply_heading(sentence, heading)
+            elif index == 0:
+                heading = ""
             yield sentence
 
 
-def _capped(text: str) -> str:
-    return cut(shorten(text, _LONGEST_SENTENCE), 3 * _LONGEST_SENTENCE)
-
-
 def _apply_heading(item: Sentence, heading: str) -> None:
-    """Under "Rules:" every item is one. Under "Do not:" it is one that must never be shown without those words."""
-    is_ban = _HEADS_BANS.fullmatch(heading)
-    if is_ban or _HEADS_RULES.fullmatch(heading):
+    """Under "Rules:" every item is one. Under "Do not:" it is one that is never shown without those words."""
+    text = plain(heading)
+    is_ban = _HEADS_BANS(text)
+    needs_heading = is_ban and not (item.role == "rule" and has_negation(item.text))
+    if is_ban or _HEADS_RULES(text):
         item.role, item.standing = "rule", max(item.standing, FIRM_RULE)
-    if is_ban or (item.role == "rule" and re.search(r"(?i)non-goals|don'?ts|\b(?:if|when|unless)\b", heading)):
-        item.text = f"{heading.lstrip('# ')} … {item.text}"
+    if needs_heading or (item.role == "rule" and _HEADS_CONDITION(text)):
+        item.text = f"{shorten(heading, 100)} … {item.text}"
+
+
+def _with_whole_rules(said: list[Sentence]) -> list[Sentence]:
+    """A rule that cannot be understood alone takes in its neighbour, and so does its exception.
+
+    Items that each need their heading share one copy of it.
+    """
+    whole: list[Sentence] = []
+    for sentence in said:
+        last = whole[-1] if whole and len(whole[-1].text) + len(sentence.text) < 350 else None
+        heading, is_item, item = sentence.text.partition(" … ")
+        if last and is_item and sentence.role == "rule" and last.text.startswith(heading + is_item):
+            last.text += is_item + item
+        elif last and sentence.follows_on and _belong_together(last, sentence):
+            last.text, last.role = f"{last.text} {sentence.text}", "rule"
+            last.standing = max(last.standing, sentence.standing)
+        else:
+            sentence.place = whole[-1].place + 1 if whole else 1
+            whole.append(sentence)
+    return whole
+
+
+def _belong_together(first: Sentence, second: Sentence) -> bool:
+    leans_back = _LEANS_BACK(plain(second.text)) and len(topic_words(second.text)) < 4
+    if second.role == "rule" and leans_back:
+        return True
+    if first.role == "rule" and len(first.text) < _FRAGMENT and second.role == "statement" and second.standing >= 0.7:
+        return True
+    if first.role == "rule" and second.text.lower().startswith(("unless ", "except ", "only if ", "only when ")):
+        return True
+    roles = {first.role, second.role}
+    are_fragments = max(len(first.text), len(second.text)) < _FRAGMENT
+    return are_fragments and "rule" in roles and len(roles) == 2 and not roles & {"request", "question", "complaint"}
 
 
 def _attach_what_it_answers(turn: Turn, typed: str, question: str, agent_text: str) -> None:
     first = turn.sentences[0]
     if question:
-        turn.about, is_choice = f'asked: "{question}"', first.role in ("statement", "filler", "request")
+        turn.about, is_choice = f'asked: "{question}"', first.role != "question" and len(typed) < 120
     else:
         offer = offer_behind(typed, agent_text)
         turn.about = f'offered: "{offer.text}"' if offer.text else ""
-        is_choice = offer.is_accepted and offer.is_option and not is_routine(offer.text)
+        is_choice = offer.is_accepted and offer.is_option and first.role != "question"
     first.about = turn.about
-    if is_choice and first.role != "rule":
+    if is_choice and first.role != "rule" and not is_routine(turn.about.partition(":")[2]):
         first.role = "choice"

@@ -1,54 +1,86 @@
 """The user's other words: their choices, and what else may still matter."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
+from math import log, log1p
 
 from compactor.facts import Fact
 from compactor.gather.context import fade
-from compactor.gather.dialogue import Sentence
-from compactor.gather.prose.sentences import shorten, topic_words
+from compactor.gather.dialogue import Scene, Sentence, quote
+from compactor.gather.prose.sentences import has_negation, share_of, shorten, topic_words
+from compactor.gather.ranking import USER_WEIGHTS, Features, likelihood
 
-# Role: (worth when fresh, half-life in turns). Orders, questions and complaints are dealt with and pass.
-_LIFE = {
-    "rule": (0.6, 400),
-    "choice": (0.55, 60),
-    "statement": (0.36, 60),
-    "request": (0.3, 14),
-    "question": (0.16, 10),
-    "complaint": (0.16, 2),
-    "filler": (0.0, 1),
-}
-_JOINED_UP_TO = 150
+# In turns. Orders and questions are dealt with, and would then mislead.
+_HALF_LIVES = {"request": 40, "question": 25, "filler": 3}
+_FULL, _BRIEF = 320, 170
 
 
-def worth_of(sentence: Sentence, turn: int) -> float:
-    fresh, half_life = _LIFE[sentence.role]
-    if sentence.role == "filler" and sentence.about:
-        fresh, half_life = 0.25, 3
-    standing = min(sentence.standing, 1)
-    substance = min(1, (len(topic_words(sentence.text + sentence.about)) + 1) / 6)
-    is_deep = 0.97**sentence.place  # the point of a long message is mostly at its start
-    return (fresh + 0.3 * standing) * substance * is_deep * fade(turn - sentence.turn, half_life + 200 * standing)
+def user_features(sentence: Sentence, scene: Scene) -> Features:
+    words = topic_words(sentence.text + sentence.about.partition(":")[2])
+    return {
+        "bias": 1,
+        "standing": min(sentence.standing, 1.2),
+        "is request": sentence.role == "request",
+        "is lead-in": sentence.text.endswith(":"),
+        "corrects the agent": sentence.corrects,
+        "negates": has_negation(sentence.text),
+        "opens the work": sentence.turn in (1, scene.origin) and sentence.place <= 2,
+        "on topic": share_of(words, scene.topic),
+        "log words": log(1 + min(len(words), 10)),
+        "log place": log(sentence.place),
+        "log turns ago": log1p(_age(sentence, scene)),
+    }
 
 
-def remark_facts(said: list[Sentence], turn: int, opening: int) -> Iterator[Fact]:
-    """`opening` is the turn that began the session's work, whose words set the scene for all the rest."""
+def worths_of(said: list[Sentence], scene: Scene) -> list[float]:
+    habits = _stock_phrasing(said)
+    return [_worth(sentence, scene) * (1 - 0.8 * habit) for sentence, habit in zip(said, habits, strict=True)]
+
+
+def _worth(sentence: Sentence, scene: Scene) -> float:
+    if sentence.role == "filler" and not (sentence.about or sentence.corrects):
+        return 0
+    if sentence.role == "complaint" and sentence.turn not in (scene.turn, scene.origin):
+        return 0  # it would read as live; if it still is, a failing check or the goal says so
+    freshness = fade(_age(sentence, scene), _HALF_LIVES.get(sentence.role, 80))
+    return likelihood(user_features(sentence, scene), USER_WEIGHTS) * freshness
+
+
+def _age(sentence: Sentence, scene: Scene) -> float:
+    """In turns. The more a sentence is worded to last, the sooner it stops ageing; an order never does."""
+    age = scene.turn - sentence.turn
+    if sentence.standing < 0.25:
+        return age
+    return age / (1 + sentence.standing) if sentence.role == "request" else min(age, 6 / sentence.standing)
+
+
+def _stock_phrasing(said: list[Sentence]) -> list[float]:
+    """For each sentence, the share of its word pairs that the user keeps saying. Habit carries little news."""
+    pairs = [set(pairwise(sentence.text.lower().split())) for sentence in said]
+    counts = Counter(pair for found in pairs for pair in found)
+    return [sum(counts[pair] > 3 for pair in found) / max(len(found), 1) for found in pairs]
+
+
+def remark_facts(said: list[Sentence], scene: Scene) -> Iterator[Fact]:
+    worth = dict(zip(map(id, said), worths_of(said, scene), strict=True))
     for passage in _passages(said):
         first = passage[0]
-        text = " ".join(sentence.text for sentence in passage)
-        worths = sorted(worth_of(sentence, turn) for sentence in passage)
-        worth = worths[-1] + 0.3 * sum(worths[:-1])
-        if first.turn == opening and worth:
-            worth = max(worth, 0.45 * 0.9**first.place * fade(turn - opening, 40))
-        is_choice = any(sentence.role == "choice" for sentence in passage)
+        worths = {sentence.place: worth[id(sentence)] for sentence in passage}
+        ranked = sorted(passage, key=lambda sentence: -worths[sentence.place])
+        best = [
+            s for rank, s in enumerate(ranked) if not rank or sum(len(r.text) for r in ranked[: rank + 1]) <= _BRIEF
+        ]
+        text = quote(passage)
         yield Fact(
-            "decision" if is_choice else "remark",
+            "decision" if first.role == "choice" else "remark",
             re.sub(r"\W+", " ", text.casefold() + first.about),
             "user",
             first.line,
             shorten(text, 400),
-            min(worth, 0.8),
-            brief=shorten(text, 200),
+            min(0.8, 0.4 * max(worths.values()) + 0.6 * sum(worths.values())),
+            brief=shorten(quote(best, passage), _BRIEF + 50) if first in best or not first.about else "",
             aside=first.about,
             quoted=True,
             order=first.turn + first.place / 1000,
@@ -56,14 +88,21 @@ def remark_facts(said: list[Sentence], turn: int, opening: int) -> Iterator[Fact
 
 
 def _passages(said: list[Sentence]) -> list[list[Sentence]]:
-    """Short neighbours explain each other, so they are shown together."""
+    """The sentences of a paragraph explain each other, so they are shown together. A choice stands alone."""
     passages: list[list[Sentence]] = []
     for sentence in said:
-        last = passages[-1] if passages else []
-        is_next = last and (last[-1].turn, last[-1].place + 1) == (sentence.turn, sentence.place)
-        sizes = [sum(len(other.text) for other in last), len(sentence.text)]
-        if is_next and (sum(sizes) <= _JOINED_UP_TO or min(sizes) < 25):
-            last.append(sentence)
+        passage = passages[-1] if passages else []
+        if passage and _continues(passage, sentence):
+            passage.append(sentence)
         else:
             passages.append([sentence])
     return passages
+
+
+def _continues(passage: list[Sentence], sentence: Sentence) -> bool:
+    last = passage[-1]
+    if (last.turn, last.place + 1) != (sentence.turn, sentence.place) or "choice" in (last.role, sentence.role):
+        return False
+    has_room = sum(len(other.text) for other in passage) + len(sentence.text) <= _FULL
+    is_short = last.text.endswith(":") or len(sentence.text) < 25
+    return has_room and (is_short or last.paragraph == sentence.paragraph)

@@ -2,105 +2,39 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from compactor.facts import Fact
 from compactor.gather.dialogue import Sentence
-from compactor.gather.prose.sentences import ITEM, share_of, topic_words
-from compactor.gather.prose.speech import FIRM_RULE, RULE
+from compactor.gather.prose.revisions import may_revise, verdict, withdraws_the_last
+from compactor.gather.prose.sentences import ITEM
+from compactor.gather.prose.standing import FIRM_RULE, RULE
 from compactor.text import cut, one_line
 
-NOMINATIONS_TITLE = "Standing instructions"
-_MOST_DOUBTFUL = 10  # beyond so many, the older of the less firmly worded rules are shown as remarks
-
-_LIFTS = (
-    r"\b(?:you (?:can|may)(?!'?t| not|not)|(?:it'?s|it is|is|are) (?:now )?(?:ok(?:ay)?|fine|allowed|fair game)|feel free|"
-    r"go ahead and|no longer|any ?more|no need to|(?:don'?t|do not) (?:need|have) to|(?<!n't )(?<!not )(?<!never )(?:forget|ignore|disregard)|"
-    r"(?:drop|lift|scrap|remove)\w* (?:the|that|my) (?:[\w/.-]+ ){0,3}(?:rule|restriction|ban|requirement)|"
-    r"scratch|never ?mind|changed my mind|i take (?:that|it) back)\b"
-)
-_LIFTS_THE_LAST = r"^\W*(?:(?:ok|actually|wait|no|sorry)\W+)*(?:(?:scratch|forget|ignore|disregard|never ?mind) that|i take that back)(?: rule)?\s*(?:[.,!;—-]|$)"
-_ONE_TIME = r"\b(?:this (?:time|once|one)|just once|for now|only|except|but (?:not|never|don'?t)|still)\b"
-_CHANGES = r"\b(?:actually|instead|from now on|going forward|now|switch|change|after all|rather|make (?:it|that))\b"
-_NEGATION = r"(?:\b(?:not|never|no|dont|avoid|stop|without|instead of|rather than|off[- ]limits)\b|n't\b)"
-_WORDING = topic_words(
-    "rule restriction earlier edit touch change modify allowed actually switch forward make stop avoid"
-)
-
-_words = lru_cache(maxsize=1024)(lambda text: topic_words(text) - _WORDING)
+_NOMINATIONS_TITLE = "Standing instructions"
+_MOST_DOUBTFUL = 10  # beyond so many, the least firmly worded rules are shown as remarks
 
 
 def reconcile(new: Sentence, earlier: list[Sentence]) -> None:
     """Later wins: retire the rules that `new` lifts or replaces, and count it if it repeats one."""
-    said = new.text.lower().replace("’", "'")
-    if new.role == "question" or said.endswith("?"):
-        return
-    lifts = bool(re.search(_LIFTS, said)) and not re.search(_ONE_TIME, said)
-    if not (lifts or new.role == "rule" or re.search(_CHANGES, said)):
+    for old in earlier[-5:]:
+        if old.turn == new.turn - 1 and len(old.text) > 40 and new.text.startswith(old.text) and new.text != old.text:
+            old.retired = "sent again, with more"
+    if new.role != "rule" and (new.text.endswith("?") or not may_revise(new.text)):
         return
     rules = [old for old in earlier if old.role == "rule" and not old.retired]
-    if re.search(_LIFTS_THE_LAST, said) and rules and rules[-1].turn >= new.turn - 1:
-        rules[-1].retired = f'withdrawn: "{cut(new.text, 80)}"'
+    if rules and rules[-1].turn >= new.turn - 1 and withdraws_the_last(new.text):
+        rules.pop().retired = f'withdrawn: "{cut(new.text, 80)}"'
+    is_rule = new.role == "rule"
     for old in rules:
-        if not _words(old.text) & _words(new.text):
-            continue
-        if new.role == "rule" and _repeats(old.text, new.text):
+        outcome = verdict(old.text, new.text, is_rule)
+        if outcome == "repeated":
             old.repeats += 1
-            new.retired = "repeats an earlier rule"
-        elif old.turn < new.turn and (verdict := _verdict(old.text, new, said, lifts)):
-            old.retired = f'{verdict}: "{cut(new.text, 80)}"'
-            new.standing = max(new.standing, RULE)  # the host's summary may still hold the old rule
-            if verdict == "replaced":
-                new.role = "rule"
-            elif new.role != "rule":
-                new.role = "statement"
-
-
-def _repeats(old: str, new: str) -> bool:
-    return topic_words(old) == topic_words(new) and _negated(old) == _negated(new) and len(new) < len(old) * 1.5
-
-
-def _verdict(old: str, new: Sentence, said: str, lifts: bool) -> str:
-    """Wrongly retiring a rule is worse than showing two in order, so this asks for most of its words."""
-    before, after = _words(old), _words(new.text)
-    refused_before, refused_after = _negated(old), _negated(new.text)
-    shared = before & after
-    agrees = bool(
-        shared & refused_before
-        and shared & refused_after
-        and not re.search(r"forget|ignore|disregard|longer|rule", said)
-    )
-    if (
-        lifts
-        and not agrees
-        and (share_of(before, after) >= 0.5 or (len(shared) > 1 and share_of(after, before) >= 0.6))
-    ):
-        return "lifted"
-    if not (new.role == "rule" or re.search(_CHANGES, said)) or re.search(_ONE_TIME, said):
-        return ""
-    if _without_numbers(before) and share_of(_without_numbers(before), after) >= 0.6 and _numbers_differ(before, after):
-        return "replaced"
-    is_reversed = (refused_before ^ refused_after) & shared
-    if is_reversed and share_of(before, after) >= 0.5 and (re.search(_CHANGES, said) or before == after):
-        return "replaced"
-    swaps_one_word = len(before - after) == 1 and len(after - before) == 1 and len(shared) >= 1
-    is_update = swaps_one_word and not refused_before and not refused_after and re.search(_CHANGES, said)
-    return "replaced" if is_update and (len(shared) > 1 or re.search("actually|instead", said)) else ""
-
-
-def _negated(text: str) -> frozenset[str]:
-    """The words that stand after a negation in their clause."""
-    scopes = re.findall(rf"{_NEGATION}([^,;—]*)", text.lower().replace("’", "'"))
-    return topic_words(" ".join(scopes))
-
-
-def _without_numbers(words: frozenset[str]) -> frozenset[str]:
-    return frozenset(word for word in words if not word.isdigit())
-
-
-def _numbers_differ(before: frozenset[str], after: frozenset[str]) -> bool:
-    added = after - before
-    return any(map(str.isdigit, before - after)) and any(map(str.isdigit, added)) and len(added) <= 3
+            new.role, new.retired = "filler", "repeats an earlier rule"
+        elif outcome and old.turn < new.turn:
+            # The host's summary may still hold the old rule, so what undid it is well worth showing.
+            new.standing = max(new.standing, old.standing if outcome == "replaced" else RULE)
+            new.role = "rule" if outcome == "replaced" else "statement"
+            old.retired = "" if outcome == "qualified" else f'{outcome}: "{cut(new.text, 80)}"'
 
 
 def nominate(summary: str, said: list[Sentence]) -> None:
@@ -119,7 +53,7 @@ def _all_said(quote: str, sentence: Sentence, said: list[Sentence]) -> bool:
 
 
 def _nominations(summary: str) -> Iterator[str]:
-    titles = list(re.finditer(rf"(?im)^\W*(?:\d+\W+)?{NOMINATIONS_TITLE}\W*$", summary))
+    titles = list(re.finditer(rf"(?im)^\W*(?:\d+\W+)?{_NOMINATIONS_TITLE}\W*$", summary))
     listed = summary[titles[-1].end() :].strip().partition("\n\n")[0] if titles else ""
     for line in listed.split("\n")[:100]:
         item = ITEM.match(line)
@@ -141,10 +75,9 @@ def demote_doubtful(said: list[Sentence]) -> set[int]:
 
 def rule_fact(rule: Sentence) -> Fact:
     # The host's summary keeps the newer rules, so when room is short the older go first into ours.
-    worth = 0.6 + 0.1 * min(rule.standing, 2) + 0.05 * min(rule.repeats, 2) + 0.1 / (1 + rule.turn / 50)
+    worth = 0.55 + 0.1 * min(rule.standing, 2) + 0.07 * min(rule.repeats, 2) + 0.1 / (1 + rule.turn / 50)
     order = rule.turn + rule.place / 1000
-    key = _folded(rule.text) + (f" {rule.turn}" if rule.retired.startswith("repeats") else "")
     return Fact(
-        "constraint", key, "user", rule.line, rule.text, worth,
+        "constraint", _folded(rule.text), "user", rule.line, rule.text, worth,
         aside=rule.about, quoted=True, order=order, retired=rule.retired,
     )  # fmt: skip

@@ -15,8 +15,9 @@ _PICK = re.compile(
 )
 _ASSENT = re.compile(
     r"(?i)\W*(?:(?:ok(?:ay)?|great|good|cool|perfect)\W+)?(?:y|yes|yeah|yep|yup|sure|agreed?|ok(?:ay)?\W*$|sounds good|"
-    r"go (?:ahead|for it)|(?:let'?s |please )?(?:do|try|implement|add) (?:it|that|this|so|both)\b|please do|proceed|lgtm|"
-    r"let'?s go\w?\W*$|.{0,30}your (?:recommendation|suggestion|proposal)|s[ií]|ja|oui|да|はい|好|네|응)(?![\w'])"
+    r"go (?:ahead|for it)|(?:let'?s |please )?(?:do|try|implement|add) (?:it|that|this|so|both)\b|"
+    r"please do|proceed|lgtm|"
+    r"let'?s go\W*$|.{0,30}your (?:recommendation|suggestion|proposal)|s[ií]|ja|oui|да|はい|好|네|응)(?![\w'])"
 )
 _RESERVATION = re.compile(r"(?i)\b(?:but|however|instead|not|no)\b|n['’]t\b")
 _OFFER = re.compile(r"(?i)[?？]\W*$|^(?:if you(?:'d)? (?:want|like)|i can\b|let me know|say the word)")
@@ -33,7 +34,7 @@ class Offer(NamedTuple):
 
 def offer_behind(reply: str, agent_text: str) -> Offer:
     """The part of the agent's last message that the reply picks or answers, if the reply leans on it."""
-    pick = _PICK.search(reply[:120])
+    pick = None if re.match(r"\d[.)] .{60}", reply) else _PICK.search(reply[:120])  # not the user's own list
     is_accepted = bool(_ASSENT.match(reply)) and not _RESERVATION.search(reply[:60])
     is_bare = len(reply) < 60 and len(topic_words(reply)) < 2
     if not (pick or is_accepted or is_bare):

@@ -5,28 +5,34 @@ from typing import NamedTuple
 
 _LONGEST_TYPED = 8000  # characters; of a longer message only the two ends can be the person's own
 _LONGEST_ENDING = 400
+_SHORTEST_DOCUMENT = 600
 _EDGE = 20_000
 
 _FENCED = re.compile(r"^[ \t]*(```|~~~|\"\"\").*?(?:^[ \t]*\1|\Z)|```.*?```", re.M | re.S)
 _MACHINE_LINE = re.compile(
     r"""^\s*(?:
         [$>❯➜│┃|⎿⏺●✓✔✗✖×]\s | [─━═╭╰┌└├█] | @@ | [+-](?:\t|\s\s|[+-]{2}) | // | /\*      # prompts, quotes, diffs
-      | \[?\d{1,4}[-/:]\d\d[-/:]\d | \[[\w:. -]{1,30}\][\s:] | \d+\s*[|→]                # times, tags, line numbers
+      | \[?\d{1,4}[-/:]\d\d[-/:]\d | \d+\s*[|→]                                      # times, line numbers
       | (?:WARN(?:ING)?|ERROR|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS|E\s\s|Traceback|npm\s(?:ERR|WARN|warn|error))\b
       | (?:[\w.]*(?:Error|Exception|Warning)|error|warning|fatal|hint|panic|remote)(?:\[\w+\])?:
       | at\s\S+\s?\( | File\s" | \S{1,200}\.\w{1,5}:\d | \S{1,60}@\S{1,200}[$\#%]\s | PS\s\w:
       | (?:def|func|fn|const|import|return|from)\s\S+(?:\(|\s=\s|\sfrom\s|\simport\s)
       | "[\w.-]{1,60}":\s | </?[a-z]\w*[\s>]
-    ) | (?:[{}]|[)\]}];|[\[(]|[}\]],)\s*$ | \S\s{4}\S""",
+    ) | (?:[{}]|[)\]}];|[\[(]|[}\]],)\s*$""",
     re.X,
 )
+_TAGGED_OR_ALIGNED = re.compile(r"^\s*\[[\w:. -]{2,30}\][\s:]|\S\s{4}\S")  # people type one such line, programs many
 _INTRODUCES_PASTE = re.compile(
     r"(?i)\b(?:error|output|logs?|trace(?:back)?|feedback|review(?:er)?|comments?|message|e-?mail|docs?|document\w*|"
     r"readme|article|issue|ticket|report|response|reply|result|warning|snippet|excerpt|licen[cs]e|"
+    r"summari[sz]e|translate|proofread|text|page|post|thread|transcript|"
     r"says?|said|wrote|sent|got|getting|pasted?|shows?|prints?|fyi|for (?:reference|context))\b"
 )
 _INTRODUCES_ORDERS = re.compile(r"(?i)\b(?:my|our|ground|some|few) (?:\w+ )?(?:rules|requirements|constraints)\b")
 _POINTS_BELOW = re.compile(r"(?i)\b(?:this|these|below|following|here(?:'s| is| are))\b[^.\n]{0,60}\W*$")
+_POINTS_ABOVE = re.compile(
+    r"(?i)\b(?:of|about|summari[sz]e|explain|translate) the above\b|^(?:what|is|any|thoughts).*\bth(?:is|at)\?$"
+)
 _SPOKEN = re.compile(
     r"^[a-z]|\?\W*$|\bI\b|(?i:\b(?:please|can (?:you|we)|let'?s|from now on)\b|^\w+ (?:this|that|these|it|them)\b)"
 )
@@ -45,7 +51,7 @@ def typed_text(text: str) -> str:
 def split_pasted(text: str) -> Message:
     text = text.replace("\r\n", "\n").strip()
     if len(text) > 2 * _EDGE:
-        text = text[:_EDGE].rpartition("\n")[0] + "\n\n" + text[-_EDGE:].partition("\n")[2] or text[:_EDGE]
+        text = f"{text[:_EDGE]} … {text[-_EDGE:]}"
     pasted = [match[0].strip('`~" \n') for match in _FENCED.finditer(text)]
     paragraphs: list[str] = []
     for paragraph in _PARAGRAPH_BREAK.split(_FENCED.sub("\n\n```\n\n", text) if pasted else text):
@@ -60,6 +66,8 @@ def _without_output(paragraph: str) -> list[tuple[bool, str]]:
     """Program output runs from its first telling line to its last, and on through what does not sound spoken."""
     lines = paragraph.split("\n")
     marked = [index for index, line in enumerate(lines) if _is_machine_made(line)]
+    doubtful = [index for index, line in enumerate(lines) if _TAGGED_OR_ALIGNED.search(line[:300])]
+    marked = sorted({*marked, *doubtful}) if len(marked) + len(doubtful) > 1 else marked
     if not marked:
         return [(True, paragraph)] if paragraph.strip() else []
     start, end = marked[0], marked[-1] + 1
@@ -84,40 +92,52 @@ def _is_machine_made(line: str) -> bool:
 
 
 def _without_document(paragraphs: list[str]) -> tuple[list[str], list[str]]:
-    """Pasted prose looks like typed prose, so it is known by how it is introduced, or by its sheer size.
+    """Pasted prose looks like typed prose, so it is known by how it is spoken of, or by its sheer size.
 
     An empty paragraph stands where output was taken out.
     """
     total = sum(map(len, paragraphs))
-    rest = total
+    before = 0
     for index, paragraph in enumerate(paragraphs):
-        after = paragraphs[index + 1 :]
-        rest -= len(paragraph)
-        lead = _lead_in(paragraph, rest) if total - rest - len(paragraph) < 600 else ""
-        if not lead and total > _LONGEST_TYPED:
-            lead = paragraph if len(paragraph) <= 2 * _LONGEST_ENDING and not paragraph.startswith("#") else "\0"
-        if not lead or (lead == paragraph and after[:1] == [""] and after.count("") == 1 and rest < 1000):
-            continue
-        document = [paragraph.removeprefix(lead), *after]
-        last = document[-1]
-        ends_spoken = len(after) > 0 and len(last) <= _LONGEST_ENDING and (_SPOKEN.search(last) or after[-2:-1] == [""])
-        ending = [document.pop()] if ends_spoken and (document[0].strip() or len(document) > 2) else []
-        return [*paragraphs[:index], lead.strip("\0"), *ending], document
+        after, size_after = paragraphs[index + 1 :], total - before - len(paragraph)
+        lead = _lead_in(paragraph, size_after)
+        is_spent = lead == paragraph and after[:1] == [""] and after.count("") == 1 and size_after < 1000
+        if lead and not is_spent:
+            document = [part for part in [paragraph.removeprefix(lead).strip()] if part] + after
+            return _around([*paragraphs[:index], lead], document)
+        before += len(paragraph)
+        if before > _SHORTEST_DOCUMENT:
+            break
+    if total > _LONGEST_TYPED:
+        first, _, rest = paragraphs[0].partition("\n")
+        is_own = len(first) <= 2 * _LONGEST_ENDING and not first.startswith("#")
+        return _around([first], [rest, *paragraphs[1:]]) if is_own else _around([], paragraphs)
+    last = paragraphs[-1] if paragraphs else ""
+    if len(last) < 100 and total - len(last) > _SHORTEST_DOCUMENT and _POINTS_ABOVE.search(last):
+        return [last], paragraphs[:-1]
     return paragraphs, []
+
+
+def _around(lead: list[str], document: list[str]) -> tuple[list[str], list[str]]:
+    """The person may speak again after the paste."""
+    *body, last = document or [""]
+    if body and len(last) <= _LONGEST_ENDING and (_SPOKEN.search(last) or not body[-1]):
+        return [*lead, last], body
+    return lead, document
 
 
 def _lead_in(paragraph: str, size_after: int) -> str:
     """The start of the paragraph, if it announces that somebody else's text follows."""
-    for colon in re.finditer(r":\\?(?=\s)|:$", paragraph[:600]):
-        lead = paragraph[: colon.end()]
-        announcement = re.split(r"[.!?\n]\s", lead)[-1]
-        follows = paragraph[colon.end() :]
+    for colon in re.finditer(r":\\?(?=\s)|:$", paragraph[:_SHORTEST_DOCUMENT]):
+        lead, follows = paragraph[: colon.end()], paragraph[colon.end() :]
+        announcement = re.split(r"[.!?\n]\s", lead)[-1][-80:]
         is_block = "\n" in follows or not follows.strip() or len(follows) > 200 or follows.lstrip().startswith('"')
-        if is_block and " " in announcement and len(follows) + size_after > 40 and _announces(announcement[-80:]):
+        if is_block and " " in announcement and len(follows) + size_after > 40 and _announces(announcement):
             return lead
-    is_short = len(paragraph) <= _LONGEST_ENDING
-    points = is_short and size_after > 600 and _POINTS_BELOW.search(paragraph)
-    return paragraph if points and (paragraph.rstrip().endswith("?") or _announces(paragraph)) else ""
+    first, _, rest = paragraph.partition("\n")
+    if len(first) > _LONGEST_ENDING or len(rest) + size_after < _SHORTEST_DOCUMENT or not _POINTS_BELOW.search(first):
+        return ""
+    return first if first.rstrip().endswith("?") or _announces(first) else ""
 
 
 def _announces(words: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from compactor.text import one_line
 
@@ -9,10 +10,10 @@ ITEM = re.compile(r"\s*(?:[-*•+]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 
 _END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.\.)\s+|(?<=[。！？])\s*")
 _CLAUSE_END = re.compile(r"(?<=[.!?;,:])\s+|\s+(?=[—–-] |(?:and|but|so|which|because|since) )")
-_QUALIFIER = re.compile(
-    r"(?i)n['’]t\b|\b(?:not?|never|nor|none|nothing|without|dont|cant|cannot|wont|avoid|"
-    r"if|unless|until|when(?:ever)?|only|except|before|after|instead|provided|as long as)\b"
-)
+_NEGATION = re.compile(r"(?i)n['’]t\b|\b(?:not?|never|nor|none|nothing|without|dont|cant|cannot|wont|avoid|instead)\b")
+_CONDITION = re.compile(r"(?i)\b(?:if|unless|until|when(?:ever)?|only|except|before|after|provided|as long as)\b")
+_NAME = re.compile(r"`[^`]+`|[a-z][_./][a-z]|[a-z][A-Z]|#\d|https?://")
+_DANGLING = re.compile(r"(?i)(?:n't|\b(?:never|do not|to|the|a|and|or|of|if|unless))\s*$")
 _ENGLISH = re.compile(r"(?i)\b(?:the|and|to|of|that|it|we|you|this|with|for)\b")
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -33,27 +34,35 @@ _COMMON = frozenset(
 
 def sentences(paragraph: str) -> Iterator[str]:
     """Each on one line and otherwise as written, less its list marker. Wrapped lines are joined."""
-    for block in _blocks(paragraph):
+    return (sentence for sentence, _ in sentences_and_items(paragraph))
+
+
+def sentences_and_items(paragraph: str) -> Iterator[tuple[str, bool]]:
+    """Each sentence, and whether it opens a list item."""
+    for block, is_item in _blocks(paragraph):
         parts = _END.split(block)
         pending = ""
         for index, part in enumerate(parts, 1):
             pending = f"{pending} {part}".strip()
             is_open = pending.count("`") % 2 or pending.count('"') % 2 or pending.count("(") > pending.count(")")
             if pending and (not is_open or index == len(parts) or len(pending) > 400):
-                yield pending
-                pending = ""
+                yield pending, is_item
+                pending, is_item = "", False
 
 
-def _blocks(paragraph: str) -> Iterator[str]:
+def _blocks(paragraph: str) -> Iterator[tuple[str, bool]]:
     block: list[str] = []
+    is_item = False
     for line in paragraph.split("\n"):
         item = ITEM.match(line)
         was_wrapped = block and len(block[-1]) > 55 and not item and not block[-1].rstrip().endswith(":")
-        if block and not (was_wrapped and (len(block[-1]) < 130 or line.lstrip()[:1].islower())):
-            yield one_line(" ".join(block))
+        dangles = block and not item and _DANGLING.search(block[-1][-12:])
+        if block and not dangles and not (was_wrapped and (len(block[-1]) < 130 or line.lstrip()[:1].islower())):
+            yield one_line(" ".join(block)), is_item
             block = []
+        is_item = is_item if block else bool(item)
         block.append(line[item.end() :] if item else line)
-    yield one_line(" ".join(block))
+    yield one_line(" ".join(block)), is_item
 
 
 def topic_words(text: str) -> frozenset[str]:
@@ -72,12 +81,21 @@ def _stem(word: str) -> str:
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and not stem.isdigit() else stem
 
 
+def has_negation(text: str) -> bool:
+    return bool(_NEGATION.search(text))
+
+
+def names_something(text: str) -> bool:
+    """An identifier, a path, a number with a hash, or a link."""
+    return bool(_NAME.search(text))
+
+
 def share_of(words: frozenset[str], within: frozenset[str]) -> float:
     return len(words & within) / len(words) if words else 0
 
 
 def shorten(text: str, limit: int) -> str:
-    """Whole clauses from the start up to `limit`, and every later one that holds a negation or a condition.
+    """Whole clauses from the start up to `limit`, and all from a negation or a condition to its sentence's end.
 
     So the result can pass the limit. In a language whose negations are unknown here, only whole sentences go.
     """
@@ -85,11 +103,13 @@ def shorten(text: str, limit: int) -> str:
         return text
     ends = _CLAUSE_END if _ENGLISH.search(text) else _END
     bounds = [0, *(match.end() for match in ends.finditer(text)), len(text)]
-    short, is_cut = "", False
-    for start, end in zip(bounds, bounds[1:], strict=False):
+    short, is_cut, is_bound = "", False, False
+    for start, end in pairwise(bounds):
         clause = text[start:end]
-        if (not is_cut and (end <= limit or len(short) < limit / 3)) or _QUALIFIER.search(clause):
+        is_bound = is_bound or has_negation(clause) or bool(_CONDITION.search(clause))
+        if is_bound or (not is_cut and (end <= limit or len(short) < limit / 3)):
             short += clause
+            is_bound = is_bound and not clause.rstrip().endswith((".", "!", "?", ";", "…"))
         elif not short.endswith("… "):
             short, is_cut = f"{short.rstrip(' ,;:')} … ", True
     return short.strip() if len(short) < len(text) else text

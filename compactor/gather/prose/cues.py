@@ -1,0 +1,52 @@
+"""A small notation for lists of phrases, so that the tables that use it can be read and extended.
+
+Phrases are parted by a comma and a space, or by a line break, and each may be a small pattern.
+They are matched against `plain` text.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+_LEAD_WORDS = (
+    "ok|okay|yes|yeah|yep|no(?=[,.!])|nope|so|now|and|but|also|then|oh|ah|hmm+|well|great|good|cool|perfect|thanks|"
+    "first|next(?! step|:| is| time)|actually|please|pls|btw|by the way|note|fyi|important|again"
+)
+_CLAUSE_START = re.compile(
+    rf"(?:^\W*|[,;:.!?] +|[(—–] *| -+>? | (?:and|but|so|please) )(?:(?:{_LEAD_WORDS})\b[ ,.:!-]*){{0,4}}"
+)
+_CONTRACTION = re.compile(r"\b(do|does|did|is|are|was|were|should|would|could|must|have|has|ca|wo)n'?t\b|\b(can)not\b")
+_IRREGULAR = {"ca": "can", "wo": "will"}
+_QUOTED = re.compile(r'"[^"]{12,}"|“[^”]{12,}”|`[^`]*`')
+
+
+def plain(sentence: str) -> str:
+    """In lower case, with "not" spelt out, `¶` where each clause gets to the point, and `§` for what it quotes.
+
+    A "never" in quotation marks or in code is not the speaker's.
+    """
+    text = _QUOTED.sub("§", sentence[:1000].lower().replace("’", "'"))
+    text = _CONTRACTION.sub(lambda match: f"{_IRREGULAR.get(match[1], match[1] or match[2])} not", text)
+    return " " + _CLAUSE_START.sub(r"\g<0>¶", text)
+
+
+class Cue:
+    """Phrases that may stand `anywhere`, that open a `clause`, or that open the `sentence`."""
+
+    def __init__(self, anywhere: str = "", *, clause: str = "", sentence: str = "", weight: float = 1) -> None:
+        self._places = {"[ ¶]": anywhere, "¶": clause, "^[^¶]*¶": sentence}
+        self.weight = weight
+
+    @cached_property
+    def _patterns(self) -> list[re.Pattern[str]]:
+        listed = (
+            (start, re.split(r",?\s*\n\s*|, ", phrases.strip())) for start, phrases in self._places.items() if phrases
+        )
+        return [re.compile(rf"{start}(?:{'|'.join(phrases)})(?!\w)") for start, phrases in listed]
+
+    def __call__(self, text: str) -> bool:
+        return any(pattern.search(text) for pattern in self._patterns)
+
+
+def weigh(cues: Iterable[Cue], text: str) -> float:
+    return sum(cue.weight for cue in cues if cue(text))

@@ -1,0 +1,93 @@
+"""Whether a later sentence repeats, lifts or replaces a rule.
+
+Wrongly retiring a rule is far worse than showing two in order, so every test here asks for a close match.
+"""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from compactor.gather.prose.cues import Cue, plain
+from compactor.gather.prose.sentences import share_of, topic_words
+
+Verdict = Literal["repeated", "lifted", "replaced", "qualified", ""]
+
+_REVOKES = Cue(
+    r"""(?<!not )(?<!never )(?:forget|ignore|disregard) (?:about|what i said|.{3,40}(?:rule|instruction))
+    (?:drop|lift|scrap|scratch|remov)\w* (?:the|that|my) .{0,40}(?:rule|restriction|ban), never ?mind, changed my mind
+    no longer appl\w+, not apply any ?more, (?:rule|restriction|ban) is (?:lifted|gone|off|dropped)"""
+)
+_PERMITS = Cue(
+    r"""you (?:can|may)(?! not), (?:it'?s|is|are|'re) (?:now )?(?:ok|okay|fine|allowed|fair game|free to), feel free
+    go ahead and, no longer (?:off[- ]limits|frozen|forbidden)"""
+)
+_EXCUSES = Cue("no need to, (?:do not|no longer) (?:need|have) to, you can (?:stop|skip)")
+_WITHDRAWS_THE_LAST = Cue(
+    sentence=r"(?:(?:scratch|forget|ignore|disregard|never ?mind) that(?: rule)?|i take that back)(?=[.,!;]|\s*$| [—-])"
+)
+_LIMITED = Cue("this (?:time|once|one), just once, for now, only, except, but ¶?(?:not|never|do not), still, either")
+_REVISES = Cue(r"actually, instead, from now on, going forward, switch, after all, make (?:it|that), change of plan")
+_NEGATION = r"\b(?:not|never|no(?! (?:need|longer))|avoid|stop|without|instead of|rather than|off[- ]limits|alone)\b"
+_ASIDE = r"[,;—(] .*| (?:because|since|as|so) .*"
+_WORDING = topic_words(
+    "rule restriction instruction ban earlier allowed apply switch forward stop skip avoid file folder fair game "
+    "limits scratch ignore disregard drop lift scrap told"
+)
+_CHANGING = topic_words("edit touch change modify alter leave alone")
+
+
+class _Reading(NamedTuple):
+    text: str  # plain
+    words: frozenset[str]
+    core: frozenset[str]  # less any reason or aside
+    refused: frozenset[str]  # those in the scope of a negation
+    negations: int
+
+
+@lru_cache(maxsize=1024)
+def _read(sentence: str) -> _Reading:
+    text = plain(sentence.replace("`", "").replace('"', ""))
+    scopes = re.findall(rf"{_NEGATION}([^,;—]*)", text)
+    core = re.sub(_ASIDE, "", text.partition("¶")[2])
+    return _Reading(text, _words(text), _words(core), _words(" ".join(scopes)), len(re.findall(_NEGATION, text)))
+
+
+def _words(text: str) -> frozenset[str]:
+    words = topic_words(text) - _WORDING
+    return words - _CHANGING | {"change"} if words & _CHANGING else words
+
+
+def may_revise(sentence: str) -> bool:
+    text = plain(sentence)
+    return any(cue(text) for cue in (_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST))
+
+
+def withdraws_the_last(sentence: str) -> bool:
+    return _WITHDRAWS_THE_LAST(plain(sentence))
+
+
+def verdict(rule: str, later: str, later_is_rule: bool) -> Verdict:
+    old, new = _read(rule), _read(later)
+    if not (old.words & new.words) - {"change"}:
+        return ""
+    if later_is_rule and (old.words, old.refused) == (new.words, new.refused) and not may_revise(later):
+        return "repeated"
+    relaxes = _EXCUSES(new.text) if not old.negations else _PERMITS(new.text) and not new.negations
+    if _LIMITED(new.text):
+        return "qualified" if relaxes else ""
+    if _REVOKES(new.text) and share_of((new.core or new.words) - {"change"}, old.words) > 0.6:
+        return "lifted"
+    if relaxes:
+        return "lifted" if share_of(old.core, new.words) >= 0.75 and new.core <= old.words else "qualified"
+    return "replaced" if (later_is_rule or _REVISES(new.text)) and _replaces(old, new) else ""
+
+
+def _replaces(old: _Reading, new: _Reading) -> bool:
+    gone, come = old.core - new.words, new.core - old.words
+    if gone and come and all(word.isdigit() for word in gone) and any(word.isdigit() for word in come):
+        return len(come) == len(gone)  # the same thing, with another number
+    if old.negations:
+        return not new.negations and not gone and not come and bool(old.refused) and _REVISES(new.text)
+    if new.negations:  # it refuses just what was asked for
+        return new.negations == 1 and bool(new.refused) and new.refused <= old.words and len(gone) <= 1
+    return len(gone) == len(come) == 1 and bool(re.search(r"actually|instead|switch", new.text))

@@ -1,0 +1,90 @@
+import compactor
+from compactor.testing import Conversation
+from tests.claude_session import ClaudeSession
+from tests.shown import retired, shown
+
+PLAN = "# Plan\n1. Parse the header row\n2. Stream the records\n\n## Decisions\n- Dates stay as ISO strings"
+
+
+def begun():
+    return Conversation().user("Write the CSV importer.")
+
+
+def todos(**statuses):
+    return {"todos": [{"content": text.replace("_", " "), "status": status} for text, status in statuses.items()]}
+
+
+def planned(approved=True):
+    session = ClaudeSession().user("Write the CSV importer.")
+    if approved:
+        return session.tool(
+            "ExitPlanMode", {"plan": PLAN}, "User has approved your plan.", toolUseResult={"plan": PLAN}
+        )
+    return session.tool(
+        "ExitPlanMode", {"plan": PLAN}, "The user doesn't want to proceed with this tool use.", error=True
+    )
+
+
+def test_each_todo_list_replaces_the_last():
+    chat = begun().tool("TodoWrite", todos(Parse_rows="in_progress", Add_a_spinner="pending"))
+    snapshot = chat.tool("TodoWrite", todos(Parse_rows="completed", Write_docs="pending")).snapshot()
+    assert (shown(snapshot, "task"), shown(snapshot, "done")) == (["Write docs"], ["Parse rows"])
+
+
+def test_a_failed_todo_call_changes_nothing():
+    assert shown(begun().tool("TodoWrite", todos(Parse_rows="pending"), error=True).snapshot(), "task") == []
+
+
+def test_tasks_are_updated_by_the_id_in_their_result():
+    chat = begun()
+    for number, subject in enumerate(["Parse rows", "Write docs", "Add a spinner"], 1):
+        chat.tool("TaskCreate", {"subject": subject}, f"Task #{number} created successfully: {subject}")
+    chat.tool("TaskUpdate", {"taskId": "1", "status": "completed"}).tool(
+        "TaskUpdate", {"taskId": "3", "status": "deleted"}
+    )
+    assert shown(chat.snapshot(), "task") == ["Write docs"]
+    assert retired(chat.snapshot(), "task") == {"Add a spinner": "retired: cancelled"}
+
+
+def test_an_approved_plan_gives_tasks_and_decisions():
+    snapshot = compactor.snapshot(planned().records)
+    assert shown(snapshot, "task") == ["Parse the header row", "Stream the records"]
+    assert shown(snapshot, "decision") == ["Dates stay as ISO strings"]
+
+
+def test_a_rejected_plan_gives_nothing():
+    assert "header row" not in compactor.snapshot(planned(approved=False).records).text
+
+
+def test_stated_next_steps_are_tasks_until_the_user_speaks_again():
+    chat = begun().agent(
+        "Rows load.\n\n**Next steps:**\n- Handle quoted commas\n\nI haven't run the large fixture yet."
+    )
+    assert set(shown(chat.snapshot(), "task")) == {"Handle quoted commas", "I haven't run the large fixture yet."}
+    assert shown(chat.user("Do the logo first.").snapshot(), "task") == []
+
+
+def test_narration_is_no_task_and_an_explanation_no_decision():
+    chat = begun().agent("Let me rebase the importer branch.").shell("ls")
+    snapshot = chat.agent("The parser uses a buffer because rows can span several lines.").snapshot()
+    assert shown(snapshot, "task") == shown(snapshot, "decision") == []
+
+
+def test_the_agents_choice_is_a_decision_with_its_reason():
+    choice = "I'll use the csv module instead of pandas because it streams."
+    assert shown(begun().agent(choice).edit("importer.py").snapshot(), "decision") == [choice]
+
+
+def test_a_proposal_is_a_decision_only_once_it_is_accepted():
+    chat = begun().agent("We could go with:\n1. Skip malformed rows\n2. Abort on malformed rows\n\nWhich one?")
+    assert shown(chat.snapshot(), "decision") == []
+    snapshot = chat.user("1").edit("importer.py").agent("Done.").user("Now add a progress bar.").snapshot()
+    assert '## Decisions\n- "1" (offered: "1. Skip malformed rows")' in snapshot.text
+
+
+def test_an_answered_question_is_a_decision():
+    answers = {"questions": [], "answers": {"Which delimiter?": "Semicolon"}}
+    session = ClaudeSession().user("Write the CSV importer.").tool("AskUserQuestion", {}, toolUseResult=answers)
+    snapshot = compactor.snapshot(session.edit("importer.py").records)
+    assert '## Decisions\n- "Semicolon" (asked: "Which delimiter?")' in snapshot.text
+    assert shown(snapshot, "goal") == ["Write the CSV importer."]
