@@ -41,9 +41,10 @@ class Page:
         lines = [first_line(self.compaction, policy), *self.alerts, body]
         ref = self.snapshot_id[:6]
         if broken:
-            reasons = ", ".join(f"{invariant.id} ({reason})" for invariant, reason in broken)
+            # Only their names: this line takes its room from the facts, just when there is too little.
+            names = ", ".join(invariant.id for invariant, _ in broken)
             rest = f"{self.command} explain {ref}" if self.command else "compactor explain"
-            lines.append(f"Broken invariants: {reasons}. All facts: {rest}")
+            lines.append(f"Broken invariants: {names}. All facts: {rest}")
         if left_out or self.command:
             count = f"{counted(left_out, 'fact')} left out." if left_out else ""
             search = f"Search: {self.command} recall {ref} WORDS" if self.command else ""

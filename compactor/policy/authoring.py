@@ -32,10 +32,9 @@ def write_starter(path: Path, extends: str) -> None:
 def merged(policy: Policy) -> dict[str, Any]:
     """What is in force, as a policy that extends nothing."""
     data = policy.model_dump(by_alias=True, exclude_defaults=True, exclude={"extends"})
-    for key in ("extract", "invariant", "redact"):
-        for index, entry in enumerate(data.get(key, [])):
-            data[key][index] = {name: entry[name] for name in ("id", "kind") if name in entry} | entry
-    return data
+    data["invariant"] = [entry.model_dump(exclude={"enabled"}, exclude_none=True) for entry in policy.invariant]
+    data["extract"] = [{"id": entry["id"], "kind": entry["kind"]} | entry for entry in data.get("extract", [])]
+    return data | {"retention": policy.retention.model_dump()}
 
 
 @dataclass

@@ -22,7 +22,8 @@ def call_found(call: Call, entry: Extract, approval: Heard | None) -> Found:
     is_settled = status in ("done", "failed")
     tool = keep(use.call.name, 80)
     arguments = keep(written("", use.call.arguments, call.redact), _LONGEST_ARGUMENTS)
-    signature = sha256(f"{tool} {arguments}".encode()).hexdigest()[:12]
+    exact = keep(use.call.command, _LONGEST_ARGUMENTS) or f"{tool} {arguments}"
+    signature = sha256(exact.encode()).hexdigest()[:12]
     record = _record(call, entry) if status in ("done", "awaiting approval") else ""
     evidence = Evidence(
         tool, keep(arguments, _KEPT_ARGUMENTS) if is_settled else arguments, status, use.digest, record,
@@ -45,9 +46,9 @@ def call_found(call: Call, entry: Extract, approval: Heard | None) -> Found:
         found.text = " ".join(filter(None, [found.brief, details, f"→ {_quoted(keep(cause, 120))}"]))
         found.worth *= 0.6
     elif status == "unknown":
-        found.text = f"outcome unknown ({cause}), check before repeating: {tool} {arguments}"
+        found.text = f"outcome unknown ({cause}), check before repeating: {exact}"
     else:
-        found.text = f"awaiting approval, not done yet: {tool} {arguments} {record}".rstrip()
+        found.text = f"awaiting approval, not done yet: {exact} {record}".rstrip()
     if not is_settled and entry.kind == "write":
         found.worth = _UNSETTLED_WORTH
     if approval and status in ("done", "unknown"):
@@ -57,6 +58,8 @@ def call_found(call: Call, entry: Extract, approval: Heard | None) -> Found:
 
 def _record(call: Call, entry: Extract) -> str:
     named = next(call.values([entry.record]), None) if entry.record else None
+    if not named and call.use.call.command:
+        return ""
     if not named and isinstance(call.result, str):
         return call.redact.keep(_record_in_text(call), 150)
     return call.redact.keep(written(*(named or record_of(call.use.call, call.result)), call.redact), 150)
@@ -69,6 +72,8 @@ def _record_in_text(call: Call) -> str:
 
 def _subject(call: Call, tool: str, record: str) -> str:
     """Such as `refund_order re_71 for 88123`."""
+    if command := call.use.call.command:
+        return f"{call.redact.keep(command, 160)} {record}".rstrip()
     aimed_at = target_of(call.use.call)
     target = call.redact.keep(written(*aimed_at, call.redact), 80) if aimed_at else ""
     return " ".join(filter(None, [tool, " for ".join(filter(None, dict.fromkeys([record, target])))]))
@@ -77,7 +82,8 @@ def _subject(call: Call, tool: str, record: str) -> str:
 def _details(call: Call, entry: Extract, subject: str) -> str:
     """What the policy keeps; else the arguments and the record's status, as far as they fit, the shortest first."""
     pairs = []
-    for name, value in call.values(entry.keep or ["arguments.*", "result.status"]):
+    usual = [] if call.use.call.command else ["arguments.*", "result.status"]
+    for name, value in call.values(entry.keep or usual):
         text = call.redact.keep(written(name, value, call.redact), 200 if entry.keep else 60)
         if entry.keep or text not in (*subject.split(), "ok", "success"):
             shown = _quoted(text) if " " in text and not isinstance(value, dict | list) else text

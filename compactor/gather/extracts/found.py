@@ -9,6 +9,7 @@ from compactor.text import counted
 
 _MOST_RETIRED = 10
 _HALF_LIFE = 150  # steps
+_STANDING = ("agent", "user", "tool")  # of two sources for the same words, the later in this list is named
 
 
 @dataclass(slots=True)
@@ -75,12 +76,11 @@ class Shelf:
         if item.first and len(self.standing(item.entry)) >= item.first:
             return
         if (earlier := self.items.pop(item.key, None)) and not earlier.retired:
-            if earlier.owner == "tool" != item.owner and earlier.text == item.text:
-                item = earlier  # evidence outranks a later mention
-            else:
-                item.times += earlier.times
-                # What one party said and another bore out is worth more than either.
-                item.worth = min(1, max(item.worth, earlier.worth) + 0.2 * (earlier.owner != item.owner))
+            if earlier.text == item.text and _STANDING.index(earlier.owner) > _STANDING.index(item.owner):
+                item, earlier = earlier, item
+            item.times += earlier.times
+            # What one party said and another bore out is worth more than either.
+            item.worth = min(1, max(item.worth, earlier.worth) + 0.2 * (earlier.owner != item.owner))
         if item.call:
             self._settle(item)
         self.items[item.key] = item

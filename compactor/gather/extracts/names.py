@@ -29,20 +29,15 @@ def is_hosts_own(call: ToolCall) -> bool:
 
 
 def selects(trigger: Trigger, name: str) -> bool:
-    if (trigger.tools and not _is_named(name, trigger.tools)) or not _has_verb(name, trigger):
-        return False
-    return not _is_named(name, trigger.except_tools)
+    whole = name[:200].lower()
+    is_named = not trigger.tools or any(fits(form, glob) for glob in trigger.tools for form in {whole, short_name(whole)})
+    return is_named and _has_verb(name, trigger) and not any(fits(whole, glob) for glob in trigger.except_tools)
 
 
 def _has_verb(name: str, trigger: Trigger) -> bool:
     wanted, unwanted = ([verb.lower() for verb in verbs] for verbs in (trigger.verbs, trigger.except_verbs))
     first = next((word for word in words_of(short_name(name)) if word in wanted or word in unwanted), None)
     return not wanted if first is None else first not in unwanted
-
-
-def _is_named(name: str, globs: list[str]) -> bool:
-    forms = {name[:200].lower(), short_name(name).lower()}
-    return any(fits(form, glob) for glob in globs for form in forms)
 
 
 def fits(name: str, glob: str) -> bool:
