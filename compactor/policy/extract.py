@@ -35,7 +35,9 @@ class Trigger(Table):
         default=None, description="A regular expression. Group `text` is the part to show, and `key` its identity."
     )
     unless: Pattern | None = Field(default=None, description="Skip a sentence, message or line that matches this.")
-    tools: Words = Field(default=[], description="Globs for the name, with or without its `mcp__server__`. Default: every tool.")
+    tools: Words = Field(
+        default=[], description="Globs for the name, with or without its `mcp__server__`. Default: every tool."
+    )
     except_tools: Words = Field(default=[], description="Globs for the whole names of tools to skip.")
     verbs: Words = Field(
         default=[], description="Words of which the tool's name must hold one: `send` finds `sendMail` and `sms_send`."

@@ -33,7 +33,7 @@ def call_found(call: Call, entry: Extract, approval: Heard | None) -> Found:
     key = f"{signature} {status} {record}"
     found = Found(entry.id, entry.kind, key, "tool", call.line, use.step, "", entry.worth)
     found.first, found.latest = entry.first, entry.latest
-    found.evidence, found.call, found.label = evidence, signature, entry.label
+    found.evidence, found.call = evidence, signature
 
     # Any status but "done" is part of the text, so that no template can show the call without it.
     subject = _subject(call, tool, record)

@@ -30,7 +30,9 @@ def is_hosts_own(call: ToolCall) -> bool:
 
 def selects(trigger: Trigger, name: str) -> bool:
     whole = name[:200].lower()
-    is_named = not trigger.tools or any(fits(form, glob) for glob in trigger.tools for form in {whole, short_name(whole)})
+    is_named = not trigger.tools or any(
+        fits(form, glob) for glob in trigger.tools for form in {whole, short_name(whole)}
+    )
     return is_named and _has_verb(name, trigger) and not any(fits(whole, glob) for glob in trigger.except_tools)
 
 
