@@ -8,7 +8,8 @@ from typing import Any
 
 Route = tuple[str | int, ...]  # the keys and indexes that lead from the top to a value
 
-_GAP = re.compile(r"(?:[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
+_COMMENT = r"//[^\r\n]*|/\*.*?\*/"
+_GAP = re.compile(rf"(?:[ \t\r\n]+|{_COMMENT})*+", re.DOTALL)
 _CLOSERS = {"{": "}", "[": "]"}
 _DEEPEST = 100
 
@@ -71,13 +72,14 @@ class Document:
 
     def without(self, route: Route) -> "Document":
         """Take a member out, with one comma and the space before it. Comments around it stay."""
-        node, siblings, text = self._at(route), self._at(route[:-1]).children, self.text
-        start = len(text[: node.lead].rstrip())
-        end = node.end + 1 if node.comma == node.end else node.end
-        if "//" in text[:start].rpartition("\n")[2] and text[end:].partition("\n")[0].strip():
-            start = node.lead if "\n" in text[start : node.lead] else start  # or the rest would join a comment
-        cuts = [(start, node.end)]
-        comma = siblings[-2].comma if node.comma is None and len(siblings) > 1 else node.comma
+        node, parent, text = self._at(route), self._at(route[:-1]), self.text
+        earlier = [sibling.comma for sibling in parent.children if sibling.end <= node.lead]
+        comma_before = earlier[-1] if earlier else None
+        comments = re.findall(_COMMENT, text[comma_before or parent.start : node.lead], re.DOTALL)
+        rest_of_line = text[node.end :].removeprefix(",").partition("\n")[0]
+        would_join_comment = comments and comments[-1].startswith("//") and rest_of_line.strip()
+        cuts = [(node.lead if would_join_comment else len(text[: node.lead].rstrip()), node.end)]
+        comma = node.comma or comma_before
         if comma is not None:
             cuts.append((comma, comma + 1))
         for first, last in sorted(cuts, reverse=True):

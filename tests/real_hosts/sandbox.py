@@ -6,7 +6,9 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,11 +30,14 @@ class NoNamespace(Exception):
 
 
 class Sandbox:
+    compactor_script = Path(sys.executable).with_name("compactor")
+
     def __init__(self, programs, home, project):
         """`programs` is the folder that holds the CLIs. They are run by their full paths, never found by PATH."""
         self.programs, self.home, self.project = programs, home, project
+        self._own_folder = Path(tempfile.mkdtemp(prefix="sandbox-", dir=home.parent))
         self.environment = {
-            "PATH": f"{home / 'bin'}:/usr/bin:/bin",
+            "PATH": f"{self._own_folder}:/usr/bin:/bin",
             "HOME": str(home),
             "COMPACTOR_HOME": os.environ["COMPACTOR_HOME"],
         }
@@ -51,7 +56,6 @@ class Sandbox:
         if not handed:
             raise NoNamespace(f"unshare or ip failed with status {self._keeper.wait()}")
         self.listener = socket.socket(fileno=handed[0])
-        (self.home / "bin").mkdir()
         self.offer(Path(sys.executable).resolve(), "python3")
         self.offer(self.programs / "node")
         return self
@@ -64,7 +68,7 @@ class Sandbox:
 
     def offer(self, program, name=None):
         """Put it on the sandbox's PATH."""
-        (self.home / "bin" / (name or program.name)).symlink_to(program)
+        (self._own_folder / (name or program.name)).symlink_to(program)
 
     def write(self, path, content):
         path = self.home / path
@@ -74,7 +78,7 @@ class Sandbox:
     def start(self, program, *arguments):
         user = [] if self._is_root else ["--user", "--preserve-credentials"]
         enter = ["nsenter", f"--target={self._keeper.pid}", *user, "--net"]
-        errors = self.home / f"stderr-{len(self._started)}.txt"
+        errors = self._own_folder / f"stderr-{len(self._started)}.txt"
         process = Process([*enter, self.programs / program, *arguments], self.environment, self.project, errors)
         self._started.append(process)
         return process
@@ -83,7 +87,7 @@ class Sandbox:
         return self.start(program, *arguments).finish(status)
 
     def compactor(self, *arguments, status=0):
-        return self.run(Path(sys.executable).with_name("compactor"), *arguments, status=status)
+        return self.run(self.compactor_script, *arguments, status=status)
 
 
 class Process:
@@ -101,6 +105,10 @@ class Process:
     def send(self, message):
         print(json.dumps(message), file=self._child.stdin, flush=True)
 
+    def type(self, keys):
+        time.sleep(0.5)  # or a terminal UI takes the keys for the rest of a paste
+        print(keys, end="", file=self._child.stdin, flush=True)
+
     def wait_for(self, is_wanted):
         for line in self._child.stdout:
             if line.startswith("{"):
@@ -108,6 +116,12 @@ class Process:
                 if is_wanted(self.heard[-1]):
                     return self.heard[-1]
         raise AssertionError(f"the host ended early: {self.heard[-3:]}\n{self._errors.read_text()}")
+
+    def wait_for_text(self, text):
+        lines = []
+        while not (lines and text in lines[-1]):
+            lines.append(self._child.stdout.readline())
+            assert lines[-1], f"the host ended early: {''.join(lines[-40:])}"
 
     def finish(self, status=0):
         output, _ = self._child.communicate()

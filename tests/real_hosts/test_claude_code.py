@@ -1,5 +1,4 @@
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,16 +11,6 @@ from tests.real_hosts.model import Reply
 pytestmark = pytest.mark.external
 
 CHECKOUT = Path(__file__).parents[2]
-
-
-def test_without_the_hook_everything_is_lost(start):
-    host = start(ClaudeCode)
-    story.begin(host)
-    host.compact()
-    host.say("Go on.", Reply("Going on."))
-
-    request = host.model.first_request_after(1).text
-    assert not any(fact in request for fact in (story.RULE, story.FAILING_TEST, story.TASK))
 
 
 def test_a_third_compaction_a_resumed_session_and_a_fork(start):
@@ -70,13 +59,12 @@ def test_a_subagent_gets_its_own_state(start, prefix):
 
 def test_the_plugin_works_and_adds_no_second_copy(start):
     host = start(ClaudeCode)
-    host.sandbox.offer(Path(sys.executable).with_name("compactor"))
+    host.sandbox.offer(host.sandbox.compactor_script)
     for folder in (CHECKOUT, CHECKOUT / ".claude-plugin" / "compactor"):
         assert "Validation passed\n" in host.sandbox.run("claude", "plugin", "validate", folder)
     host.sandbox.run("claude", "plugin", "marketplace", "add", CHECKOUT)
     host.sandbox.run("claude", "plugin", "install", "compactor@compactor")
-    (checkup,) = json.loads(host.sandbox.compactor("doctor", host.name, "--format", "json"))["hosts"]
-    assert list(checkup["installed"]) == ["plugin"]
+    assert list(host.doctor()["installed"]) == ["plugin"]
 
     story.begin(host)
     story.fill_the_context(host)

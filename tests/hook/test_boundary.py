@@ -1,0 +1,157 @@
+"""Whatever the hook is given, it exits 0 and prints nothing that a host could trip over."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from compactor.hosts import HOSTS
+from compactor.marker import OPENING
+from tests.claude_session import ClaudeSession
+
+RULE = "Never edit files under données/."
+HOOK = [sys.executable, "-m", "compactor", "hook"]
+
+
+@pytest.fixture
+def transcript(home, project):
+    return ClaudeSession(project).user(f"Add discounts to the cart. {RULE}").agent("Done.").write(home / "s1.jsonl")
+
+
+@pytest.fixture
+def payload(transcript, project):
+    fields = {"session_id": "s1", "transcript_path": str(transcript), "cwd": str(project)}
+    return lambda event="SessionStart": json.dumps(fields | {"hook_event_name": event, "source": "compact"})
+
+
+def reply_of(run):
+    assert (run.returncode, run.stderr) == (0, "")
+    assert run.stdout.isascii()
+    reply = json.loads(run.stdout)
+    return reply.get("hookSpecificOutput", {}).get("additionalContext", ""), reply["systemMessage"]
+
+
+def imports_of(arguments, stdin):
+    run = subprocess.run([sys.executable, "-X", "importtime", *arguments], input=stdin, capture_output=True, text=True)
+    return run.stdout, {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+
+
+@pytest.mark.parametrize("stdin", ["", '{"session_id": ', "[]", "\0\xff}", '{"a":' * 100_000 + "}"], ids=range(5))
+def test_broken_json(spawn, stdin):
+    run = spawn("hook", "gemini-cli", stdin=stdin)
+    assert reply_of(run) == ("", "compactor: the hook expects the host's JSON payload on stdin")
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_payload_with_nothing_useful_in_it(spawn, host):
+    fields = ["session_id", "sessionId", "transcript_path", "cwd", "llm_request", "messages", "entries", "info"]
+    payload = dict.fromkeys(fields, 7) | {"hook_event_name": "SessionStart", "source": "compact"}
+    run = spawn("hook", host, "preCompact", stdin=json.dumps(payload))
+    assert run.returncode == 0
+    assert "unexpected" not in run.stdout + run.stderr and "Traceback" not in run.stderr and OPENING not in run.stdout
+
+
+@pytest.mark.parametrize("closed", ["<&-", ">&- </dev/null", "<&- >&- 2>&-"])
+def test_no_stdin_or_stdout(closed):
+    assert (
+        subprocess.run(["sh", "-c", f'"$@" {closed}', "sh", *HOOK, "gemini-cli"], capture_output=True).returncode == 0
+    )
+
+
+def test_a_payload_is_answered_though_stdin_stays_open(payload):
+    with subprocess.Popen([*HOOK, "claude-code"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as hook:
+        print(payload(), file=hook.stdin, flush=True)
+        assert OPENING in hook.stdout.read()
+        assert hook.wait() == 0
+
+
+def test_it_gives_up_on_a_payload_that_never_comes():
+    script = "from compactor import hook; hook.DEADLINE = 0.1; hook.run_hook(['gemini-cli'])"
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as hook:
+        assert json.load(hook.stdout) == {"systemMessage": "compactor: gave up after 0.1 s"}
+        assert hook.wait() == 0
+
+
+@pytest.mark.parametrize("arguments", [[], ["emacs"], ["--version"]])
+def test_an_unknown_host(spawn, arguments):
+    run = spawn("hook", *arguments, stdin="{}")
+    assert (run.returncode, run.stdout) == (0, "")
+    assert "unknown host" in run.stderr
+
+
+def test_bad_flags_and_a_broken_policy_are_told_and_cost_nothing(spawn, payload, project):
+    (project / ".compactor").mkdir()
+    (project / ".compactor" / "policy.toml").write_text("[budget")
+    text, message = reply_of(spawn("hook", "claude-code", "--frobnicate", "--budget", "lots", stdin=payload()))
+    assert RULE in text
+    assert all(part in message for part in ("--frobnicate", "lots", "policy.toml", "using the coding policy"))
+
+
+def test_a_missing_transcript_falls_back_to_the_saved_snapshot(spawn, payload, transcript):
+    assert "Standing instructions:" in spawn("hook", "claude-code", stdin=payload("PreCompact")).stdout
+    transcript.unlink()
+    text, message = reply_of(spawn("hook", "claude-code", stdin=payload()))
+    assert RULE in text and "saved snapshot" in message
+
+    text, message = reply_of(spawn("hook", "claude-code", stdin=payload().replace('"s1"', '"another session"')))
+    assert text == "" and str(transcript) in message
+
+
+def test_an_unwritable_store(spawn, payload, transcript):
+    text, message = reply_of(spawn("hook", "claude-code", stdin=payload(), env={"COMPACTOR_HOME": f"{transcript}/x"}))
+    assert RULE in text and "recall" not in text
+    assert "not stored" in message
+
+
+def test_an_ascii_locale_and_a_project_that_shadows_our_imports(payload, project):
+    from compactor.launcher import PYTHON_COMMAND
+
+    (project / "pydantic.py").write_text("raise SystemExit(2)")
+    environment = os.environ | {"LC_ALL": "POSIX", "PATH": "", "PYTHONPATH": str(project)}
+    command = [PYTHON_COMMAND[0], "-X", "utf8=0", *PYTHON_COMMAND[1:], "hook", "claude-code"]
+    run = subprocess.run(command, input=f"\ufeff{payload()}", env=environment, capture_output=True, encoding="utf-8")
+    assert RULE in reply_of(run)[0]
+
+
+def test_installed_twice_it_injects_once(payload, home):
+    (home / "payload").write_text(payload())
+    hooks = []
+    for _ in range(2):
+        with (home / "payload").open() as stdin:
+            hooks.append(subprocess.Popen([*HOOK, "claude-code"], stdin=stdin, stdout=subprocess.PIPE, text=True))
+    assert sorted(hook.communicate()[0].count(OPENING) for hook in hooks) == [0, 1]
+    assert all(path.stat().st_mode & 0o077 == 0 for path in [home / "state", *(home / "state").rglob("*")])
+
+
+def test_importing_the_package_loads_nothing_else():
+    assert imports_of(["-c", "import compactor"], "")[1] - imports_of(["-c", "pass"], "")[1] == {"compactor"}
+
+
+def test_the_hook_never_imports_the_command_line(payload):
+    output, imported = imports_of([*HOOK[1:], "claude-code"], payload())
+    assert OPENING in output
+    assert not imported & {"typer", "click", "rich", "compactor.cli"}
+
+
+def test_hooks_that_run_on_every_request_import_next_to_nothing(spawn, transcript):
+    messages = [
+        {"role": "user", "content": "<session_context></session_context>A summary."},
+        {"role": "model", "content": "Got it. Thanks for the additional context!"},
+    ]
+    ids = {"session_id": "s1", "sessionId": "s1", "transcript_path": str(transcript), "transcriptPath": str(transcript)}
+    compacted = json.dumps(ids | {"llm_request": {"messages": messages}})
+    spawn("hook", "gemini-cli", stdin=compacted)
+    spawn("hook", "copilot-cli", "preCompact", stdin=compacted)
+    usual = imports_of(["-c", "import runpy, zlib, _json"], "")[1]
+
+    for arguments, stdin, injects in [
+        (["gemini-cli"], json.dumps(ids), False),
+        (["gemini-cli"], compacted, True),
+        (["copilot-cli", "postToolUse"], compacted, True),
+        (["copilot-cli", "postToolUse"], compacted, False),
+    ]:
+        output, imported = imports_of([*HOOK[1:], *arguments], stdin)
+        assert (OPENING in output) is injects
+        assert {name.partition(".")[0] for name in imported - usual} == {"compactor"}

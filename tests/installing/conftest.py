@@ -1,0 +1,1 @@
+from tests.machine import programs  # noqa: F401
