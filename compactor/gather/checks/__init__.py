@@ -1,26 +1,28 @@
 """Test, build and lint commands: those that still fail, and the latest outcome of the rest."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from compactor.events import FileTouch, ToolResult
 from compactor.facts import Evidence, Fact
 from compactor.gather.calls import ToolUse
-from compactor.gather.checks.covering import Failure, covers, is_alike, rerun_tests
-from compactor.gather.checks.output import short_name
-from compactor.gather.checks.runs import Run
-from compactor.gather.checks.verdicts import Verdict, verdicts_of
+from compactor.gather.checks.failures import Failures
+from compactor.gather.checks.judge import Verdict
+from compactor.gather.checks.run import Run, redacted
+from compactor.gather.checks.verdicts import later_verdict, verdicts_of
 from compactor.gather.checks.wording import MOST_EDITED, Check, check_fact, failure_fact
 from compactor.gather.context import Context, keep_latest
 from compactor.gather.files.naming import is_scratch, roots_of
 from compactor.gather.moments import Moment
 from compactor.gather.paths import base_name, join, relative
+from compactor.gather.shell.script import Command
+from compactor.gather.shell.wrappers import operands
 
-_MOST_FAILURES = 20
-_MOST_FIXED = 10
 _MOST_CHECKS = 8
+_MOST_LOGS = 8
 _PROSE = (".md", ".txt", ".rst")
+_VIEWERS = frozenset("cat tail head grep egrep rg sed get-content".split())
 
 
 @dataclass
@@ -28,122 +30,99 @@ class Checks:
     KINDS: ClassVar[tuple[str, ...]] = ("failure", "check")
     SEES: ClassVar[tuple[type, ...]] = (ToolUse, FileTouch)
 
-    # Each by its run's key, the latest last.
-    failing: dict[str, Failure] = field(default_factory=dict)
-    fixed: dict[str, Failure] = field(default_factory=dict)
-    others: dict[str, Check] = field(default_factory=dict)
+    failures: Failures = field(default_factory=Failures)
+    others: dict[str, Check] = field(default_factory=dict)  # by the run's key, the latest last
+    logs: dict[str, Run] = field(default_factory=dict)  # runs whose output is in a file, by its name or their job
 
     def see(self, event: ToolUse | FileTouch, context: Context) -> None:
         if isinstance(event, FileTouch):
             self._note_edit(event, context)
-        elif event.steps and event.result and event.result.outcome in ("ok", "error", "interrupted"):
-            verdicts = dict(verdicts_of(event.steps, event.result))
-            for at, touches in enumerate(event.touches):
-                for touch in touches:
-                    self._note_edit(touch, context)
-                if at in verdicts:
-                    self._record(verdicts[at], event, event.result, context)
+        elif result := event.result:
+            if event.has_ended and self.logs:
+                self._read_logs(event, result, context)
+            if event.steps and (event.has_ended or result.outcome == "interrupted"):
+                self._follow(event, result, context)
+            elif result.outcome == "running" and result.job:
+                for _, verdict in verdicts_of(event.steps, replace(result, text="")):
+                    self._note_log(verdict.run, [result.job], context)
+
+    def _follow(self, use: ToolUse, result: ToolResult, context: Context) -> None:
+        verdicts = list(verdicts_of(use.steps, result))
+        for at, (step, touches) in enumerate(zip(use.steps, use.touches, strict=True)):
+            for touch in touches:
+                self._note_edit(touch, context)
+            for verdict in (verdict for place, verdict in verdicts if place == at):
+                verdict.run = redacted(verdict.run, context.redact)
+                self._record(verdict, use, result, context)
+                if verdict.outcome in ("failed", "unknown"):
+                    self._note_log(verdict.run, [*_logs_of(step.command), result.job], context)
+
+    def _note_log(self, run: Run, names: list[str], context: Context) -> None:
+        for name in names:
+            if len(name) > 3 and run.sort not in ("hook", "merge", "ci"):
+                self.logs[context.redact.keep(name, 100)] = redacted(run, context.redact)
+        keep_latest(self.logs, _MOST_LOGS)
+
+    def _read_logs(self, use: ToolUse, result: ToolResult, context: Context) -> None:
+        looks = [(name, viewers) for name, viewers in _looks_of(use) if name in self.logs]
+        for name, viewers in looks[:1]:
+            verdict = later_verdict(self.logs[name], result.text, viewers)
+            if not any(name in _logs_of(step.command) for step in use.steps):
+                self._record(verdict, use, result, context, is_reread=True)
 
     def _note_edit(self, touch: FileTouch, context: Context) -> None:
-        if touch.how == "read" or not (self.failing or self.others):
+        lists = [failure.edited for failure in self.failures.live.values()] + [c.edited for c in self.others.values()]
+        if touch.how == "read" or not any(len(edited) < MOST_EDITED for edited in lists):
             return
         path = relative(join(context.session.cwd, touch.path), *roots_of(context))
         if is_scratch(path) or path.endswith(_PROSE):
             return
         name = context.redact.keep(base_name(path), 60)
-        for edited in (*(f.edited for f in self.failing.values()), *(c.edited for c in self.others.values())):
+        for edited in lists:
             if name not in edited and len(edited) < MOST_EDITED:
                 edited.append(name)
 
-    def _record(self, verdict: Verdict, use: ToolUse, result: ToolResult, context: Context) -> None:
-        if verdict.outcome == "unknown":
-            return
-        verdict = replace(verdict, run=_kept(verdict.run, context))
+    def _record(
+        self, verdict: Verdict, use: ToolUse, result: ToolResult, context: Context, is_reread: bool = False
+    ) -> None:
         run, now = verdict.run, Moment.now(result.line, context.session)
         if verdict.outcome == "failed":
-            self._fail(verdict, now, context)
-            return
-        if verdict.outcome != "interrupted":
-            self._clear(verdict)
-        if verdict.outcome != "quiet" and run.sort not in ("hook", "merge"):
-            status: Literal["done", "unknown"] = "done" if verdict.outcome == "passed" else "unknown"
-            evidence = Evidence(use.call.name[:60], run.text, status, use.digest, "", use.time[:40], use.call.id[:100])
-            self._forget_checks_within(run)
+            self.failures.add(verdict, now, context.redact, is_reread)
+            self.others = {key: check for key, check in self.others.items() if not _holds(check.run, run)}
+        elif verdict.outcome in ("passed", "quiet", "mended"):
+            self.failures.clear(verdict)
+        if verdict.outcome in ("passed", "interrupted") and not run.text.startswith("git "):
+            evidence = Evidence(use.call.name[:60], run.text, "done" if verdict.outcome == "passed" else "unknown")
+            evidence.digest, evidence.time, evidence.tool_call_id = use.digest, use.time[:40], use.call.id[:100]
+            self.others = {key: check for key, check in self.others.items() if not _holds(run, check.run)}
             self.others[run.key] = Check(run, now, verdict.outcome, evidence)
             keep_latest(self.others, _MOST_CHECKS)
-
-    def _forget_checks_within(self, run: Run) -> None:
-        for key, check in list(self.others.items()):
-            is_narrower = check.run.name == run.name and not run.filters and all(map(run.reaches, check.run.places))
-            if key == run.key or is_narrower:
-                del self.others[key]
-
-    def _fail(self, verdict: Verdict, now: Moment, context: Context) -> None:
-        run, reading, keep = verdict.run, verdict.reading, context.redact.keep
-        tests = [keep(test, 200) for test in reading.tests]
-        error = keep(reading.error or ("" if tests else reading.summary), 200)
-        new = Failure(run, now, reading.tool.name if reading.tool else "", tests, reading.count, error)
-        new.is_compile_error = not tests and (run.sort == "build" or reading.is_fault)
-        names = set(map(short_name, tests))
-        for key, old in list(self.failing.items()):
-            is_repeat = old.names_all_tests and set(map(short_name, old.tests)) <= names
-            is_repeat |= bool(error) and error == old.error and not old.tests
-            if is_repeat or (covers(verdict, old) and (run.sort == old.run.sort or not old.tests)):
-                new.runs = max(new.runs, old.runs + 1)
-                if not (tests or reading.error) and not old.edited:  # the same run again, with less of it shown
-                    new.tests, new.error = old.tests, old.error
-                del self.failing[key]
-        self.fixed.pop(run.key, None)
-        self.others = {key: check for key, check in self.others.items() if not _is_outdated_by(check.run, run)}
-        self.failing[run.key] = new
-        keep_latest(self.failing, _MOST_FAILURES)
-
-    def _clear(self, verdict: Verdict) -> None:
-        proven: set[str] = set()
-        for key, failure in list(self.failing.items()):
-            said = " ".join([failure.error, *failure.tests]).lower()
-            if verdict.outcome == "quiet" and not any(word in said for word in verdict.searched):
-                continue
-            if covers(verdict, failure):
-                proven.update(failure.tests)
-                self._retire(key, verdict.run)
-        for key, failure in list(self.failing.items()):
-            if verdict.outcome == "passed" and is_alike(verdict, failure):
-                passing = proven.union(rerun_tests(verdict.run, failure))
-                left = [test for test in failure.tests if test not in passing]
-                if not left and failure.names_all_tests:
-                    self._retire(key, verdict.run)
-                elif len(left) < len(failure.tests):
-                    failure.count = max(0, failure.count - len(failure.tests) + len(left))
-                    failure.error = failure.error if failure.tests[0] in left else ""
-                    failure.tests = left
-
-    def _retire(self, key: str, run: Run) -> None:
-        self.fixed[key] = replace(self.failing.pop(key), retired=f"`{run.text}` passed later")
-        keep_latest(self.fixed, _MOST_FIXED)
+        if verdict.outcome == "passed":  # an older log of it must not bring the failure back
+            self.logs = {name: logged for name, logged in self.logs.items() if not _holds(run, logged)}
 
     def facts(self, context: Context) -> Iterable[Fact]:
-        failures = (failure_fact(failure, context) for failure in (*self.fixed.values(), *self.failing.values()))
-        return [*failures, *(check_fact(check, context) for check in self.others.values())]
+        failures = (*self.failures.fixed.values(), *self.failures.live.values())
+        checks = [check_fact(check, context) for check in self.others.values()]
+        return [*(failure_fact(failure, context) for failure in failures), *checks]
 
 
-def _is_outdated_by(passed: Run, failed: Run) -> bool:
-    is_wider = not passed.filters and all(map(passed.reaches, failed.places))
-    return passed.key == failed.key or (passed.sort == failed.sort and passed.language == failed.language and is_wider)
+def _holds(wide: Run, narrow: Run) -> bool:
+    is_alike = wide.name == narrow.name or (wide.sort == narrow.sort == "test" and wide.is_script != narrow.is_script)
+    return wide.key == narrow.key or (is_alike and not wide.filters and all(map(wide.reaches, narrow.places)))
 
 
-def _kept(run: Run, context: Context) -> Run:
-    keep = context.redact.keep
-    # A word that is a secret only beside its option must not outlive the redaction of the whole command.
-    text = keep(run.text, 2000)
-    is_masked = "[redacted]" in text
-    targets = [keep(target, 300) for target in run.targets if not is_masked or base_name(target) in text]
-    filters = [keep(word, 200) if not is_masked or word in text else "…" for word in run.filters[:30]]
-    return replace(
-        run,
-        name=keep(run.name, 100),
-        text=keep(text, 200),
-        folder=keep(run.folder, 300),
-        targets=targets,
-        filters=filters,
-    )
+def _logs_of(command: Command) -> list[str]:
+    """The names of the files that take a command's output."""
+    teed = [path for part in command.filters if part.program == "tee" for path in operands(part.arguments)]
+    paths = [*teed, *(path for part in (command, *command.filters) for path in part.outputs)]
+    return [base_name(path) for path in paths if path != "/dev/null" and "$(" not in path]
+
+
+def _looks_of(use: ToolUse) -> Iterator[tuple[str, list[Command]]]:
+    """The files and jobs whose content a call shows, each with the commands that it is seen through."""
+    looks: list[tuple[str, list[Command]]] = [(use.call.polls, [])]
+    looks += [(e.path, []) for e in use.call.effects if isinstance(e, FileTouch) and e.how == "read"]
+    for command in (step.command for step in use.steps if step.command.program in _VIEWERS):
+        looks += [(word, [command, *command.filters]) for word in command.arguments[-2:]]
+    for path, viewers in looks:
+        yield base_name(path).removesuffix(".output"), viewers

@@ -1,45 +1,18 @@
 """Reading what a check printed."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
+from compactor.gather.checks.names import distinct
 from compactor.gather.checks.tool import Tool
+from compactor.gather.checks.tools import general
 from compactor.gather.paths import base_name
 from compactor.text import head, one_line, printable
 
 _START, _END = 12_000, 24_000  # errors come first and summaries last
 _LONGEST_LINE = 400
-MOST_TESTS = 20
-
-# What task runners, `grep -n` and CI logs put before each line.
-_PREFIX = (
-    r"(?m)^(?:[@\w/.-]{1,60}:[\w:-]{1,30}: (?=[^a-z])|[\w/-]{1,60} (?:test|build|lint|typecheck): |\d{1,6}[:-](?=\D))"
-)
-
-_FAILED = (
-    r"(?:npm (?:ERR!|error) (?:Lifecycle script|Test failed|code ELIFECYCLE)|ELIFECYCLE |error Command failed with exit"
-    r"|error: script \".*\" exited with|g?make(?:\[\d+\])?: \*\*\* .*Error \d|error: Recipe .* failed|rake aborted!"
-    r"|task: Failed to run task|(?:\[.*\] )?ERROR task failed|ERROR +run failed: command)"
-)
-_LIKELY_FAILED = (
-    r"Traceback \(most recent call|(?:FAIL(?:ED)?|error|Error|ERROR|panic|fatal)\b(?::| \S)"
-    r"|.*\b[1-9]\d* (?:tests? )?failed\b"
-)
-_ERRORS = (
-    r"((?:\w+\.)*\w+(?:Error|Exception)\b(?: \[\w+\])?: .*)",
-    r"(?!npm |g?make|error Command|error: script|error: Recipe)(.*\b(?:[Ee]rror|ERROR|panic|fatal)(?:\[\w+\])?: .*)",
-    r"(?!npm |g?make|ELIFECYCLE|[>$] )(.*(?:\bFAIL|\b[Ff]ailed\b|✗|✘|❌|\bERROR\b|[Cc]annot |not found).*)",
-)
-_DID_NOT_RUN = (
-    r"(?:.*: )?(?:command not found|\S+: (?:command )?not found$|No module named '?\w+'?$|No rule to make target)"
-    r"|npm (?:ERR!|error) (?:Missing script|code ENOENT)|error: (?:Failed to spawn|Script not found|unexpected argument)"
-    r"|ERROR: (?:file or directory )?not found|.*error: unrecognized arguments"
-    r"|=* ?no tests ran|No tests? (?:files )?found"
-    r"|error: could not find `Cargo.toml`|.*is not recognized as|.*ERR_PNPM_NO_SCRIPT"
-    r"|go: cannot find main module"
-)
 
 
 @dataclass(slots=True)
@@ -55,16 +28,21 @@ class Reading:
 
 
 class Output:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, echoed: Sequence[str] = ()) -> None:
+        """`echoed` is what the script itself prints, which is no check's word."""
+        self.length = len(text.splitlines()) if len(text) < _END else text.count("\n")
         if len(text) > _START + _END:
             text = text[:_START].rpartition("\n")[0] + "\n" + text[-_END:].partition("\n")[2]
-        text = _compiled(_PREFIX).sub("", printable(text))
-        self.lines = [head(line.strip(), _LONGEST_LINE) for line in text.splitlines() if line and not line.isspace()]
+        text = _compiled(general.PREFIX).sub("", printable(text))
+        lines = (head(line.strip(), _LONGEST_LINE) for line in text.splitlines())
+        starts = tuple(start for echo in echoed if "$" in echo and (start := echo.partition("$")[0].strip()))
+        own = {echo.strip() for echo in echoed}
+        self.lines = [line for line in lines if line and line not in own and not line.startswith(starts)]
         self.text = "\n".join(self.lines) + "\n"
         self._readings: dict[str, Reading] = {}
 
     def matches(self, pattern: str) -> list[re.Match[str]]:
-        return list(filter(None, map(_compiled(pattern).match, self.lines))) if pattern else []
+        return _matches(pattern, self.lines)
 
     def read(self, tool: Tool) -> Reading:
         if tool.name not in self._readings:
@@ -73,51 +51,46 @@ class Output:
         return self._readings[tool.name]
 
     def _read(self, tool: Tool) -> Reading:
-        failures, faults = self.matches(tool.failed), self.matches(tool.fault)
-        tests = _distinct(_parts(match)[0] for match in self.matches(tool.test) if _parts(match))
-        if not (failures or faults or tests):
+        lines = tool.prepare(self.lines) if tool.prepare else self.lines
+        failures, faults, named = self.matches(tool.failed), self.matches(tool.fault), _matches(tool.test, lines)
+        if not (failures or faults or named):
             return Reading(tool, passed=bool(self.matches(tool.passed)))
+        reading = Reading(tool, failed=True, is_fault=bool(faults))
+        reading.tests = distinct(_parts(match)[0] for match in named if _parts(match))
         counts = [int(part) for match in failures for part in _parts(match) if part.isdecimal() and len(part) < 9]
-        summary = next((match.string for match in failures if _parts(match)), failures[0].string if failures else "")
-        error = self.error([tool.fault, *tool.error])
-        count = max(counts, default=len({match.string for match in faults}))
-        return Reading(tool, True, False, count, tests[:MOST_TESTS], error, summary.strip("= "), bool(faults))
+        reading.count = max(counts, default=0 if named else len({match.string for match in faults}))
+        if failures:
+            reading.summary = max(failures, key=lambda match: (bool(_parts(match)), len(match.string))).string.strip(
+                "= "
+            )
+        # What follows the first failing test's name is likelier its error than what any test logged before.
+        lines = lines[lines.index(named[0].string) :] if named else lines
+        lines = tool.explain(self.lines) if tool.explain else lines
+        patterns = [tool.fault, *tool.error]
+        reading.error = _error_in(lines, patterns) or ("" if tool.explain else _error_in(self.lines, patterns))
+        reading.error = reading.error or _error_in(lines, general.ERRORS[:-1])
+        return reading
 
     def error(self, patterns: Iterable[str] = ()) -> str:
         """The line that best says what is wrong."""
-        for pattern in (*patterns, *_ERRORS):
-            if found := self.matches(pattern):
-                return self._completed(found[0])
-        return ""
-
-    def _completed(self, match: re.Match[str]) -> str:
-        """With the place before it or the other half after it, where tools print those on lines of their own."""
-        parts = _parts(match) or [match.string]
-        at = self.lines.index(match.string)
-        after = [*self.lines[at + 1 : at + 4], ""]
-        if len(parts) > 1:
-            files = (line for line in reversed(self.lines[:at]) if re.fullmatch(r"\S+\.\w+", line))
-            place = f"{next(files, 'line')}:{parts[0]}" if parts[0].isdigit() else parts[0]
-            parts[0] = base_name(place.replace("\\", "/")).replace("(", ":").replace(":[", ":") + ":"
-        elif after[0].startswith("--> "):
-            parts.insert(0, base_name(after[0][4:]).rpartition(":")[0] + ":")
-        elif "panicked at" in match.string and parts[0].endswith(":"):
-            parts = [after[0], *(line for line in after[1:] if line.startswith(("left:", "right:")))]
-        elif after[0].startswith(("Received", "Actual:", "got:", "But was:")) or parts[0].endswith(":"):
-            parts.append(after[0])
-        return one_line(" ".join(parts))
+        return _error_in(self.lines, [*patterns, *general.ERRORS])
 
     @property
+    def last_words(self) -> str:
+        noise = _compiled(general.NOISE)
+        return next((line for line in reversed(self.lines) if not noise.match(line)), "")
+
+    @cached_property
     def runner_failed(self) -> bool:
-        return bool(self.matches(_FAILED))
+        return bool(self.matches(general.RUNNER_FAILED))
 
-    @property
+    @cached_property
     def looks_failed(self) -> bool:
-        return bool(self.matches(_LIKELY_FAILED))
+        return bool(self.matches(general.LIKELY_FAILED))
 
-    @property
-    def did_not_run(self) -> bool:
-        return len(self.lines) < 20 and bool(self.matches(_DID_NOT_RUN))
+    def ran_nothing(self, has_failed: bool) -> bool:
+        is_misuse = has_failed and len(self.lines) < 20 and self.matches(general.DID_NOT_START)
+        return bool(is_misuse or self.matches(general.NO_TESTS))
 
 
 @cache
@@ -125,27 +98,37 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern)
 
 
+def _matches(pattern: str, lines: list[str]) -> list[re.Match[str]]:
+    return list(filter(None, map(_compiled(pattern).match, lines))) if pattern else []
+
+
 def _parts(match: re.Match[str]) -> list[str]:
     return [part for part in match.groups() if part]
 
 
-def short_name(test: str) -> str:
-    """A test's own name, without its file, class or suite."""
-    name, bracket, case = test.partition("[")
-    for separator in ("::", " > ", " › ", "#"):
-        name = name.rpartition(separator)[2] or name
-    if " " not in name and not name.endswith(".py") and "/" not in name:
-        name = name.rpartition(".")[2] if len(name.rpartition(".")[2]) > 5 else name
-    return name + bracket + case
+def _error_in(lines: list[str], patterns: Iterable[str]) -> str:
+    for pattern in filter(None, patterns):
+        for at, match in enumerate(map(_compiled(pattern).match, lines)):
+            if match:
+                return _completed(_parts(match) or [match.string], lines, at)
+    return ""
 
 
-def _distinct(tests: Iterable[str]) -> list[str]:
-    """Tools name a failing test more than once. The fullest spelling is kept."""
-    found = list(dict.fromkeys(tests))[: MOST_TESTS * 5]
-    return [test for test in found if not any(_is_fuller(other, test) for other in found)]
-
-
-def _is_fuller(other: str, test: str) -> bool:
-    if len(other) <= len(test):
-        return False
-    return other.replace("::", ".").endswith((f".{test}", f" {test}")) or other.startswith(f"{test}/")
+def _completed(parts: list[str], lines: list[str], at: int) -> str:
+    """With its place before it and its other half after it, where a tool prints those on lines of their own."""
+    before, after = "".join(lines[at - 1 : at]), [*lines[at + 1 : at + 4], ""]
+    if len(parts) > 1:
+        files = (line for line in reversed(lines[:at]) if " " not in line and "." in line)
+        place = f"{next(files, 'line')}:{parts[0]}" if parts[0].isdigit() else parts[0]
+        parts[0] = base_name(place.replace("\\", "/")).replace("(", ":").replace(":[", ":") + ":"
+        parts += [line.partition("symbol:")[2] for line in after if "symbol: " in line]  # javac
+    elif after[0].startswith("--> "):
+        parts.insert(0, base_name(after[0][4:]).rpartition(":")[0] + ":")
+    elif before.endswith("━━"):
+        path, _, rule = before.rstrip("━ ").removesuffix("FIXABLE").partition(" ")
+        parts = [f"{path}:", *parts, f"({base_name(rule.strip())})"]
+    elif "panicked at" in lines[at] and lines[at].endswith(":"):
+        parts = [after[0], *(line for line in after[1:] if line.startswith(("left:", "right:")))]
+    elif after[0].startswith(("Received", "Actual:", "got:", "But was:")) or parts[0].endswith(":"):
+        parts.append(after[0])
+    return one_line(" ".join(parts))

@@ -1,5 +1,6 @@
 """What is known about a test runner, compiler or linter. The tables are in `tools/`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,19 +10,28 @@ Sort = Literal["test", "build", "lint", "types", "all", "ci", "hook", "merge"]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Tool:
-    """The patterns are matched at the start of each line of output, which has lost its colours and its indent."""
-
     name: str
     sort: Sort
     language: str
     commands: str  # how it is called: the first words, with commas between the ways
-    cues: tuple[str, ...] = ()  # one of these is in any output that the patterns match
+
+    # Its output. Patterns are matched at the start of each line, which has lost its colours and its indent.
+    cues: tuple[str, ...] = ()  # the patterns are tried only on output that holds one of these
     failed: str = ""  # a line that proves failure; a group may hold the number of failures
     passed: str = ""  # a line that proves success, if none proves failure
+    piecemeal: bool = False  # a `passed` line speaks only for a part, so it counts only if no failure can be hidden
     test: str = ""  # a line that names a failing test, in its group; it proves failure too
-    error: tuple[str, ...] = ()  # lines that say what is wrong, the best first; groups are the parts to show
-    fault: str = ""  # an `error` line that proves failure too, such as a compiler's
-    filters: str = ""  # options whose value picks some of the tests
-    switches: str = ""  # options without a value that do so
-    valued: str = ""  # other options that take a value
-    never: str = ""  # options with which it checks nothing
+    fault: str = ""  # a line that is an error, such as a compiler's; its groups are the place and the message
+    error: tuple[str, ...] = ()  # other lines that say what is wrong, the best first; groups as for `fault`
+    prepare: Callable[[list[str]], list[str]] | None = None  # rewrites the lines for `test` and `error`
+    explain: Callable[[list[str]], list[str]] | None = None  # picks the lines in which to look for `error`
+
+    # Its options, with spaces between them.
+    filters: str = ""  # the value picks some of the tests
+    excludes: str = ""  # the value leaves some out
+    switches: str = ""  # these leave some out, and take no value
+    includes: str = ""  # the value brings in code that is otherwise left out
+    valued: str = ""  # any others that take a value
+    never: str = ""  # with these it checks nothing
+
+    fixed_by: str = ""  # commands that mend whatever it finds, as in `commands`

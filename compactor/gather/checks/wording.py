@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field, replace
 
 from compactor.facts import Evidence, Fact
+from compactor.gather.checks.commands import tool_named
 from compactor.gather.checks.covering import Failure
-from compactor.gather.checks.output import short_name
-from compactor.gather.checks.runs import Run
+from compactor.gather.checks.names import file_of, listed, varied
+from compactor.gather.checks.run import Run
 from compactor.gather.context import Context, fade
 from compactor.gather.files.naming import roots_of
 from compactor.gather.moments import Moment
@@ -29,10 +30,10 @@ class Check:
 
 def failure_fact(failure: Failure, context: Context) -> Fact:
     run = failure.run
-    worth = 0.9 * fade(failure.at.age(context.session), 10) * (0.8 if failure.edited else 1)
+    worth = 0.9 * fade(failure.at.age(context.session), 10 if failure.edited else 16) * (0.8 if failure.edited else 1)
     asides = [f"{failure.runs} runs"] * (failure.runs > 1) + _edited(failure.edited)
-    fact = Fact("failure", _key(run, context), "tool", failure.at.line, _worded(failure, context, 90, 4, 150), worth)
-    fact.brief, fact.aside, fact.repeats = _worded(failure, context, 50, 2, 90), "; ".join(asides), failure.runs
+    fact = Fact("failure", _key(run, context), "tool", failure.at.line, _worded(failure, context, False), worth)
+    fact.brief, fact.aside, fact.repeats = _worded(failure, context, True), "; ".join(asides), failure.runs
     fact.retired = failure.retired or ("not run again for a long time" if worth < _TOO_OLD else "")
     return fact
 
@@ -49,19 +50,28 @@ def _key(run: Run, context: Context) -> str:
     return " ".join([run.name, *(relative(place, *roots_of(context)) for place in run.places), *run.filters])
 
 
-def _worded(failure: Failure, context: Context, command: int, tests: int, error: int) -> str:
-    """The numbers are how much room each part gets."""
-    names = list(dict.fromkeys(test if failure.run.sort == "merge" else short_name(test) for test in failure.tests))
-    shown = ", ".join(cut(name, 70) for name in names[:tests])
-    more = max(failure.count, len(names)) - len(names[:tests])
-    if failure.run.sort == "merge":
-        shown = f"conflicts in {shown}"
-    if names and more > 0:
-        shown += f" +{more}"
-    elif more > 1:
-        shown = f"{more} failing" if failure.run.sort == "test" else counted(more, "error")
-    parts = [_command(failure.run, context, command), shown, cut(_local(failure.error, context), error)]
+def _worded(failure: Failure, context: Context, is_brief: bool) -> str:
+    error = cut(_local(failure.error, context), 90 if is_brief else 150)
+    parts = [_command(failure.run, context, 50 if is_brief else 80), _what_failed(failure, is_brief), error]
     return ": ".join(filter(None, parts))
+
+
+def _what_failed(failure: Failure, is_brief: bool) -> str:
+    tests = varied(failure.tests)[: 2 if is_brief else 3]
+    more = max(failure.count, len(failure.tests)) - len(tests)
+    if not tests:
+        tool = tool_named(failure.tool)
+        is_of_tests = tool is not None and tool.sort == "test" and not failure.is_compile_error
+        return "" if more < 2 else f"{more} failing" if is_of_tests else counted(more, "error")
+    rest = f" +{more}" if more else ""
+    if failure.run.sort == "merge":
+        return f"conflicts in {', '.join(tests)}{rest}"
+    names = [cut(name, 60 if is_brief else 90) for name in listed(tests, with_suites=not is_brief)]
+    shown = ", ".join(names) + rest
+    files = {base_name(file_of(test)) for test in failure.tests}
+    if not is_brief and len(files) == 1 and (file := files.pop()) not in failure.run.text + shown + failure.error:
+        shown += f" in {file}"
+    return shown
 
 
 def _command(run: Run, context: Context, limit: int) -> str:

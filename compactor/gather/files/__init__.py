@@ -183,8 +183,8 @@ def _kept(path: str, context: Context) -> str:
 def _worth(shown: str, at: Moment, context: Context) -> float:
     age = at.age(context.session)
     if is_scratch(shown):
-        return 0.03 * fade(age, 8)
-    worth = 0.17 * fade(age, 6) + 0.18 * fade(age, 22)
+        return 0.03 * fade(age, 20)
+    worth = 0.2 * fade(age, 6) + 0.15 * fade(age, 30)
     return worth * 0.6 if is_outside(shown) else worth
 
 

@@ -11,6 +11,8 @@ from compactor.gather.shell.script import Command
 # ok, failed: its own status is known. ran: it ran, and its status is lost. doubtful: it may never have started.
 Status = Literal["ok", "failed", "ran", "doubtful"]
 
+KILLED = (124, 130, 137, 143, -2, -9, -15)  # by a time limit or a signal
+
 # These say so, under their own name, when they fail.
 _PLAIN = frozenset(
     ": cd pushd popd set source . echo printf true sleep mkdir touch cp mv rm rmdir ln chmod cat tee sed perl "
@@ -41,6 +43,9 @@ def steps_of(commands: list[Command], result: ToolResult) -> list[Step]:
             _settle(chain, True if ends_well else _echoed_status(chain, following[0].command, output), output)
         if chain[-1].command.then == "||" and following:
             following[0].status = "doubtful"
+    for step in steps:
+        if step.status == "failed" and result.exit_code in KILLED:
+            step.status = "ran"
     for before, step in pairwise(steps):
         if step.command.piped and before.status == "doubtful":
             step.status = "doubtful"

@@ -7,6 +7,7 @@ from typing import Literal
 _DEEPEST = 8
 _BETWEEN = re.compile(
     r"(?:[ \t\r]+|\\\r?\n|#[^\n]*)"
+    r"|(?P<condition>\[\[ [^\n\[]{0,200}? \]\]|\(\([^\n()]{0,200}\)\))"  # where `>` compares
     r"|(?P<redirect>&>>?|[\d*]?(?:<<<|<<-?|>>|>\||>&|<&|[<>](?!\()))"
     r"|(?P<operator>&&|\|\||\|&|;;|[;&|()\n])"
 )
@@ -46,7 +47,9 @@ class _Scanner:
                 found.append(word)
                 continue
             self.at = between.end()
-            if between["redirect"]:
+            if between["condition"]:
+                found.append(Token("word", "test"))
+            elif between["redirect"]:
                 found.append(Token("redirect", between[0]))
             elif operator := between["operator"]:
                 brackets += (operator == "(") - (operator == ")")

@@ -90,10 +90,19 @@ def _inside(found: Unwrapped) -> list[str]:
             found.script = words[at + 1] if words[0].endswith("sh") else " ".join(words[at + 1 :])
         return []
     if words[0] in _FIRST_WORDS:
+        words = _without_compose_options(words)
         for length in (3, 2, 1):
             if wrapper := _WRAPPERS.get(" ".join(words[:length])):
                 return _past(wrapper, words[length:], found)
     return []
+
+
+def _without_compose_options(words: list[str]) -> list[str]:
+    start = 1 if words[0] == "docker-compose" else 2 if words[:2] == ["docker", "compose"] else len(words)
+    end = start
+    while words[end : end + 1] in (["-f"], ["--file"], ["-p"], ["--profile"], ["--env-file"]):
+        end += 2
+    return words[:start] + words[end:]
 
 
 def _past(wrapper: _Wrapper, words: list[str], found: Unwrapped) -> list[str]:

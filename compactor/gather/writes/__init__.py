@@ -10,7 +10,7 @@ from compactor.gather.calls import ToolUse
 from compactor.gather.context import Context, fade, keep_latest
 from compactor.gather.moments import Moment
 from compactor.gather.shell.steps import Step
-from compactor.gather.writes.effects import PUSH, Effect, effect_of, refusal_in
+from compactor.gather.writes.effects import PUSH, Effect, effect_of, records_in, refusal_in
 from compactor.text import cut
 
 _MOST = 40
@@ -20,6 +20,7 @@ _Status = Literal["done", "failed", "awaiting approval", "unknown"]
 @dataclass(slots=True)
 class Write:
     key: str
+    topic: str  # the same for every try at one thing
     text: str
     detail: str  # its title, or why it failed
     worth: float
@@ -50,36 +51,32 @@ class Writes:
 
 
 def _add(writes: dict[str, Write], write: Write) -> None:
-    """A later try replaces one that did not succeed. A success is replaced only by the same thing again."""
+    """A success replaces the tries before it. A later failure never hides a success that cannot be repeated."""
     for key, earlier in list(writes.items()):
-        is_same = earlier.text == write.text or (earlier.is_routine and write.is_routine)
-        if key == write.key or (is_same and earlier.evidence.status != "done" and write.evidence.status == "done"):
+        was_try = earlier.evidence.status != "done" and earlier.topic == write.topic
+        if key == write.key or was_try:
             del writes[key]
     writes[write.key] = write
 
 
 def _writes_of(use: ToolUse, context: Context) -> Iterator[Write]:
-    effects = [(step, effect) for step in use.steps if (effect := effect_of(step.command))]
+    effects = [(step, effect) for step in use.steps if (effect := effect_of(step.command))][:_MOST]
     output = use.result.text[-8000:] if effects and use.result else ""
-    for index, (step, effect) in enumerate(effects[:_MOST]):
-        status = _status(use, step, effect, output)
-        if status is None:
+    keep = context.redact.keep
+    for index, (step, effect) in enumerate(effects):
+        if (status := _status(use, step, effect, output)) is None:
             continue
-        keep = context.redact.keep
-        text = keep(effect.text, 100)
+        text, topic = keep(effect.text, 100), keep(effect.topic or effect.text, 100)
         peers = [at for at, (_, other) in enumerate(effects) if other.sort is effect.sort]
-        records = list(dict.fromkeys(re.findall(effect.sort.record, output))) if effect.sort.record else []
-        record = keep(records[peers.index(index)], 80) if status == "done" and len(records) == len(peers) else ""
+        records = records_in(output, effect.sort) if status == "done" else []
+        record = keep(records[peers.index(index)], 80) if len(records) == len(peers) else ""
         evidence = Evidence(use.call.name[:60], text, status, use.digest, record, use.time[:40], use.call.id[:100])
         evidence.approval_id = use.after.id if use.after else ""
-        key = text if status == "done" and not effect.sort.once else f"{text} {status}"
-        if effect.sort.once and status == "done":
-            key = f"{text} {record or f'{evidence.tool_call_id} {index}'}"
+        which = (record or f"{evidence.tool_call_id} {index}") if effect.sort.once and status == "done" else ""
+        key = topic if effect.sort is PUSH else f"{topic} {status} {which}"
         detail = keep(refusal_in(output) if status == "failed" else effect.title, 90)
-        is_routine = effect.sort is PUSH and not re.search(r" --?(?:f|del|tags)| [:+]| v?\d+\.\d", text)
-        worth = effect.sort.worth * (2.5 if effect.sort is PUSH and not is_routine else 1)
         at = replace(Moment.now(use.call.line, context.session), step=use.step)
-        yield Write(text if is_routine else key, text, detail, worth, is_routine, at, evidence)
+        yield Write(key, topic, text, detail, effect.sort.worth, effect.sort is PUSH, at, evidence)
 
 
 def _status(use: ToolUse, step: Step, effect: Effect, output: str) -> _Status | None:
@@ -91,7 +88,9 @@ def _status(use: ToolUse, step: Step, effect: Effect, output: str) -> _Status | 
     if step.status in ("ok", "failed"):
         return "done" if step.status == "ok" else "failed"
     refusal = refusal_in(output)
-    is_refused = "rejected]" in output or "failed to push" in output if effect.sort is PUSH else "exists" in refusal
+    is_refused = (
+        "rejected]" in output or "failed to push" in output if effect.sort.proof == PUSH.proof else "exists" in refusal
+    )
     if is_refused:
         return "failed"
     if effect.sort.proof and re.search(effect.sort.proof, output):
@@ -108,8 +107,12 @@ def _fact(write: Write, context: Context) -> Fact:
     if status == "done":
         worth = write.worth * fade(age, 3 if write.is_routine else 16)
     else:
-        worth = (0.5 if status == "awaiting approval" else max(write.worth, 0.2)) * fade(age, 4)
+        worth = (0.5 if status == "awaiting approval" else write.worth * (1.5 if status == "failed" else 1)) * fade(
+            age, 4
+        )
     label: str = "outcome unknown" if status == "unknown" else status
+    if status == "done" and write.text.startswith("curl "):
+        label = "sent"  # curl succeeds whatever the server answers
     if write.is_routine and status == "done":
         label = "last push"  # where things stand, and no warning against the next one
     text = f"{brief}: {write.detail}" if write.detail else brief

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from compactor.gather.shell.git import git_call
 from compactor.gather.shell.script import Command
@@ -13,6 +14,7 @@ _REFUSED = (
     r"|^ ! \[(?:remote )?rejected\]|^[^\n]{0,80}(?:create failed|already exists:)"
 )
 _REHEARSALS = frozenset("--dry-run --dryrun --help -h --check --snapshot --preview --what-if --list".split())
+_NAMES_A_THING = frozenset("-f --squash --merge --rebase --auto --admin --draft --prod".split())
 _VALUED = frozenset(
     """-R --repo -n --namespace --context --profile --region -t --title -b --body -F --body-file --notes -m --message
     -c --comment -o --push-option -l --label -B --base -H --head --subject -a --assignee -r --reviewer""".split()
@@ -28,6 +30,7 @@ class Sort:
 
 
 PUSH = Sort(0.1, False, proof=r"(?m)^ [ *+-] [^\n]{1,200} -> |Everything up-to-date|^ - \[deleted\]")
+_LASTING_PUSH = Sort(0.2, False, proof=PUSH.proof)  # it forces, deletes or tags
 _SORTS = {
     Sort(0.4, True, _LINK, _LINK): """gh pr create, gh issue create, gh release create, glab mr create,
         glab issue create, glab release create""",
@@ -56,8 +59,9 @@ _SORTS = {
 _COMMANDS = {tuple(name.split()): sort for sort, names in _SORTS.items() for name in names.split(",")}
 _PROGRAMS = frozenset(name[0] for name in _COMMANDS)
 _SCRIPT_RUNNERS = frozenset("make just task npm pnpm yarn bun mise rake".split())
+_WORTH_A_LOOK = _PROGRAMS | _SCRIPT_RUNNERS | {"git", "curl"}
 _SCRIPT = Sort(0.3, False)
-_REQUEST = Sort(0.15, False)
+_REQUEST = Sort(0.12, False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,29 +69,49 @@ class Effect:
     sort: Sort
     text: str  # the command, without what it sends
     title: str = ""
+    topic: str = ""  # commands with one topic replace each other; by default it is the text
 
 
 def effect_of(command: Command) -> Effect | None:
     program, words = command.program, command.arguments
+    if not (program in _WORTH_A_LOOK or program.endswith(".sh")):
+        return None
     if not _REHEARSALS.isdisjoint(word.partition("=")[0] for word in words):
         return None
     if program == "git":
-        action, words, _ = git_call(command)
-        kept = [word for word in words if not word.startswith("-") or word.startswith(("-f", "--f", "--del", "--tags"))]
-        return Effect(PUSH, " ".join(["git push", *kept])) if action == "push" and "-n" not in words else None
+        return _push(command)
     if program == "curl" or (program == "gh" and words[:1] == ["api"]):
         return _request(command)
     if program in _PROGRAMS or program in _SCRIPT_RUNNERS:
         named = [program, *operands(words, _VALUED)]
         if sort := next(filter(None, (_COMMANDS.get(tuple(named[:length])) for length in (4, 3, 2, 1))), None):
             title = "".join(option_values(words, ("--title", "-t"))[:1]) if sort.record == _LINK else ""
-            return Effect(sort, " ".join(word for word in named[:5] if "$" not in word), title)
+            return Effect(sort, _text(command.words, named), title)
         script = next((word for word in named[1:3] if word != "run"), "")
         if program in _SCRIPT_RUNNERS and re.match(r"(?:deploy|publish)(?:$|[:_-](?!check|dry|test|local))", script):
-            return Effect(_SCRIPT, " ".join(named[:4]))
+            return Effect(_SCRIPT, _text(command.words, named))
     if (program == "vercel" and "--prod" in words) or re.fullmatch(r"(?:deploy|publish|release)[\w-]*\.sh", program):
-        return Effect(_SCRIPT, " ".join(command.words[:4]))
+        return Effect(_SCRIPT, _text(command.words, [program, *words]))
     return None
+
+
+def _text(words: list[str], named: list[str]) -> str:
+    """Without any word that may be an option's value, since that could be a password."""
+    values = {word for option, word in pairwise(words) if option.startswith("-") and option not in _NAMES_A_THING}
+    return " ".join([word for word in named if word not in values and "$" not in word and "=" not in word][:5])
+
+
+def _push(command: Command) -> Effect | None:
+    action, words, _ = git_call(command)
+    if action != "push" or "-n" in words:
+        return None
+    kept = [
+        word for word in words if not word.startswith("-") or word.startswith(("-f", "--for", "-d", "--del", "--tags"))
+    ]
+    text = " ".join(["git push", *(word for word in kept if "$" not in word)])
+    if any(re.match(r"[-:+]|v?\d+\.\d", word) for word in kept):
+        return Effect(_LASTING_PUSH, text)
+    return Effect(PUSH, text, topic="git push")
 
 
 def _request(command: Command) -> Effect | None:
@@ -99,7 +123,12 @@ def _request(command: Command) -> Effect | None:
     if not method or not target or re.search(r"//(?:localhost|127\.|0\.0\.0\.0|\[::1|\$)|graphql|search|query", target):
         return None
     program = "gh api" if command.program == "gh" else "curl"
-    return Effect(_REQUEST, f"{program} {method} {target.partition('?')[0].removeprefix('https://')}")
+    address = target.partition("?")[0].rpartition("://")[2].rpartition("@")[2].lstrip("/")
+    return Effect(_REQUEST, f"{program} {method} {address}", topic=f"{program} {method} {address.partition('/')[0]}")
+
+
+def records_in(output: str, sort: Sort) -> list[str]:
+    return list(dict.fromkeys(re.findall(sort.record, output))) if sort.record else []
 
 
 def refusal_in(output: str) -> str:

@@ -1,5 +1,7 @@
 """Go, Rust, the JVM, .NET, Swift and C."""
 
+import re
+
 from compactor.gather.checks.tool import Tool
 
 _GO_FAULT = r"(?:vet: )?(?:\./)?(\S+\.go:\d+):\d+: (.*)"
@@ -15,17 +17,39 @@ _DOTNET_FAULT = r"(\S.*?\(\d+),\d+\): error (\w+\d+: .*?)(?: \[\S+\])?$"
 _CLANG_FAULT = r"(\S.*?\.(?:swift|mm?|[ch](?:pp|xx)?|cc):\d+):\d+: (?:fatal )?error: (.*)"
 _XCODE_VALUED = "-scheme -project -workspace -destination -configuration -sdk -derivedDataPath -c --package-path"
 
+
+def _go_culprit(lines: list[str]) -> list[str]:
+    """Logs and errors look alike. The last that the first failing test printed is likeliest to be its error."""
+    fail = next((at for at, line in enumerate(lines) if line.startswith("--- FAIL")), None)
+    others = [line for line in lines if not re.match(r"\S+_test\.go:\d+: ", line)]
+    if fail is None:
+        return others
+    marks = [at for at, line in enumerate(lines) if line.startswith(("--- ", "=== ", "FAIL", "ok "))]
+    while lines[fail + 1 : fail + 2] and lines[fail + 1].startswith("--- FAIL"):
+        fail += 1
+    own = lines[fail + 1 : next((at for at in marks if at > fail), len(lines))]
+    if not own:  # with -v, it comes before
+        started = (at for at in reversed(marks) if at < fail and lines[at].startswith("=== "))
+        own = lines[next(started, fail) : fail]
+    logged = [line for line in own if re.match(r"\S+_test\.go:\d+: ", line)]
+    return logged[-1:] + own or others
+
+
 TOOLS = (
     Tool(
         "go test", "test", "go", "go test, gotestsum, ginkgo",
         cues=("FAIL", "ok  ", "PASS", ".go:", "DONE "),
         failed=r"FAIL(?:\s+\S+\s+(?:[\d.]+s|\[\w+ failed\]))?$|DONE \d+ tests.* (\d+) failures?",
         passed=r"ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*no tests to run)|PASS$|DONE \d+ tests(?:, \d+ skipped)? in",
+        piecemeal=True,
         test=r"--- FAIL: (\S+)",
-        error=(_GO_FAULT, r"(panic: .*)", r"Error:\s+(.*)", r"(\S+_test\.go:\d+): (.+)"),
-        filters="-run -skip",
+        error=(r"(panic: .*)", _GO_FAULT, r"Error:\s+(.*)", r"(\S+_test\.go:\d+): (.+)", r".*(import cycle .*)"),
+        explain=_go_culprit,
+        filters="-run",
+        excludes="-skip",
+        includes="-tags",
         switches="-short",
-        valued="-count -timeout -tags -p -parallel -coverprofile -bench --format",
+        valued="-count -timeout -p -parallel -coverprofile -bench --format",
         never="-list",
     ),
     Tool("go build", "build", "go", "go build, go install", cues=(".go:",), fault=_GO_FAULT, valued="-o -tags"),
@@ -42,11 +66,14 @@ TOOLS = (
         "cargo test", "test", "rust", "cargo test, cargo t, cargo nextest run",
         cues=("test result:", "FAILED", "error", "Summary [", "panicked at"),
         failed=r"test result: FAILED\. \d+ passed; (\d+) failed|error: (?:could not compile|test (?:run )?failed)",
-        passed=r"test result: ok\. [1-9]|Summary \[.*\] [1-9]\d* tests? run: \d+ passed(?!.*failed)",
+        piecemeal=True,
+        passed=r"test result: ok\. (?:[1-9]|.* 0 filtered out)"
+        r"|Summary \[.*\] [1-9]\d* tests? run: \d+ passed(?!.*failed)",
         test=r"test (\S+)(?: - .*)? \.\.\. FAILED|---- (\S+) stdout ----|(\S+) --- FAILED|FAIL \[.*?\] .* (\S+)$",
         fault=_RUST_FAULT,
         error=(r"thread '.*panicked at (.*)", r"(assertion .*)", _RUST_ERROR),
-        filters="-p --package --test --bin --skip -E",
+        filters="-p --package --test --bin -E",
+        excludes="--skip --exclude",
         switches="--lib --doc --bins --ignored",
         valued=_CARGO_VALUED,
         never="--list",
@@ -71,7 +98,12 @@ TOOLS = (
         filters="-p --package",
         valued=_CARGO_VALUED,
     ),
-    Tool("rustfmt", "lint", "rust", "cargo fmt --check", cues=("Diff in ",), fault=r"(Diff in .*?):?$"),
+    Tool(
+        "rustfmt", "lint", "rust", "cargo fmt --check, rustfmt --check",
+        cues=("Diff in ",),
+        fault=r"(Diff in .*?):?$",
+        fixed_by="cargo fmt, rustfmt",
+    ),
     Tool(
         "maven test", "test", "jvm", "mvn test, mvn verify, mvn package, mvn install",
         cues=("BUILD ", "Tests run:", "[ERROR]"),
@@ -114,10 +146,11 @@ TOOLS = (
         "dotnet test", "test", "dotnet", "dotnet test",
         cues=("Failed", "Passed!", "Test summary:", "): error ", "Test Run "),
         failed=r"Failed! +- Failed: +(\d+)|Test summary: total: \d+[,;] failed: ([1-9]\d*)|Test Run Failed",
+        piecemeal=True,
         passed=r"Passed! +- Failed: +0|Test summary: total: [1-9]\d*[,;] failed: 0|Test Run Successful",
         test=r"Failed (\S.*?) \[[<\d][^\]]*s\]$",
         fault=_DOTNET_FAULT,
-        error=(r"(Assert\.\w+.*|Expected\b.*|System\.\S*Exception.*)",),
+        error=(r"(Expected\b.*)", r"(Assert\.\w+.*|System\.\S*Exception.*)",),
         filters="--filter",
         valued="-c --configuration -f --framework -v --verbosity -l --logger",
         never="--list-tests",
@@ -135,13 +168,15 @@ TOOLS = (
         cues=("Executed ", "** TEST", "Test run with", "Test Case ", "Test case ", ": error: ", "✘ Test"),
         failed=r"Executed \d+ tests?, with (?:\d+ tests? skipped and )?([1-9]\d*) failure|\*\* TEST FAILED"
         r"|\S+ +Test run with .* failed",
+        piecemeal=True,
         passed=r"Executed [1-9]\d* tests?, with (?:\d+ tests? skipped and )?0 failures|\*\* TEST SUCCEEDED"
         r"|\S+ +Test run with [1-9].* passed",
         test=r"Test [Cc]ase '(?:-\[)?(.+?)(?:\]|\(\))?' failed"
         r"|✘ Test (?!run )(.+?)(?:\(\))? (?:failed after|recorded an)",
         fault=_CLANG_FAULT,
         error=(r"(\S+\.swift:\d+): error: .*? : (.*)", r"✘ Test .* recorded an issue at (\S+:\d+):\d+: (.*)"),
-        filters="--filter --skip -only-testing -skip-testing",
+        filters="--filter -only-testing",
+        excludes="--skip -skip-testing",
         valued=_XCODE_VALUED,
     ),
     Tool(

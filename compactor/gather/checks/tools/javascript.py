@@ -1,7 +1,23 @@
 from compactor.gather.checks.tool import Tool
 
 _THROWN = r"((?:\w*Error|Exception)(?: \[\w+\])?: .*)"
+_UNRESOLVED = r".*?((?:Could not resolve|Rollup failed) .*)"
 _SCRIPT = r"\S+\.[cm]?[jt]sx?"
+
+
+def _join_mocha_names(lines: list[str]) -> list[str]:
+    """After the summary, a failing test's suites and name take a line each, and the last ends in a colon."""
+    start = next((at for at, line in enumerate(lines) if line.endswith(" failing")), None)
+    if start is None:
+        return lines
+    joined = lines[start:]
+    for at, line in enumerate(lines[start:]):
+        if line.partition(") ")[0].isdigit():
+            parts = joined[at : at + 6]
+            end = next((count for count, part in enumerate(parts, 1) if part.endswith(":")), 1)
+            joined[at] = " › ".join(parts[:end]).removesuffix(":")
+    return joined
+
 
 TOOLS = (
     Tool(
@@ -12,7 +28,8 @@ TOOLS = (
         test=r"● (?!Console|Test suite failed|Validation|Deprecation)(.+)",
         error=(r"(Expected\b[^:]*: .*)", _THROWN, r"(Cannot find module .*|expect\(.*)"),
         filters="-t --testNamePattern --testPathPattern --testPathPatterns --selectProjects --shard",
-        switches="-o --onlyChanged --onlyFailures",
+        excludes="--testPathIgnorePatterns",
+        switches="-o --onlyChanged",
         valued="-c --config --maxWorkers -w --testTimeout --reporters",
         never="--listTests --showConfig",
     ),
@@ -24,6 +41,7 @@ TOOLS = (
         test=rf"FAIL +(?:\S+ +)?({_SCRIPT} > .+)|× (.+?)(?: \d+ms)?$",
         error=(_THROWN, r"→ (.*)"),
         filters="-t --testNamePattern --project --shard",
+        excludes="--exclude",
         switches="--changed",
         valued="-c --config --reporter --pool --environment --testTimeout",
     ),
@@ -32,7 +50,9 @@ TOOLS = (
         cues=(" passing", " failing"),
         failed=r"(\d+) failing$",
         passed=r"\d+ passing\b",
+        piecemeal=True,
         test=r"\d+\) (?!\[)(.*[^:])$",
+        prepare=_join_mocha_names,
         error=(_THROWN,),
         filters="-g --grep -f --fgrep",
         valued="-r --require -R --reporter -t --timeout --config",
@@ -62,10 +82,11 @@ TOOLS = (
         cues=(" passed (", " failed\n", " › "),
         failed=r"(\d+) failed$",
         passed=r"\d+ passed \([\d.]+m?[sm]\)",
-        test=rf"\d+\) (?:\[.+?\] › )?({_SCRIPT}:\d+:\d+ › .+?)[ ─]*$",
-        error=(_THROWN, r"(Test timeout .*)"),
+        piecemeal=True,
+        test=rf"(?:\d+\) (?:\[[^\]]+\] › )?|\[[^\]]+\] › )({_SCRIPT}:\d+:\d+ › .+?)[ ─]*$",
+        error=(r"(Test timeout .*|TimeoutError: .*|Expected\b[^:]*: .*)", _THROWN),
         filters="-g --grep --project --shard",
-        switches="--last-failed",
+        excludes="--grep-invert",
         valued="-c --config --reporter --workers --timeout --retries",
         never="--list",
     ),
@@ -105,17 +126,19 @@ TOOLS = (
     ),
     Tool(
         "biome", "lint", "javascript", "biome check, biome lint, biome ci, oxlint, deno lint",
-        cues=("Checked ", " warnings and ", " warning and ", " ━━"),
+        cues=("Checked ", " warnings and ", " warning and ", "━━\n"),
         failed=r"Found (\d+) errors?\.$|Found \d+ warnings? and ([1-9]\d*) error",
         passed=r"Checked \d+ files? in |Found \d+ warnings? and 0 errors",
-        error=(r"(\S+:\d+):\d+ (lint/\S+|parse)", r"[×✖x] (.*)"),
+        piecemeal=True,
+        fault=r"[×✖] (?!Some \w+ were emitted|\d+ problem)(.*)",
     ),
     Tool(
         "prettier", "lint", "javascript", "prettier --check, prettier -c",
         cues=("Prettier",),
-        failed=r"\[warn\] Code style issues found",
+        failed=r"\[warn\] Code style issues found(?: in (\d+) files)?",
         passed=r"All matched files use Prettier",
-        error=(r"\[(?:warn|error)\] (.*)",),
+        error=(r"(\[(?:warn|error)\] .*)",),
+        fixed_by="prettier --write, prettier -w",
     ),
     Tool(
         "bundler", "build", "javascript",
@@ -125,6 +148,6 @@ TOOLS = (
         r"|> Build error occurred|webpack .* with \d+ error",
         passed=r"✓ built in |✓ Compiled successfully|webpack .* compiled successfully",
         fault=r"✘ \[ERROR\] (.*)",
-        error=(r"(Type error: .*|Module not found: .*|\[vite\S*\]:? .*)", _THROWN),
+        error=(r"(Type error: .*|Module not found: .*|\[vite\S*\]:? .*)", _UNRESOLVED, _THROWN),
     ),
 )  # fmt: skip

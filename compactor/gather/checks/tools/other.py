@@ -2,6 +2,8 @@
 
 from compactor.gather.checks.tool import Tool
 
+_FAILED_HOOK = r"([^.].{0,80}?)\.{3,}+Failed$"
+
 TOOLS = (
     Tool(
         "rspec", "test", "ruby", "rspec",
@@ -11,7 +13,6 @@ TOOLS = (
         test=r"rspec '?\./\S+ # (.*)",
         error=(r"(expected:? .*)", r"(\w*Error:.*)", r"Failure/Error: (.+)"),
         filters="-e --example -t --tag",
-        switches="--only-failures --next-failure",
         valued="-f --format --seed -r --require",
         never="--dry-run",
     ),
@@ -50,7 +51,7 @@ TOOLS = (
         test=r"\d+\) test (.*) \(\S+\)$",
         error=(r"\*\* (\(.*)",),
         filters="--only",
-        switches="--failed --stale",
+        switches="--stale",
     ),
     Tool(
         "dart test", "test", "dart", "dart test, flutter test",
@@ -63,31 +64,33 @@ TOOLS = (
     ),
     Tool("shellcheck", "lint", "shell", "shellcheck", cues=(" SC",), fault=r"\^-*\^? (SC\d+.*)", valued="-S -s -e"),
     Tool(
-        "pre-commit", "hook", "", "pre-commit run, prek run",
+        "pre-commit", "lint", "", "pre-commit run, prek run",
         cues=("..Failed", "..Passed"),
         passed=r".*\.\.Passed$",
-        test=r"([^.].*?)\.{3,}Failed$",
+        piecemeal=True,
+        test=_FAILED_HOOK,
         valued="--hook-stage -c --from-ref --to-ref",
     ),
-    Tool(
-        "git hook", "hook", "", "git commit, git push",
-        cues=("husky - ", "hook", "..Failed", "🥊"),
-        failed=r"husky - \S+ (?:script failed|hook exited)|.{0,40}\bpre-(?:commit|push)(?: hook)? failed|🥊 ",
-        test=r"([^.].*?)\.{3,}Failed$",
-        never="--no-verify -n --dry-run",
-    ),
-    Tool(
-        "git merge", "merge", "",
-        "git merge, git rebase, git cherry-pick, git pull, git revert, git stash pop, git stash apply",
-        cues=("CONFLICT (",),
-        test=r"CONFLICT \(.*?\): (?:Merge conflict in (.+)|(\S+))",
-    ),
-    Tool(
-        "gh", "ci", "", "gh pr checks, gh run view, gh run watch",
-        cues=("\tfail\t", "\tpass\t", "X ", "✓ ", "##[error]", "completed with"),
-        failed=r"X \S+ .* · \d+|Run .* completed with 'failure'|.*##\[error\]",
-        passed=r"[^\t]+\tpass\t|✓ \S+ .* · \d+|Run .* completed with 'success'",
-        test=r"([^\t]+)\tfail\t|X (.+) in \d\w+ \(ID \d+\)",
-        error=(r".*##\[error\](?!Process completed)(.*)",),
-    ),
+)  # fmt: skip
+
+# These are called and judged in their own ways; see repository.py.
+HOOK = Tool(
+    "git hook", "hook", "", "",
+    cues=("husky - ", "pre-commit", "pre-push", "..Failed", "🥊"),
+    failed=r"husky - \S+ (?:script failed|hook exited)|.{0,40}\bpre-(?:commit|push)(?: hook)? failed|🥊 (?!lefthook)",
+    test=_FAILED_HOOK,
+)  # fmt: skip
+MERGE = Tool(
+    "git merge", "merge", "", "",
+    cues=("CONFLICT (", "is now empty"),
+    failed=r"The previous cherry-pick is now empty",
+    test=r"CONFLICT \([^)]*\): (?:Merge conflict in (.+)|(\S+))",
+)  # fmt: skip
+CI = Tool(
+    "gh", "ci", "", "",
+    cues=("\tfail\t", "\tpass\t", "X ", "✓ ", "##[error]", "completed with"),
+    failed=r"X \S+ .* · \d+|Run .* completed with 'failure'|##\[error\]",
+    passed=r"[^\t]+\tpass\t|✓ \S+ .* · \d+|Run .* completed with 'success'",
+    test=r"([^\t]+)\tfail\t|X (.+) in \d\w+ \(ID \d+\)",
+    error=(r"##\[error\](?!Process completed)(.*)",),
 )  # fmt: skip

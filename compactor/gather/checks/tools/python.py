@@ -6,13 +6,14 @@ TOOLS = (
     Tool(
         "pytest", "test", "python", "pytest, py.test",
         cues=(" passed", " failed", "FAILED ", "ERROR ", " error", "E   ", "___ "),
-        failed=r"=* ?(?:(\d+) failed|(?:\d+ \w+, )*\d+ errors?)(?:, \d+ \w+)* in \d|!+ Interrupted: \d+ error",
+        failed=r"=* ?(?:(\d+) failed|(?:\d+ \w+, )*\d+ errors?)(?:, \d+ \w+)* in \d|!+ Interrupted: \d+ error"
+        r"|(?:FAIL|ERROR:) (?:Required test coverage|Coverage failure)",
         passed=r"=* ?\d+ passed(?:, \d+ \w+)* in \d",
         test=r"(?:\[gw\d+\] \[ *\d+%\] )?(?:FAILED|ERROR) (\S+\.py(?:::[^\s\[]+(?:\[.*?\])?)?)(?: - |\s*$)"
         r"|(\S+\.py::\S+) (?:FAILED|ERROR)\b|_{3,} (?:ERROR at \w+ of )?((?:Test\w*\.)?test\S*) _{3,}$",
         error=(r"E {3,}(\S.*)", r"(?:FAILED|ERROR) \S+ - (.*)", r"\S+\.py:\d+: (\w+: .*|assert .*)"),
-        filters="-k -m --deselect --ignore",
-        switches="--lf --last-failed --sw",
+        filters="-k -m",
+        excludes="--deselect --ignore --ignore-glob",
         valued="-n -p -c -o -W -r --tb --maxfail --timeout --rootdir --cov --cov-report --durations --junitxml --color",
         never="--collect-only --co --fixtures --markers",
     ),
@@ -70,7 +71,8 @@ TOOLS = (
         cues=("reformat", "already formatted", "left unchanged"),
         failed=r"(\d+) files? would be reformatted",
         passed=r"\d+ files? (?:already formatted|would be left unchanged)",
-        fault=r"([Ww]ould reformat:? .*)",
+        fault=r"([Ww]ould reformat:? .*|unformatted: .*)",
+        fixed_by="ruff format, black, isort",
     ),
     Tool(
         "flake8", "lint", "python", "flake8, pylint, pyflakes, pycodestyle",

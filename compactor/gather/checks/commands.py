@@ -1,13 +1,14 @@
 """Telling that a command is a check, and how much it checks."""
 
 import re
-from dataclasses import dataclass, field
 from functools import cache
+from typing import Literal
 
+from compactor.gather.checks.run import Run
 from compactor.gather.checks.tool import Sort, Tool
 from compactor.gather.checks.tools import TOOLS
-from compactor.gather.paths import is_within, join
-from compactor.gather.shell.script import Command
+from compactor.gather.paths import join, parent
+from compactor.gather.shell.script import Command, parse
 from compactor.gather.shell.wrappers import operands, option_values, program_name
 
 _ALIASES = {"mvnw": "mvn", "gradlew": "gradle", "gmake": "make"}
@@ -15,7 +16,7 @@ _INTERPRETERS = frozenset("python py node tsx ts-node bun ruby php bash sh zsh p
 _PACKAGE_MANAGERS = frozenset("npm pnpm yarn bun".split())
 _RUNNERS = {  # programs that run named scripts, and the language that those are likely in
     **dict.fromkeys((*_PACKAGE_MANAGERS, "turbo", "nx", "lerna", "deno"), "javascript"),
-    **dict.fromkeys("make just task mise bazel moon".split(), ""),
+    **dict.fromkeys("make just task mise bazel moon docker terraform helm flutter dart cabal stack lein".split(), ""),
     **dict.fromkeys("poe hatch pdm invoke".split(), "python"),
     "gradle": "jvm", "rake": "ruby", "composer": "php", "mix": "elixir", "zig": "zig",
 }  # fmt: skip
@@ -24,37 +25,17 @@ _RUNNER_FILTERS = ("--filter", "-F", "-w", "--workspace", "--tests", "-t", "-k",
 _RUNNER_VALUED = (*_RUNNER_FOLDERS, *_RUNNER_FILTERS, "-f", "-j", "-x", "--reporter", "--config", "--timeout")
 _SORT_WORDS: dict[Sort, frozenset[str]] = {
     "types": frozenset("typecheck types type tsc mypy pyright".split()),
-    "lint": frozenset("lint eslint clippy vet rubocop ktlint detekt checkstyle spotless".split()),
+    "lint": frozenset("lint eslint clippy vet rubocop analyze ktlint detekt checkstyle spotless".split()),
     "test": frozenset("test tests spec specs e2e pytest jest vitest unit integration coverage".split()),
     "build": frozenset("build compile assemble".split()),
     "all": frozenset("check checks ci verify validate precommit qa".split()),
 }
-_NOT_CHECKS = frozenset("watch dev serve start clean install setup gen generate seed ui up down new add".split())
+_NOT_CHECKS = frozenset("watch dev serve start clean install setup gen generate seed ui up down new add logs".split())
 
-
-@dataclass(slots=True)
-class Run:
-    """A check as it was asked for."""
-
-    name: str  # the tool's, or the script's
-    sort: Sort
-    language: str
-    text: str  # the command, to show
-    folder: str
-    targets: list[str] = field(default_factory=list)  # the paths that it is limited to
-    filters: list[str] = field(default_factory=list)  # whatever else limits it
-    is_script: bool = False  # what it runs is known only from its output
-
-    @property
-    def key(self) -> str:
-        return " ".join([self.name, self.folder, *self.targets, *self.filters])
-
-    @property
-    def places(self) -> list[str]:
-        return self.targets or [self.folder]
-
-    def reaches(self, place: str) -> bool:
-        return any(place.startswith((f"{own}::", f"{own}[", f"{own}:")) or is_within(place, own) for own in self.places)
+_TIMERS = frozenset("time timeout gtimeout nice nohup env".split())
+_SHOWS_TEXT = frozenset(
+    "cat tail head less sed awk grep egrep rg nl jq bat diff git gh glab curl wget find xargs ls get-content".split()
+)
 
 
 def tool_named(name: str) -> Tool | None:
@@ -68,33 +49,63 @@ def run_of(command: Command) -> Run | None:
     return _known(words, command) or _script(words, command) or _program(words, command)
 
 
+def guessed_run(command: Command) -> Run | None:
+    """Any other program, whose output will have to show that it ran tests."""
+    if command.program in _SHOWS_TEXT or command.stdin or not {"-c", "-e"}.isdisjoint(command.words):
+        return None
+    return Run(command.program, "test", "", _text(command), command.folder, [], operands(command.arguments), [], True)
+
+
+def mending_run(command: Command) -> Run | None:
+    """A formatter. Its name is empty if a script hides which."""
+    words = command.words
+    if not {"--check", "--diff", "--check-only"}.isdisjoint(words):
+        return None
+    for needed, tool in _ways("fixed_by").get(words[0], ()):
+        if all(word in words for word in needed):
+            run = Run(tool.name, "lint", tool.language, _text(command), command.folder)
+            _limit(run, [word for word in operands(words[1:]) if word not in needed and "*" not in word])
+            return run
+    if words[0] in _RUNNERS and not {"format", "fmt", "format:fix", "format:write"}.isdisjoint(words[1:3]):
+        return Run("", "lint", "", _text(command), command.folder)
+    return None
+
+
+def runs_announced(lines: list[str]) -> list[str]:
+    """The names of the tools and scripts that a script runner says it runs."""
+    said = [match[1] for line in lines if (match := re.match(r"(?:\[\S*\] )?[>$] (.+)", line))]
+    runs = (run_of(command) for script in said[:30] for command in parse(script))
+    return [run.name for run in runs if run]
+
+
 @cache
-def _ways() -> dict[str, list[tuple[list[str], Tool]]]:
+def _ways(column: Literal["commands", "fixed_by"]) -> dict[str, list[tuple[list[str], Tool]]]:
     ways: dict[str, list[tuple[list[str], Tool]]] = {}
     for tool in TOOLS:
-        for way in filter(None, tool.commands.split(",")):
+        for way in filter(None, getattr(tool, column).split(",")):
             program, *rest = way.split()
             ways.setdefault(program, []).append((rest, tool))
     return ways
 
 
 def _known(words: list[str], command: Command) -> Run | None:
-    for needed, tool in _ways().get(words[0], ()):
-        valued = [*tool.valued.split(), *tool.filters.split()]
-        named = [word for word in operands(words[1:], [*valued, "-C", "-c"]) if not word.startswith("+")]
+    for needed, tool in _ways("commands").get(words[0], ()):
+        valued = f"{tool.valued} {tool.filters} {tool.excludes} {tool.includes}".split()
+        named = [word for word in operands(words[1:], valued) if not word.startswith("+")]
         leading = [word for word in needed if not word.startswith("-")]
-        is_goal = words[0] in ("mvn", "xcodebuild")  # these take several goals, in any order
-        if not all(word in words for word in needed) or not (is_goal or named[: len(leading)] == leading):
+        has_goals = words[0] in ("mvn", "xcodebuild")  # several, in any order
+        if not all(word in words for word in needed) or not (has_goals or named[: len(leading)] == leading):
             continue
         if any(word.partition("=")[0] in tool.never.split() for word in words):
             continue
-        run = Run(tool.name, tool.sort, tool.language, _text(command), command.folder)
-        if tool.name in ("git hook", "git merge", "gh"):
-            run.text = " ".join([words[0], *(leading if tool.name == "git hook" else named[:3])])
-        else:
-            _limit(run, [] if is_goal else named[len(leading) :])
-            run.filters += option_values(words, tool.filters.split())
-            run.filters += [w for w in words if w in tool.switches.split() or w.startswith("-only-testing:")]
+        manifest = "".join(option_values(words, ("--manifest-path",))[:1])
+        run = Run(tool.name, tool.sort, tool.language, _text(command), join(command.folder, parent(manifest)))
+        run.is_script = tool.sort == "all"
+        _limit(run, [] if has_goals else named[len(leading) :])
+        run.filters += option_values(words, tool.filters.split())
+        run.filters += [f"not {value}" for value in option_values(words, tool.excludes.split())]
+        run.filters += [word for word in words if word in tool.switches.split() or word.startswith("-only-testing:")]
+        run.includes = option_values(words, tool.includes.split())
         return run
     return None
 
@@ -121,7 +132,7 @@ def _script(words: list[str], command: Command) -> Run | None:
     sorts = {_sort_of(script) or "build" for script in scripts} or {"build"}
     is_full = words[0] == "gradle" and "build" in scripts and "-x" not in words
     sort: Sort = "all" if len(sorts) > 1 or is_full else sorts.pop()
-    run = Run(" ".join(scripts) or "build", sort, _RUNNERS[words[0]], _text(command), folder, [], filters, True)
+    run = Run(" ".join(scripts) or "build", sort, _RUNNERS[words[0]], _text(command), folder, [], filters, [], True)
     _limit(run, [word for word in named if "=" in word] if takes_many else named[1:])
     return run
 
@@ -140,7 +151,7 @@ def _program(words: list[str], command: Command) -> Run | None:
     sort = _sort_of(words[0].rpartition(".")[0] or words[0])
     if not sort or (sort == "all" and words[0].partition(".")[0] not in _SORT_WORDS["all"]):
         return None
-    return Run(words[0], sort, "", _text(command), command.folder, [], operands(words[1:]), True)
+    return Run(words[0], sort, "", _text(command), command.folder, [], operands(words[1:]), [], True)
 
 
 def _sort_of(script: str) -> Sort | None:
@@ -162,13 +173,16 @@ def _limit(run: Run, named: list[str]) -> None:
         if "=" in word or (is_name and "/" not in word and word != "."):
             run.filters.append(word)
         else:
-            run.targets.append(join(run.folder, word.removesuffix("...")))
+            is_one_package = run.language == "go" and not word.endswith(("...", ".go"))
+            run.targets.append(join(run.folder, f"{word}/*" if is_one_package else word.removesuffix("...")))
     if run.targets == [run.folder]:
         run.targets = []
 
 
 def _text(command: Command) -> str:
-    """The command without its wrappers and the options that only change what it prints."""
+    """The command without long wrappers, and without the options that only change what it prints."""
     noise = r"-[qvsx]+|--(?:quiet|verbose|silent|no-header|no-?colou?r|nocapture|(?:tb|colou?r|reporter|console)=.*)"
-    words = [word for word in command.words if not re.fullmatch(noise, word)]
+    wrappers = command.typed[: len(command.typed) - len(command.words)]
+    is_needed = sum(map(len, [*wrappers, *command.typed[len(wrappers) :][:1]])) < 40 and _TIMERS.isdisjoint(wrappers)
+    words = [word for word in (command.typed if is_needed else command.words) if not re.fullmatch(noise, word)]
     return " ".join(f"'{word}'" if " " in word or "|" in word else word for word in words).removesuffix(" --")

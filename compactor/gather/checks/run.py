@@ -1,0 +1,44 @@
+"""A check as it was asked for."""
+
+from dataclasses import dataclass, field, replace
+
+from compactor.gather.checks.tool import Sort
+from compactor.gather.paths import base_name, is_within
+from compactor.redact import MASK, Redactor
+from compactor.text import cut
+
+
+@dataclass(slots=True)
+class Run:
+    name: str  # the tool's, or the script's
+    sort: Sort
+    language: str
+    text: str  # the command, to show
+    folder: str
+    targets: list[str] = field(default_factory=list)  # the paths that it is limited to
+    filters: list[str] = field(default_factory=list)  # whatever else limits it
+    includes: list[str] = field(default_factory=list)  # what it takes in that is otherwise left out
+    is_script: bool = False  # what it runs is known only from its output
+
+    @property
+    def key(self) -> str:
+        return " ".join([self.name, self.folder, *self.targets, *self.filters, *self.includes])
+
+    @property
+    def places(self) -> list[str]:
+        return self.targets or [self.folder]
+
+    def reaches(self, place: str) -> bool:
+        return any(place.startswith((f"{own}::", f"{own}[", f"{own}:")) or is_within(place, own) for own in self.places)
+
+
+def redacted(run: Run, redact: Redactor) -> Run:
+    text = redact.keep(run.text, 2000)
+
+    def kept(words: list[str]) -> list[str]:
+        # A word may be a secret only beside its option, so it must not outlive the redaction of the whole command.
+        is_masked = MASK in text
+        return ["…" if is_masked and base_name(word) not in text else redact.keep(word, 300) for word in words[:30]]
+
+    run = replace(run, name=redact.keep(run.name, 100), text=cut(text, 200), folder=redact.keep(run.folder, 300))
+    return replace(run, targets=kept(run.targets), filters=kept(run.filters), includes=kept(run.includes))
