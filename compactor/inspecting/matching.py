@@ -29,7 +29,7 @@ class Summary:
         if fact.path and fact.kind in ("file", "read"):
             return "uncertain" if _plain(fact.path.rpartition("/")[2]) in self._plain else "lost"
         words = topic_words(fact.brief or fact.text)
-        if not words:
+        if not words or (fact.evidence and self._holds_an_id_of(fact)):
             return "uncertain"
         is_negated = bool(_NEGATION.search(fact.text))
         for sentence, own in self._sentences if len(words) >= _FEWEST_WORDS else ():
@@ -38,6 +38,11 @@ class Summary:
         neighbours = pairwise([frozenset[str](), *(own for _, own in self._sentences)])
         nearby = max((_share(words, first | second) for first, second in neighbours), default=0)
         return "uncertain" if nearby >= _NEARBY or _share(words, self._words) >= _ANYWHERE else "lost"
+
+    def _holds_an_id_of(self, fact: Fact) -> bool:
+        """A summary names a call's record, and seldom its tool."""
+        ids = (word for word in (fact.brief or fact.text).split() if len(word) > 2 and any(map(str.isdigit, word)))
+        return any(_plain(id) in self._plain for id in ids)
 
 
 def _proofs(fact: Fact) -> list[str]:

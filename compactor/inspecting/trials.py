@@ -33,11 +33,13 @@ def diff_tests(old: Setup, new: Setup) -> Iterator[Diff]:
 
 
 def _diff(transcript: Transcript, name: str, old: Setup, new: Setup, own_budget: int | str | None) -> Diff:
+    # The first line names a project's policy. Both sides get that line, or one would have more room.
+    projects = [setup.policy for setup in (new, old) if setup.policy.from_project]
+
     def take(setup: Setup) -> Snapshot:
         policy = setup.policy.with_budget(setup.budget or own_budget)
-        if new.policy.from_project and not policy.from_project:
-            # The first line names a project's policy. Without that, the old one would have more room.
-            policy = policy.with_origin(new.policy.origin)
+        if projects and not policy.from_project:
+            policy = policy.with_origin(projects[0].origin)
         snapshot, _ = take_snapshot(Transcript(transcript.source, transcript.name), policy, Occasion())
         return snapshot.model_copy(update={"policy": setup.policy.name})
 

@@ -1,13 +1,9 @@
-"""The snapshot's wording: a template's body, inside a frame that no template can change."""
+"""The snapshot's wording: a body, inside a frame that no template can change."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from typing import Any
-
-from jinja2 import StrictUndefined, Template
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from compactor.marker import first_line
 from compactor.packing.order import Placement
@@ -31,7 +27,7 @@ class Page:
     @cached_property
     def _render(self) -> Callable[[dict[str, Any]], str]:
         if not self.policy.template:
-            return _built_in_template().render
+            return _usual_body
         from compactor.policy.template import PolicyTemplate
 
         return PolicyTemplate(self.policy.template, self.policy.name).render
@@ -86,7 +82,13 @@ def _view(placement: Placement) -> dict[str, Any]:
     }
 
 
-@cache
-def _built_in_template() -> Template:
-    environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    return environment.from_string(Path(__file__).with_name("snapshot.j2").read_text(encoding="utf-8"))
+def _usual_body(variables: dict[str, Any]) -> str:
+    """Not a template, since loading jinja2 would take a tenth of the hook's time."""
+    lines = []
+    for section in variables["sections"]:
+        shown = [fact["shown"] for fact in section["facts"]]
+        lines += [
+            f"## {section['title']}",
+            *(f"- {row}" for row in ([", ".join(shown)] if section["inline"] else shown)),
+        ]
+    return "\n".join(lines)

@@ -65,7 +65,7 @@ def check_policy(policy: Policy) -> Checked:
     return Checked(policy.name, invariants, extracts, len(cases_of(policy)), warnings)
 
 
-class _TomlSchema(GenerateJsonSchema):
+class TomlSchema(GenerateJsonSchema):
     def nullable_schema(self, schema: Any) -> JsonSchemaValue:
         """TOML has no null."""
         return self.generate_inner(schema["schema"])
@@ -79,8 +79,8 @@ class _TomlSchema(GenerateJsonSchema):
 
 
 def json_schema() -> dict[str, Any]:
-    schema = PolicyFile.model_json_schema(schema_generator=_TomlSchema)
+    schema = PolicyFile.model_json_schema(schema_generator=TomlSchema)
     for table in schema["$defs"].values():
         if "id" in table["properties"]:
             table["required"] = ["id"]  # the rest may be inherited
-    return {"$schema": _TomlSchema.schema_dialect} | schema | {"title": "compactor policy"}
+    return {"$schema": TomlSchema.schema_dialect} | schema | {"title": "compactor policy"}

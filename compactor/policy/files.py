@@ -63,7 +63,9 @@ def read_toml(path: Path) -> dict[str, Any]:
 def _advice(text: str, problem: str) -> str:
     if "Unescaped" in problem:
         return "; put a pattern in 'single quotes'"
-    return "; TOML needs straight quotes" if "Invalid value" in problem and "= “" in text else ""
+    if "Invalid" in problem and any(mark in text for mark in ("= “", "= ‘", "\xa0")):
+        return "; TOML needs straight quotes and plain spaces"
+    return ""
 
 
 def _is_deeper(value: Any, depth: int) -> bool:

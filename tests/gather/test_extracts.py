@@ -120,6 +120,12 @@ def test_an_approval_is_quoted_once_beside_what_it_covered():
     assert [fact.aside for fact in facts(chat)] == ['approval spent: "Cancel both."', "approval spent"]
 
 
+def test_a_uuid_is_shown_only_where_the_record_has_no_other_name():
+    uuid = "49c3b7f6-4944-479a-89c2-cbd43a776158"
+    chat = Conversation().tool("update_issue", {"id": "ENG-7"}, {"id": uuid}).tool("create_issue", {}, {"id": uuid})
+    assert [fact.brief for fact in facts(chat)] == ["update_issue ENG-7", f"create_issue {uuid}"]
+
+
 def test_evidence_points_back_to_the_call():
     (fact,) = facts(Conversation().user("Hello.").tool("refund", {"password": "swordfish"}, {"id": "r1"}))
     evidence = fact.evidence

@@ -12,7 +12,8 @@ def test_a_title_can_be_changed(write):
 def test_a_template_file_is_found_from_the_policy_that_names_it(write):
     template = (
         "{% for kind, group in facts | groupby('kind') %}\n{{ kind | upper }} {{ '=' * 3 }}\n"
-        "{% for fact in group[:5] if fact.owner == 'user' %}\n{{ loop.index }}. {{ fact.text }}\n{% endfor %}\n{% endfor %}"
+        "{% for fact in group[:5] if fact.owner == 'user' %}\n{{ loop.index }}. {{ fact.text }}\n"
+        "{% endfor %}\n{% endfor %}"
     )
     write(template, "team/page.j2")
     write('extends = "coding"\ntemplate_file = "page.j2"', "team/base.toml")

@@ -14,6 +14,7 @@ _LONGEST_ARGUMENTS = 2500
 _KEPT_ARGUMENTS = 300  # in the evidence of a call whose outcome is known
 _LONGEST_DETAILS = 160
 _UNSETTLED_WORTH = 1.0
+_UUID_LENGTH = 36
 
 
 def call_found(call: Call, entry: Extract, approval: Heard | None) -> Found:
@@ -76,7 +77,9 @@ def _subject(call: Call, tool: str, record: str) -> str:
         return f"{call.redact.keep(command, 160)} {record}".rstrip()
     aimed_at = target_of(call.use.call)
     target = call.redact.keep(written(*aimed_at, call.redact), 80) if aimed_at else ""
-    return " ".join(filter(None, [tool, " for ".join(filter(None, dict.fromkeys([record, target])))]))
+    ids = list(filter(None, dict.fromkeys([record, target])))
+    readable = [id for id in ids if len(id) != _UUID_LENGTH or id.count("-") != 4]  # often two names for one record
+    return f"{tool} {' for '.join(readable or ids)}".rstrip()
 
 
 def _details(call: Call, entry: Extract, subject: str) -> str:
