@@ -79,6 +79,7 @@ def test_a_rejection_that_was_asked_for_is_a_success(result):
         ("book_room", {"user_id": "u1"}, {"user_id": "u1", "confirmation_code": "QXZ"}, "QXZ"),
         ("cancel_plan", {"user_id": "u1", "plan_id": "p2"}, {"request_id": "q", "user_id": "u1"}, "p2"),
         ("send_voucher", {"to": "kim77"}, "On 2031-01-05 we sent kim77 the voucher V-2210.", "V-2210"),
+        ("create_return", {"order_id": "o1"}, {"eta": "2031-01-05", "rma": "RMA-1002"}, "RMA-1002"),
         ("transfer_call", {}, "Transferred", ""),
     ],
 )
@@ -191,6 +192,14 @@ def test_a_later_match_with_the_same_key_replaces_and_a_closer_retires(policy_wi
 def test_paths(policy_with, path, expected):
     chat = Conversation().tool("get", {}, {"items": [{"sku": "a"}, {"sku": "b"}]})
     assert [fact.text for fact in facts(chat, "found", policy_with(f"from = 'tool'\npaths = ['{path}']"))] == expected
+
+
+@pytest.mark.parametrize("policy", ["support", "ops", "research"])
+@pytest.mark.parametrize("unit", ["a", "\n", "http://", "ssh -i ", "1-"])
+def test_built_in_patterns_stay_within_their_time_limit_on_repetitive_text(policy, unit):
+    text = unit * (19_000 // len(unit))
+    chat = Conversation().user(text).agent(text).shell(text).tool("send_mail", {"url": text}, text)
+    assert len(facts(chat, policy=load_policy(policy))) == (policy != "research")
 
 
 def test_a_result_cannot_forge_a_line():

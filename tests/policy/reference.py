@@ -88,7 +88,7 @@ has the same key.
 | --- | --- |
 | `result` | the whole result |
 | `result.refund.id` | a key within a result that is JSON |
-| `arguments.*_id` | each argument whose name fits the glob, in any case |
+| `arguments.*_id` | each argument whose name fits the glob, in any case; `orderId` fits as `order_id` too |
 | `result.items.sku` | `sku` of each of the first 50 items of a list |
 | `result.items.0.sku` | the same, of the first item |
 | `arguments.command` | a shell tool's script, whatever the host calls it |

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from compactor.gather.extracts.names import fits
+from compactor.gather.extracts.names import fits, words_of
 from compactor.redact import Redactor
 
 _LONGEST_DOCUMENT = 500_000
@@ -49,7 +49,7 @@ def values_at(data: Any, steps: list[str], name: str = "") -> Iterator[tuple[str
             yield name, data
     elif isinstance(data, dict):
         for key, value in data.items():
-            if fits(str(key).lower(), steps[0]):
+            if fits(str(key).lower(), steps[0]) or fits("_".join(words_of(str(key)[:80])), steps[0]):
                 yield from values_at(value, steps[1:], str(key))
     elif isinstance(data, list):
         is_position = steps[0].isascii() and steps[0].isdigit()

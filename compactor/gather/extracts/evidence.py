@@ -53,7 +53,7 @@ def call_found(call: Call, entry: Extract, approval: Heard | None) -> Found:
     if not is_settled and entry.kind == "write":
         found.worth = _UNSETTLED_WORTH
     if approval and status in ("done", "unknown"):
-        found.approval = Spent(approval.line, "" if approval.spent else quote_of(approval))
+        found.approval = Spent() if approval.spent else Spent(approval.line, quote_of(approval))
     return found
 
 

@@ -14,10 +14,10 @@ _STANDING = ("agent", "user", "tool")  # of two sources for the same words, the 
 
 @dataclass(slots=True)
 class Spent:
-    """The user's message that allowed a call."""
+    """The user's message that allowed a call. Only the first call that it covered says which message it was."""
 
-    line: int
-    quote: str
+    line: int = 0
+    quote: str = ""
 
     def words(self, latest_line: int) -> str:
         """The latest message is shown as the goal, so it is not quoted a second time."""

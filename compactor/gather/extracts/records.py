@@ -8,7 +8,7 @@ from compactor.events import ToolCall
 from compactor.gather.extracts.names import short_name, words_of
 
 # The last word of a key that holds an id. Of bare keys, people know the earlier ones better.
-_ID_WORDS = ("identifier", "number", "key", "id", "ids", "sid", "uuid", "reference", "ref", "code", "sha", "ts", "url")
+_ID_WORDS = "identifier number key id sid uuid reference ref code no sha ts url".split()
 _NOT_RECORDS = frozenset("status error exit zip postal country currency area phone card request trace api node".split())
 _PARTIES = frozenset("user customer account owner author team channel payment method".split())
 _ID_IN_TEXT = r"https?://[^\s\"'<>)]{1,150}(?<![.,])|#\w[\w-]{0,60}|\b(?=[\w-]{0,60}\d)\w[\w-]{3,60}\b"
@@ -30,13 +30,15 @@ def record_of(call: ToolCall, result: Any) -> tuple[str, Any]:
         return returned
     if isinstance(result, str) and (new := _new_in_text(result[:300], given)):
         return "", new
+    if isinstance(result, dict) and (coded := next(_new_codes(result, given), None)):
+        return coded
     return target_of(call) or returned or min(_ids_in(call.arguments), key=rank, default=("", ""))
 
 
 def target_of(call: ToolCall) -> tuple[str, Any] | None:
     """The argument that says which record the call was aimed at."""
     nouns = _nouns(call)
-    ids = [found for found in _ids_in(call.arguments, 0) if not isinstance(found[1], list)]
+    ids = list(_ids_in(call.arguments, 0))
     named = (found for found in ids if nouns.intersection(words_of(found[0])[:-1]))
     return next(named, None) or next((found for found in ids if _PARTIES.isdisjoint(words_of(found[0]))), None)
 
@@ -68,6 +70,14 @@ def _is_id(key: str, value: Any) -> bool:
     if not words or words[-1] not in _ID_WORDS or not _NOT_RECORDS.isdisjoint(words[-2:-1]) or words == ("code",):
         return words[-3:-1] == ("pull", "request") and isinstance(value, int)
     return type(value) in (str, int) and 0 < len(str(value)) <= 150 and " " not in str(value)
+
+
+def _new_codes(result: dict[str, Any], given: str) -> Iterator[tuple[str, str]]:
+    """Values that look like a reference, whatever their key: RMA-1002."""
+    for key, value in result.items():
+        is_code = isinstance(value, str) and re.fullmatch(r"#?[A-Za-z]{1,8}[-_]?\d[\w-]{2,40}", value)
+        if is_code and value not in given and (_PARTIES | _NOT_RECORDS).isdisjoint(words_of(key[:80])):
+            yield key, value
 
 
 def _new_in_text(text: str, given: str) -> str:
