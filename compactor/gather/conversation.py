@@ -48,7 +48,7 @@ class Conversation:
                 nominate(context.redact(summary[-20_000:]), self.said())
 
     def facts(self, context: Context) -> Iterator[Fact]:
-        said, scene = self.said(), scene_of(self.turns, self.replies, context.session.turn)
+        said, scene = self.said(), scene_of(self.turns, self.replies, context.session)
         goals = goal_turns(self.turns, scene) if context.policy.gathers("goal") else []
         yield from (goal_fact(turn, turn is goals[-1], self.turns[-1].is_answered) for turn in goals)
         if self.assignment:
@@ -81,7 +81,9 @@ class Conversation:
         session, text = context.session, context.redact(head(event.text, 10 * _LONGEST_REPLY))
         if len(text) > _LONGEST_REPLY:
             text = f"{head(text, _LONGEST_REPLY * 2 // 3)} …\n" + text[-_LONGEST_REPLY // 3 :].partition("\n")[2]
-        self.replies.append(Reply(text, event.line, session.turn, session.step))
+        self.replies.append(
+            Reply(text, event.line, session.turn, session.step, self.turns[-1].edits if self.turns else 0)
+        )
         del self.replies[:-_REPLIES]
         if self.turns:
             self.turns[-1].is_answered = True
@@ -92,6 +94,8 @@ class Conversation:
         turn = hear(event, answers, context)
         if not (turn.sentences or turn.command or turn.pasted):
             return
+        if last and turn.picks:
+            last.was_picked_from = True
         earlier = self.said()
         for sentence in turn.sentences:
             reconcile(sentence, earlier)
@@ -100,12 +104,12 @@ class Conversation:
         if len(self.turns) > _RECENT_TURNS:
             self.older += [s for s in self.turns.pop(0).sentences if s.role != "filler"]
         if len(self.older) > _OLDER_SENTENCES * 4 // 3:
-            self._forget_least(turn.number)
+            self._forget_least(Scene(turn.number, turn.compactions))
 
-    def _forget_least(self, turn: int) -> None:
+    def _forget_least(self, scene: Scene) -> None:
         claims = [
             0 if sentence.retired else 1 + rule_fact(sentence).worth if sentence.role == "rule" else worth
-            for sentence, worth in zip(self.older, worths_of(self.older, Scene(turn)), strict=True)
+            for sentence, worth in zip(self.older, worths_of(self.older, scene), strict=True)
         ]
         kept = sorted(range(len(claims)), key=claims.__getitem__)[-_OLDER_SENTENCES:]
         self.older = [self.older[index] for index in sorted(kept)]
@@ -113,7 +117,7 @@ class Conversation:
 
 def _assignment(event: Brief | UserText, context: Context) -> Fact | None:
     text = context.redact.keep(event.text, 1200)
-    fact = Fact("goal", text, "user", event.line, text, 1, shorten(text, 400), "Set as the goal", quoted=True)
+    fact = Fact("goal", text, "user", event.line, text, 1, shorten(text, 400), label="Set as the goal", quoted=True)
     if isinstance(event, Brief):
         fact.owner, fact.label = "agent", "Brief from the parent agent"
     return fact if text else None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from compactor.gather.prose.sentences import SKIP
 from compactor.gather.prose.speech import Role
 
 
@@ -16,8 +17,9 @@ class Sentence:
     place: int  # within its message; neighbours differ by one
     role: Role
     standing: float
+    compactions: int = 0  # how many came before it
     paragraph: int = 0
-    follows_on: bool = False  # nothing but a space parts it from the one before
+    gap: str = SKIP  # what stands between it and the one before
     about: str = ""  # what it answers, worded to be shown beside it
     corrects: bool = False  # its message cut in on the agent, or contradicts it
     repeats: int = 0
@@ -33,6 +35,7 @@ class Turn:
     channel: str
     sentences: list[Sentence]
     about: str = ""  # the offer, question or paste that it leans on
+    picks: bool = False  # it chooses among options that the agent listed
     command: str = ""
     pasted: str = ""
     calls: int = 0
@@ -50,7 +53,9 @@ class Reply:
     line: int
     turn: int
     step: int
+    edits: int = 0  # how many came before it in its turn
     is_final: bool = True  # no tool call followed it in its turn
+    was_picked_from: bool = False  # it listed options, and the user chose one
 
 
 @dataclass(frozen=True)
@@ -58,8 +63,8 @@ class Scene:
     """Where the conversation stands, which is what sentences are ranked against."""
 
     turn: int
-    topic: frozenset[str] = frozenset()  # the words of the latest work
-    origin: int = 0  # the turn that brought that work up
+    compactions: int
+    origin: int = 0  # the turn that brought up the work in hand
 
 
 def quote(chosen: list[Sentence], whole: list[Sentence] | None = None) -> str:
@@ -69,8 +74,7 @@ def quote(chosen: list[Sentence], whole: list[Sentence] | None = None) -> str:
         return ""
     text = ordered[0].text
     for before, sentence in pairwise(ordered):
-        is_next = sentence.follows_on and sentence.place == before.place + 1
-        text += (" " if is_next else " … ") + sentence.text
+        text += (sentence.gap if sentence.place == before.place + 1 else SKIP) + sentence.text
     starts_late, ends_early = (
         (whole[0].place < ordered[0].place, whole[-1].place > ordered[-1].place) if whole else (0, 0)
     )

@@ -3,7 +3,7 @@
 from math import log1p
 
 from compactor.facts import Fact
-from compactor.gather.context import fade
+from compactor.gather.context import Session, fade
 from compactor.gather.dialogue import Reply, Scene, Sentence, Turn, quote
 from compactor.gather.prose.sentences import share_of, shorten, topic_words
 from compactor.gather.prose.speech import is_routine
@@ -13,7 +13,7 @@ _ON_TOPIC = 0.25  # the share of a request's words that the latest work must sti
 _FOLLOW_UPS = 5  # turns
 
 
-def scene_of(turns: list[Turn], replies: list[Reply], now: int) -> Scene:
+def scene_of(turns: list[Turn], replies: list[Reply], session: Session) -> Scene:
     """A turn brought up the work in hand if the words that it was first to use are the words in use now."""
     traces = [reply.text for reply in replies[-8:]] + [name for turn in turns[-3:] for name in turn.files]
     current = topic_words(" ".join([*traces, *map(_subject, turns[-1:])]))
@@ -24,11 +24,11 @@ def scene_of(turns: list[Turn], replies: list[Reply], now: int) -> Scene:
         brought = (words - known) & current
         known |= words
         if brought and share_of(words, current) >= _ON_TOPIC:
-            age = fade(turns[-1].compactions - turn.compactions, 3)
+            age = fade(session.compactions - turn.compactions, 3)
             claims.append(
                 (len(brought) ** 0.5 * share_of(words, current) * (0.3 + log1p(_work(turn, turns))) * age, turn.number)
             )
-    return Scene(now, current, max(claims, default=(0, 0))[1])
+    return Scene(session.turn, session.compactions, max(claims, default=(0, 0))[1])
 
 
 def goal_turns(turns: list[Turn], scene: Scene) -> list[Turn]:
@@ -71,7 +71,7 @@ def _is_new_request(turn: Turn) -> bool:
     text = " ".join(sentence.text for sentence in own) + turn.pasted
     if turn.channel != "prompt" or is_routine(text) or turn.about.startswith("offered"):
         return False
-    asks = any(sentence.role in ("request", "complaint") for sentence in own)
+    asks = any(sentence.role in ("request", "errand", "complaint") for sentence in own)
     return len(topic_words(text)) >= 2 if asks else turn.number == 1 or (turn.edits > 0 and len(topic_words(text)) >= 4)
 
 
@@ -81,7 +81,7 @@ def goal_sentences(turn: Turn) -> list[Sentence]:
     if all(sentence.role == "filler" for sentence in own):
         own = turn.sentences
     chosen: list[Sentence] = []
-    for sentence in sorted(own, key=lambda s: s is not own[0] and s.role not in ("request", "question")):
+    for sentence in sorted(own, key=lambda s: s is not own[0] and s.role not in ("request", "errand", "question")):
         if not chosen or sum(len(s.text) for s in chosen) + len(sentence.text) <= _FULL:
             chosen.append(sentence)
     return chosen

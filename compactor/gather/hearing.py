@@ -10,14 +10,14 @@ from compactor.gather.dialogue import Sentence, Turn
 from compactor.gather.prose.cues import Cue, plain
 from compactor.gather.prose.offers import offer_behind
 from compactor.gather.prose.pastes import split_pasted
-from compactor.gather.prose.sentences import has_negation, sentences_and_items, shorten, topic_words
+from compactor.gather.prose.sentences import SKIP, has_negation, pieces, shorten, topic_words
 from compactor.gather.prose.speech import classify, is_routine
 from compactor.gather.prose.standing import FIRM_RULE
 from compactor.text import cut, one_line
 
 _MOST_SENTENCES = 150
 _LONGEST_SENTENCE = 500
-_FRAGMENT = 28  # characters; a shorter sentence rarely stands alone
+_FRAGMENT = 28  # bytes; a shorter sentence rarely stands alone
 
 _HEADS_RULES = Cue(r"(?:rules|constraints|conventions|guidelines|from now on|remember)(?: \w+){0,3}\W*$")
 _HEADS_BANS = Cue(r"(?:do not|never|avoid|not to do|must not|always|non-goals|don'?ts|off[- ]limits)(?: \w+){0,2}\W*$")
@@ -60,11 +60,10 @@ def _contradicts(typed: str) -> bool:
 def _sentences(typed: str, turn: Turn) -> Iterator[Sentence]:
     place, heading = 0, ""
     for number, paragraph in enumerate(typed.split("\n\n")):
-        for index, (text, is_item) in enumerate(sentences_and_items(paragraph)):
+        for index, (text, gap, is_item) in enumerate(pieces(paragraph)):
             place += 1
             capped = cut(shorten(text, _LONGEST_SENTENCE), 3 * _LONGEST_SENTENCE)
-            sentence = Sentence(capped, turn.line, turn.number, place, *classify(text), paragraph=number)
-            sentence.follows_on = index > 0 and not is_item
+            sentence = Sentence(capped, turn.line, turn.number, place, *classify(text), turn.compactions, number, gap)
             if text.endswith(":") or text.startswith("#"):
                 heading = text.lstrip("# ")
             elif is_item:
@@ -82,7 +81,7 @@ def _apply_heading(item: Sentence, heading: str) -> None:
     if is_ban or _HEADS_RULES(text):
         item.role, item.standing = "rule", max(item.standing, FIRM_RULE)
     if needs_heading or (item.role == "rule" and _HEADS_CONDITION(text)):
-        item.text = f"{shorten(heading, 100)} … {item.text}"
+        item.text = shorten(heading, 100) + SKIP + item.text
 
 
 def _with_whole_rules(said: list[Sentence]) -> list[Sentence]:
@@ -93,11 +92,11 @@ def _with_whole_rules(said: list[Sentence]) -> list[Sentence]:
     whole: list[Sentence] = []
     for sentence in said:
         last = whole[-1] if whole and len(whole[-1].text) + len(sentence.text) < 350 else None
-        heading, is_item, item = sentence.text.partition(" … ")
+        heading, is_item, item = sentence.text.partition(SKIP)
         if last and is_item and sentence.role == "rule" and last.text.startswith(heading + is_item):
             last.text += is_item + item
-        elif last and sentence.follows_on and _belong_together(last, sentence):
-            last.text, last.role = f"{last.text} {sentence.text}", "rule"
+        elif last and sentence.gap != SKIP and _belong_together(last, sentence):
+            last.text, last.role = last.text + sentence.gap + sentence.text, "rule"
             last.standing = max(last.standing, sentence.standing)
         else:
             sentence.place = whole[-1].place + 1 if whole else 1
@@ -109,13 +108,23 @@ def _belong_together(first: Sentence, second: Sentence) -> bool:
     leans_back = _LEANS_BACK(plain(second.text)) and len(topic_words(second.text)) < 4
     if second.role == "rule" and leans_back:
         return True
-    if first.role == "rule" and len(first.text) < _FRAGMENT and second.role == "statement" and second.standing >= 0.7:
+    if (
+        first.role == "rule"
+        and len(first.text.encode()) < _FRAGMENT
+        and second.role == "statement"
+        and second.standing >= 0.7
+    ):
         return True
     if first.role == "rule" and second.text.lower().startswith(("unless ", "except ", "only if ", "only when ")):
         return True
     roles = {first.role, second.role}
-    are_fragments = max(len(first.text), len(second.text)) < _FRAGMENT
-    return are_fragments and "rule" in roles and len(roles) == 2 and not roles & {"request", "question", "complaint"}
+    are_fragments = max(len(first.text.encode()), len(second.text.encode())) < _FRAGMENT
+    return (
+        are_fragments
+        and "rule" in roles
+        and len(roles) == 2
+        and not roles & {"request", "errand", "question", "complaint"}
+    )
 
 
 def _attach_what_it_answers(turn: Turn, typed: str, question: str, agent_text: str) -> None:
@@ -124,6 +133,7 @@ def _attach_what_it_answers(turn: Turn, typed: str, question: str, agent_text: s
         turn.about, is_choice = f'asked: "{question}"', first.role != "question" and len(typed) < 120
     else:
         offer = offer_behind(typed, agent_text)
+        turn.picks = offer.is_option
         turn.about = f'offered: "{offer.text}"' if offer.text else ""
         is_choice = offer.is_accepted and offer.is_option and first.role != "question"
     first.about = turn.about

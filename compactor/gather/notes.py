@@ -11,8 +11,8 @@ from compactor.gather.context import fade
 from compactor.gather.dialogue import Reply, Scene
 from compactor.gather.prose.claims import Claim, classify_claim
 from compactor.gather.prose.markdown import Line, markdown_lines
-from compactor.gather.prose.sentences import names_something, sentences, share_of, shorten, topic_words
-from compactor.gather.ranking import AGENT_WEIGHTS, Features, likelihood
+from compactor.gather.prose.sentences import SKIP, has_negation, names_something, pieces, share_of, shorten, topic_words
+from compactor.gather.ranking import AGENT_WEIGHTS, Features, likelihood, share_of_worth, worth_together
 
 _MOST = 40
 _FULL, _BRIEF = 320, 180
@@ -22,7 +22,7 @@ _STATEMENTS_OF_AN_OLD_REPLY = 20
 class Statement(NamedTuple):
     text: str
     place: int  # within its message
-    follows_on: bool  # it comes straight after the one before, in the same line
+    gap: str  # what stands between it and the one before
     claim: Claim
     features: Features
     worth: float
@@ -34,7 +34,11 @@ def agent_facts(replies: list[Reply], scene: Scene) -> Iterator[Fact]:
     seen: list[frozenset[str]] = []
     for fact in sorted(found, key=lambda fact: (fact.kind == "note", -fact.worth)):
         words = topic_words(fact.brief)
-        if len(words) > 1 and fact.worth > 0.03 and not any(share_of(words, other) > 0.7 for other in seen):
+        if (
+            len(words) > (fact.kind == "note")
+            and fact.worth > 0.05
+            and not any(share_of(words, other) > 0.7 for other in seen)
+        ):
             seen.append(topic_words(fact.text))
             yield fact
             if len(seen) == _MOST:
@@ -42,28 +46,34 @@ def agent_facts(replies: list[Reply], scene: Scene) -> Iterator[Fact]:
 
 
 def _facts_of(reply: Reply, age: int, scene: Scene) -> Iterator[Fact]:
-    def fact(kind: str, worth: float, full: list[Statement], brief: list[Statement]) -> Fact:
-        text = _joined(full)
+    def fact(kind: str, statements: list[Statement], at_least: float = 0) -> Fact:
+        full, brief = _best(statements, _FULL), _best(statements, _BRIEF)
+        worths, text = [statement.worth for statement in full], _joined(full)
         return Fact(
-            kind, text.lower(), "agent", reply.line, shorten(text, _FULL + 40), min(worth, 0.8),
-            brief=shorten(_joined(brief), _BRIEF + 40), quoted=True,
+            kind,
+            text.lower(),
+            "agent",
+            reply.line,
+            shorten(text, _FULL + 40),
+            max(worth_together(worths), at_least),
+            brief=shorten(_joined(brief), _BRIEF + 40),
+            brief_share=share_of_worth([statement.worth for statement in brief], worths),
+            quoted=True,
             order=reply.turn + 0.5 + (reply.step + full[0].place / 1000) / 1e7,
-        )  # fmt: skip
+        )
 
     is_current = reply.turn == scene.turn and (reply.is_final or age < 3)
     for block in blocks_of(reply, age, scene):
         rest = []
         for statement in block:
             if statement.claim == "next step" and is_current:
-                yield fact("task", max(statement.worth, 0.4), [statement], [statement])
+                yield fact("task", [statement], at_least=0.4)
             elif statement.claim == "decision":
-                yield fact("decision", max(statement.worth, 0.3 * fade(age, 30)), [statement], [statement])
+                yield fact("decision", [statement], at_least=0.3 * fade(age, 30))
             else:
                 rest.append(statement)
         if any(statement.worth > 0.02 for statement in rest):
-            full = _best(rest, _FULL)
-            worths = [statement.worth for statement in full]
-            yield fact("note", 0.4 * max(worths) + 0.6 * sum(worths), full, _best(rest, _BRIEF))
+            yield fact("note", rest)
 
 
 def blocks_of(reply: Reply, age: int, scene: Scene) -> list[list[Statement]]:
@@ -77,14 +87,23 @@ def blocks_of(reply: Reply, age: int, scene: Scene) -> list[list[Statement]]:
         if not blocks or line.is_heading or not (is_open or (line.marker and size < 2 * _FULL)):
             blocks.append([])
         is_open = line.is_heading or line.text.endswith(":")
-        for index, text in enumerate(_statements(line)):
+        for text, gap in _statements(line):
             claim, features = classify_claim(text, line)
             features |= _context_features(text, place, reply, age, scene)
-            is_past = claim == "question" and age > 0
-            worth = 0 if is_past else likelihood(features, AGENT_WEIGHTS) * fade(scene.turn - reply.turn, 40)
-            blocks[-1].append(Statement(text, place, index > 0, claim, features, worth))
+            worth = (
+                0
+                if _is_spent(claim, line, reply, age)
+                else likelihood(features, AGENT_WEIGHTS) * fade(scene.turn - reply.turn, 40)
+            )
+            blocks[-1].append(Statement(text, place, gap, claim, features, worth))
             place += 1
     return blocks
+
+
+def _is_spent(claim: Claim, line: Line, reply: Reply, age: int) -> bool:
+    """A question that was answered, a step that was taken, or an option that was picked or passed over."""
+    is_option = reply.was_picked_from and (line.marker[:1].isdigit() or "option" in line.under.lower())
+    return is_option or (claim == "question" and age > 0) or (claim == "narration" and age > 1)
 
 
 def _context_features(text: str, place: int, reply: Reply, age: int, scene: Scene) -> Features:
@@ -94,24 +113,25 @@ def _context_features(text: str, place: int, reply: Reply, age: int, scene: Scen
         "log messages ago": log1p(age),
         "log turns ago": log1p(scene.turn - reply.turn),
         "ends its turn": reply.is_final,
+        "leads a report of edits": reply.is_final and reply.edits > 0 and place < 3,
+        "is the last word": age == 0,
         "log place": log1p(place),
         "log words": log(1 + min(len(words), 14)),
         "names something": names_something(text),
-        "on topic": share_of(words, scene.topic),
     }
 
 
-def _statements(line: Line) -> list[str]:
-    """A short item or row is one statement. A short opening such as "Fixed." stays with what follows it."""
+def _statements(line: Line) -> Iterator[tuple[str, str]]:
+    """Each with its gap. A short item or row is one statement, and an exclamation such as "Good catch." is none."""
     if line.marker and len(line.text) < 200:
-        return [line.text]
-    found: list[str] = []
-    for sentence in sentences(line.text):
-        if found and len(found[-1]) < 25:
-            found[-1] += f" {sentence}"
-        else:
-            found.append(sentence)
-    return [sentence for sentence in found if len(sentence) < 600]
+        yield line.text, SKIP
+        return
+    found, is_after_gap = list(pieces(line.text)), False
+    for text, gap, _ in found:
+        is_kept = len(text) < 600 and (len(text.encode()) > 18 or len(found) == 1 or has_negation(text))
+        if is_kept:
+            yield text, SKIP if is_after_gap else gap
+        is_after_gap = not is_kept
 
 
 def _best(block: list[Statement], limit: int) -> list[Statement]:
@@ -127,5 +147,5 @@ def _best(block: list[Statement], limit: int) -> list[Statement]:
 def _joined(statements: list[Statement]) -> str:
     text = statements[0].text
     for before, statement in pairwise(statements):
-        text += (" " if statement.follows_on and statement.place == before.place + 1 else " … ") + statement.text
+        text += (statement.gap if statement.place == before.place + 1 else SKIP) + statement.text
     return text

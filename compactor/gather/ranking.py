@@ -8,36 +8,44 @@ from math import exp
 Features = dict[str, float]
 
 USER_WEIGHTS: Features = {
-    "bias": -1.7,
+    "bias": -1.9,
     "standing": 0.7,
-    "is request": -0.2,
     "is lead-in": -0.6,
-    "corrects the agent": 0.5,
+    "corrects the agent": 0.4,
     "negates": 0.4,
     "opens the work": 0.8,
-    "on topic": 0.1,
-    "log words": 0.9,
-    "log place": -0.5,
-    "log turns ago": -0.4,
+    "log words": 1.0,
+    "log place": -0.4,
+    "log turns ago": -0.3,
 }
 AGENT_WEIGHTS: Features = {
     "bias": -2.3,
-    "is next step": 1.8,
-    "is nested": -0.4,
-    "is listed": -0.2,
-    "narrates": 0.2,
+    "is next step": 2.3,
+    "is nested": -0.5,
+    "is listed": -0.3,
+    "contrasts": 0.1,
     "explains": 0.6,
-    "gives a reason": 0.2,
-    "looks ahead": 0.3,
-    "log messages ago": -0.7,
+    "gives a reason": 0.1,
+    "looks ahead": 0.5,
+    "log messages ago": -0.5,
     "log turns ago": -0.3,
-    "ends its turn": 0.6,
+    "ends its turn": 0.4,
+    "leads a report of edits": 0.2,
+    "is the last word": 0.3,
     "log place": -0.4,
-    "log words": 1.0,
-    "names something": 0.2,
-    "on topic": -0.5,
+    "log words": 0.8,
+    "names something": 0.1,
 }
 
 
 def likelihood(features: Features, weights: Features) -> float:
     return 1 / (1 + exp(-sum(weights.get(name, 0) * value for name, value in features.items())))
+
+
+def worth_together(worths: list[float]) -> float:
+    """Sentences of one passage partly say the same."""
+    return min(0.8, 0.4 * max(worths) + 0.6 * sum(worths))
+
+
+def share_of_worth(part: list[float], whole: list[float]) -> float:
+    return min(0.85, worth_together(part) / (worth_together(whole) or 1))

@@ -9,12 +9,13 @@ from math import log, log1p
 from compactor.facts import Fact
 from compactor.gather.context import fade
 from compactor.gather.dialogue import Scene, Sentence, quote
-from compactor.gather.prose.sentences import has_negation, share_of, shorten, topic_words
-from compactor.gather.ranking import USER_WEIGHTS, Features, likelihood
+from compactor.gather.prose.sentences import has_negation, shorten, topic_words
+from compactor.gather.ranking import USER_WEIGHTS, Features, likelihood, share_of_worth, worth_together
 
-# In turns. Orders and questions are dealt with, and would then mislead.
-_HALF_LIVES = {"request": 40, "question": 25, "filler": 3}
-_FULL, _BRIEF = 320, 170
+# In turns. Orders and questions are dealt with, and would then mislead. After two half-lives they are gone.
+_HALF_LIVES = {"request": 40, "question": 25, "errand": 4, "filler": 3}
+_TURNS_A_COMPACTION = 8  # an agent that works alone moves on too
+_FULL, _BRIEF = 260, 200
 
 
 def user_features(sentence: Sentence, scene: Scene) -> Features:
@@ -22,12 +23,10 @@ def user_features(sentence: Sentence, scene: Scene) -> Features:
     return {
         "bias": 1,
         "standing": min(sentence.standing, 1.2),
-        "is request": sentence.role == "request",
         "is lead-in": sentence.text.endswith(":"),
         "corrects the agent": sentence.corrects,
         "negates": has_negation(sentence.text),
         "opens the work": sentence.turn in (1, scene.origin) and sentence.place <= 2,
-        "on topic": share_of(words, scene.topic),
         "log words": log(1 + min(len(words), 10)),
         "log place": log(sentence.place),
         "log turns ago": log1p(_age(sentence, scene)),
@@ -44,13 +43,16 @@ def _worth(sentence: Sentence, scene: Scene) -> float:
         return 0
     if sentence.role == "complaint" and sentence.turn not in (scene.turn, scene.origin):
         return 0  # it would read as live; if it still is, a failing check or the goal says so
-    freshness = fade(_age(sentence, scene), _HALF_LIVES.get(sentence.role, 80))
-    return likelihood(user_features(sentence, scene), USER_WEIGHTS) * freshness
+    half_life = _HALF_LIVES.get(sentence.role, 80) * (4 if sentence.turn == scene.origin else 1)
+    age = _age(sentence, scene)
+    if age > 2 * half_life:
+        return 0
+    return likelihood(user_features(sentence, scene), USER_WEIGHTS) * fade(age, half_life)
 
 
 def _age(sentence: Sentence, scene: Scene) -> float:
     """In turns. The more a sentence is worded to last, the sooner it stops ageing; an order never does."""
-    age = scene.turn - sentence.turn
+    age = scene.turn - sentence.turn + _TURNS_A_COMPACTION * (scene.compactions - sentence.compactions)
     if sentence.standing < 0.25:
         return age
     return age / (1 + sentence.standing) if sentence.role == "request" else min(age, 6 / sentence.standing)
@@ -79,8 +81,9 @@ def remark_facts(said: list[Sentence], scene: Scene) -> Iterator[Fact]:
             "user",
             first.line,
             shorten(text, 400),
-            min(0.8, 0.4 * max(worths.values()) + 0.6 * sum(worths.values())),
+            worth_together(list(worths.values())),
             brief=shorten(quote(best, passage), _BRIEF + 50) if first in best or not first.about else "",
+            brief_share=share_of_worth([worths[s.place] for s in best], list(worths.values())),
             aside=first.about,
             quoted=True,
             order=first.turn + first.place / 1000,

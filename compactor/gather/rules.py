@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from compactor.facts import Fact
 from compactor.gather.dialogue import Sentence
 from compactor.gather.prose.revisions import may_revise, verdict, withdraws_the_last
-from compactor.gather.prose.sentences import ITEM
+from compactor.gather.prose.sentences import ITEM, SKIP
 from compactor.gather.prose.standing import FIRM_RULE, RULE
 from compactor.text import cut, one_line
 
@@ -49,7 +49,9 @@ def nominate(summary: str, said: list[Sentence]) -> None:
 
 def _all_said(quote: str, sentence: Sentence, said: list[Sentence]) -> bool:
     """A quote may run over several sentences of one message."""
-    return quote in _folded(" ".join(other.text for other in said if other.turn == sentence.turn))
+    return quote in _folded(
+        "".join(other.gap.replace(SKIP, " ") + other.text for other in said if other.turn == sentence.turn)
+    )
 
 
 def _nominations(summary: str) -> Iterator[str]:

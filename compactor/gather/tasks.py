@@ -12,7 +12,7 @@ from compactor.gather.prose.markdown import Line, markdown_lines
 from compactor.gather.prose.sentences import shorten
 
 _MOST = 100
-_TODOS_LAST = 12  # turns; a list that the agent has left untouched for so long has been abandoned
+_TODOS_LAST = 12  # turns; a list that the agent has left untouched for so long is in doubt
 _PLAN_LASTS = 4
 _STEP_HEADING = re.compile(r"(?i)(?:(?:step|phase|task|part) )?\d+[.):]? ")
 _DECIDED = re.compile(r"(?i)decision|approach|design|assumption|trade-?off|out of scope|non-goal")
@@ -81,8 +81,10 @@ class Tasks:
             fact.aside = "" if task.status == "pending" else task.status.replace("_", " ")
             if task.status == "cancelled":
                 fact.retired = "cancelled"
+            elif turn - self.todos_turn > 3 * _TODOS_LAST:
+                fact.retired = "its list was abandoned"
             elif turn - self.todos_turn > _TODOS_LAST:
-                fact.worth, fact.aside = 0.15 * fade(turn - self.todos_turn, 30), "from an old list; may be done"
+                fact.worth, fact.aside = 0.1, "from an old list; may be done"
             open_so_far += 1
             yield fact
         for place, step in enumerate(self.steps):

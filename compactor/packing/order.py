@@ -8,8 +8,7 @@ from compactor.facts import Fact
 from compactor.policy.models import Invariant, Policy
 
 WORTHLESS = 0.02
-_SIZE_EXPONENT = 0.6  # a fact twice the size must be worth 1.5 times as much
-_BRIEF_SHARE = 0.7  # of a fact's worth, the part that its brief form delivers
+_SIZE_EXPONENT = 0.75  # a fact twice the size must be worth 1.7 times as much
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +66,7 @@ def _required(covered: list[tuple[Invariant, list[Placement]]], policy: Policy) 
 
 
 def _yield_of(step: Placement) -> float:
-    share = 1 if step.text == step.fact.text else _BRIEF_SHARE
+    share = 1 if step.text == step.fact.text else step.fact.brief_share
     return float(step.fact.worth * share / step.cost**_SIZE_EXPONENT)
 
 
@@ -81,6 +80,6 @@ def _with_lengthenings(required: list[Placement], optional: list[Placement]) -> 
             yield step
         if step.text != step.fact.text:
             full = Placement(step.fact, step.fact.text)
-            gain = step.fact.worth * (1 - _BRIEF_SHARE) / max(full.cost - step.cost, 1) ** _SIZE_EXPONENT
+            gain = step.fact.worth * (1 - step.fact.brief_share) / max(full.cost - step.cost, 1) ** _SIZE_EXPONENT
             heapq.heappush(waiting, (-gain, index, full))
     yield from (full for _, _, full in sorted(waiting))

@@ -11,7 +11,8 @@ class Shown:
     def __init__(self, chosen: Iterable[Placement] = ()) -> None:
         self.placements: list[Placement] = []
         self._all_text = ""
-        for placement in sorted(chosen, key=lambda placement: -len(placement.text)):
+        # Of two with the same words, the one with a label says more.
+        for placement in sorted(chosen, key=lambda placement: (-len(placement.text), not placement.fact.label)):
             if self.holder_of(placement) is None:
                 self.placements.append(placement)
                 self._all_text += f"{placement.text}\n"

@@ -21,21 +21,22 @@ from compactor.reading.transcript import Transcript
 
 PROSE_KINDS = ("goal", "constraint", "decision", "task")
 PENALTY = 3.0  # L2; the examples are few, so weights are kept small
-EMPHASIS = 2.5  # how many examples a labelled sentence counts as, so that worths spread from 0 to 1
+EMPHASIS = 3.0  # how many examples a labelled sentence counts as, so that worths spread from 0 to 1
 
 
 def candidates(case):
     """(whose, line, text, features) of every sentence that competes for room."""
     state = gather(Transcript(case.transcript).events(), load_policy("coding"))
     talk = state.conversation
-    scene = scene_of(talk.turns, talk.replies, state.session.turn)
+    scene = scene_of(talk.turns, talk.replies, state.session)
     goals = [sentence for turn in goal_turns(talk.turns, scene) for sentence in goal_sentences(turn)]
     for sentence in talk.said():
-        if sentence not in goals and sentence.role not in ("rule", "filler"):
+        if sentence not in goals and sentence.role not in ("rule", "filler", "errand", "complaint"):
             yield "USER", sentence.line, sentence.text + sentence.about, user_features(sentence, scene)
     for age, reply in enumerate(reversed(talk.replies)):
         for statement in (statement for block in blocks_of(reply, age, scene) for statement in block):
-            yield "AGENT", reply.line, statement.text, statement.features
+            if statement.worth:
+                yield "AGENT", reply.line, statement.text, statement.features
 
 
 def examples(case, share):

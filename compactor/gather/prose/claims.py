@@ -5,7 +5,7 @@ from typing import Literal
 from compactor.gather.prose.cues import Cue, plain
 from compactor.gather.prose.markdown import Line
 
-Claim = Literal["decision", "next step", "question", "finding"]
+Claim = Literal["decision", "next step", "question", "narration", "finding"]
 
 _WHY = "(?:instead|rather than|because|to avoid)"
 _DECIDES = Cue(
@@ -16,7 +16,7 @@ _DECIDES = Cue(
     sentence="decision:, decided, going with, chose, opted",
 )
 _PROPOSES = Cue(r"could, would, might, options?, alternativ\w+, if, recommend\w*, suggest\w*, either, let me know")
-_NARRATES = Cue(sentence=r"let me, let's, i(?:'ll| will| need to|'m going to), i(?:'m| am) \w+ing, \w+ing")
+_NARRATES = Cue(sentence=r"let me, let's, i(?:'ll| will| need to|'m going to), i(?:'m| am) \w+ing")
 _LEAVES_OPEN = Cue(
     r"""(?:i|we|you) still (?:need|have) to, still (?:needs|to do|pending|outstanding), left to do, remains? to be
     not yet (?:been )?(?:\w+ed|done|run|written), (?:i|we) have not (?:\w+ ){1,8}yet
@@ -33,6 +33,7 @@ _EXPLAINS = Cue(
     """root cause, turns out, caused by, confirmed, found (?:it|that|the|two|a), pre-?existing, unrelated, not related
     the (?:real |actual )?(?:issue|problem|bug|cause|fix|reason|culprit|solution)(?: here)?(?: is| was|:)"""
 )
+_CONTRASTS = Cue(r"instead, rather than, no longer, (?:is|are) now, now \w+s, stays?, still, keep\w*, kept")
 _REASONS = Cue("because, since, so that, which means, so ¶(?:i|we|the|it), requires?, needs?, must, should")
 _WAITS = Cue(r"blocked, blocker, conflicts?, waiting, pending, running, manual\w*, recommend\w*, best, next, verif\w+")
 
@@ -41,17 +42,19 @@ def classify_claim(sentence: str, line: Line) -> tuple[Claim, dict[str, float]]:
     """What it is, and the features of its wording by which it is ranked."""
     text = plain(sentence)
     claim: Claim = "finding"
-    if sentence.endswith("?"):
+    if sentence.endswith(("?", "？")):
         claim = "question"
     elif not (line.is_heading or sentence.endswith(":")) and _is_next_step(text, line):
         claim = "next step"
     elif _DECIDES(text) and not _PROPOSES(text):
         claim = "decision"
+    elif _NARRATES(text) and not any(cue(text) for cue in (_EXPLAINS, _CONTRASTS, _REASONS)):
+        claim = "narration"
     return claim, {
         "is next step": claim == "next step",
         "is nested": line.is_nested,
         "is listed": bool(line.marker),
-        "narrates": _NARRATES(text),
+        "contrasts": _CONTRASTS(text),
         "explains": _EXPLAINS(text),
         "gives a reason": _REASONS(text),
         "looks ahead": _WAITS(text),

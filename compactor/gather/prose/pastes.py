@@ -22,10 +22,11 @@ _MACHINE_LINE = re.compile(
     re.X,
 )
 _TAGGED_OR_ALIGNED = re.compile(r"^\s*\[[\w:. -]{2,30}\][\s:]|\S\s{4}\S")  # people type one such line, programs many
+_TERMINAL = re.compile(r"(?m)^\s*(?:[$❯➜✓✔✗✖│]\s|\S{1,60}@\S{1,200}[$#%]\s|Traceback|at \S+ ?\(|[─━═█]{3})")
 _INTRODUCES_PASTE = re.compile(
     r"(?i)\b(?:error|output|logs?|trace(?:back)?|feedback|review(?:er)?|comments?|message|e-?mail|docs?|document\w*|"
     r"readme|article|issue|ticket|report|response|reply|result|warning|snippet|excerpt|licen[cs]e|"
-    r"summari[sz]e|translate|proofread|text|page|post|thread|transcript|"
+    r"summari[sz]e|translate|proofread|transcript|"
     r"says?|said|wrote|sent|got|getting|pasted?|shows?|prints?|fyi|for (?:reference|context))\b"
 )
 _INTRODUCES_ORDERS = re.compile(r"(?i)\b(?:my|our|ground|some|few) (?:\w+ )?(?:rules|requirements|constraints)\b")
@@ -54,12 +55,21 @@ def split_pasted(text: str) -> Message:
         text = f"{text[:_EDGE]} … {text[-_EDGE:]}"
     pasted = [match[0].strip('`~" \n') for match in _FENCED.finditer(text)]
     paragraphs: list[str] = []
-    for paragraph in _PARAGRAPH_BREAK.split(_FENCED.sub("\n\n```\n\n", text) if pasted else text):
+    in_terminal = False  # a terminal's output runs on through blank lines, until the person speaks
+    found = _PARAGRAPH_BREAK.split(_FENCED.sub("\n\n```\n\n", text) if pasted else text)
+    for number, paragraph in enumerate(found, 1):
         for is_typed, part in _without_output(paragraph):
+            is_typed = is_typed and (not in_terminal or _ends_output(part, is_last=number == len(found)))
+            in_terminal = not is_typed and (in_terminal or bool(_TERMINAL.search(part[:2000])))
             paragraphs.append(part if is_typed else "")
             pasted += [] if is_typed or part == "```" else [part]
     own, document = _without_document(paragraphs)
     return Message("\n\n".join(filter(None, own)), "\n".join(filter(None, document + pasted)))
+
+
+def _ends_output(paragraph: str, is_last: bool) -> bool:
+    is_one_plain_line = "\n" not in paragraph and ":" not in paragraph
+    return len(paragraph.split()) > 2 and bool(_SPOKEN.search(paragraph) or (is_last and is_one_plain_line))
 
 
 def _without_output(paragraph: str) -> list[tuple[bool, str]]:
@@ -128,9 +138,11 @@ def _around(lead: list[str], document: list[str]) -> tuple[list[str], list[str]]
 
 def _lead_in(paragraph: str, size_after: int) -> str:
     """The start of the paragraph, if it announces that somebody else's text follows."""
-    for colon in re.finditer(r":\\?(?=\s)|:$", paragraph[:_SHORTEST_DOCUMENT]):
+    for colon in re.finditer(r":\\?(?=\s|$|\w+@)", paragraph[:_SHORTEST_DOCUMENT]):
         lead, follows = paragraph[: colon.end()], paragraph[colon.end() :]
-        announcement = re.split(r"[.!?\n]\s", lead)[-1][-80:]
+        announcement = " ".join(re.split(r"[.!?\n]\s", lead)[-1].split()[-9:])
+        if lead.count('"') % 2 or announcement.endswith(" to:"):
+            continue
         is_block = "\n" in follows or not follows.strip() or len(follows) > 200 or follows.lstrip().startswith('"')
         if is_block and " " in announcement and len(follows) + size_after > 40 and _announces(announcement):
             return lead

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from compactor.text import one_line
 
+SKIP = " … "
 ITEM = re.compile(r"\s*(?:[-*•+]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 
-_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.\.)\s+|(?<=[。！？])\s*")
+_END = re.compile(
+    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.\.)\s+|(?<=[。！？])(?![。！？」）])\s*"
+)
 _CLAUSE_END = re.compile(r"(?<=[.!?;,:])\s+|\s+(?=[—–-] |(?:and|but|so|which|because|since) )")
 _NEGATION = re.compile(r"(?i)n['’]t\b|\b(?:not?|never|nor|none|nothing|without|dont|cant|cannot|wont|avoid|instead)\b")
 _CONDITION = re.compile(r"(?i)\b(?:if|unless|until|when(?:ever)?|only|except|before|after|provided|as long as)\b")
@@ -32,22 +36,30 @@ _COMMON = frozenset(
 )
 
 
+class Piece(NamedTuple):
+    text: str
+    gap: str  # what parts it from the sentence before: a space, nothing, or SKIP
+    is_item: bool  # it opens a list item
+
+
 def sentences(paragraph: str) -> Iterator[str]:
     """Each on one line and otherwise as written, less its list marker. Wrapped lines are joined."""
-    return (sentence for sentence, _ in sentences_and_items(paragraph))
+    return (piece.text for piece in pieces(paragraph))
 
 
-def sentences_and_items(paragraph: str) -> Iterator[tuple[str, bool]]:
-    """Each sentence, and whether it opens a list item."""
+def pieces(paragraph: str) -> Iterator[Piece]:
+    gap = SKIP
     for block, is_item in _blocks(paragraph):
-        parts = _END.split(block)
-        pending = ""
-        for index, part in enumerate(parts, 1):
-            pending = f"{pending} {part}".strip()
-            is_open = pending.count("`") % 2 or pending.count('"') % 2 or pending.count("(") > pending.count(")")
-            if pending and (not is_open or index == len(parts) or len(pending) > 400):
-                yield pending, is_item
-                pending, is_item = "", False
+        start, gap = 0, SKIP if is_item else gap
+        for end in _END.finditer(block):
+            text = block[start : end.start()]
+            is_open = text.count("`") % 2 or text.count('"') % 2 or text.count("(") > text.count(")")
+            if end.end() < len(block) and (not is_open or len(text) > 400):
+                yield Piece(text, gap, is_item and not start)
+                start, gap = end.end(), end[0]
+        if block:
+            yield Piece(block[start:], gap, is_item and not start)
+            gap = " "
 
 
 def _blocks(paragraph: str) -> Iterator[tuple[str, bool]]:

@@ -7,7 +7,7 @@ from compactor.gather.prose.cues import Cue, plain
 from compactor.gather.prose.sentences import topic_words
 from compactor.gather.prose.standing import RULE, standing_of
 
-Role = Literal["rule", "choice", "request", "question", "complaint", "statement", "filler"]
+Role = Literal["rule", "choice", "request", "errand", "question", "complaint", "statement", "filler"]
 
 _ACTS = Cue(
     sentence="""add, address, adjust, analy[sz]e, apply, audit, build, bump, change, check, clean, compare, consider
@@ -21,6 +21,12 @@ _ACTS = Cue(
 _ASKS = Cue(
     "i (?:want|need), i(?:'d| would) like, we (?:need|have) to, (?:can|could|would|will) (?:you|we), let'?s",
     sentence="how about, what if, commit, push, put, run, set, write, document, drop, stop",
+)
+# Jobs that leave nothing behind to honour once they are done.
+_POLITELY = "(?:(?:can|could) you (?:also |please ¶?)?|let'?s )?"
+_ERRAND = Cue(
+    sentence=f"""{_POLITELY}(?:check|look|show|print|tell|explain|give|list|read|fetch|send)
+    {_POLITELY}(?:run|rerun|commit|push|pull|merge|rebase|open|wait|switch to)"""
 )
 _QUESTION = Cue(
     sentence="""q:, question, (?:what|why|how|where|which|who)(?:'?s)?
@@ -62,6 +68,8 @@ def classify(sentence: str) -> tuple[Role, float]:
         return "filler", standing
     if not is_question and _CHOOSES(text):
         return "choice", standing
+    if _ERRAND(text) and standing < 0.5:
+        return "errand", standing
     role: Role = "request" if is_request else "question" if is_question else "statement"
     return "complaint" if is_complaint and not is_request else role, standing
 
