@@ -5,11 +5,21 @@ if TYPE_CHECKING:
     from compactor.api import snapshot
     from compactor.errors import CompactorError
     from compactor.model import Snapshot
+    from compactor.store import open_store
+    from compactor.store.protocol import SessionKey, StaleWriteError, Store
 
-__all__ = ["CompactorError", "Snapshot", "snapshot"]
+__all__ = ["CompactorError", "SessionKey", "Snapshot", "StaleWriteError", "Store", "open_store", "snapshot"]
 __version__ = "0.1.0"
 
-_MODULES = {"CompactorError": "errors", "Snapshot": "model", "snapshot": "api"}
+_MODULES = {
+    "CompactorError": "errors",
+    "SessionKey": "store.protocol",
+    "Snapshot": "model",
+    "StaleWriteError": "store.protocol",
+    "Store": "store.protocol",
+    "open_store": "store",
+    "snapshot": "api",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -1,14 +1,19 @@
-"""The library's one function."""
+"""The library's `snapshot`, and carrying one snapshot's state into the next."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from compactor.errors import CompactorError
+from compactor.events import Event, Restart
 from compactor.flow import Occasion, take_snapshot
-from compactor.model import Snapshot
+from compactor.gather.saving import dump_state, load_state
+from compactor.gather.state import State
+from compactor.model import FORMAT, Snapshot
 from compactor.policy.load import load_policy
-from compactor.reading.transcript import Transcript
+from compactor.policy.models import Policy
+from compactor.reading.transcript import Source, Transcript
 
 
 def snapshot(
@@ -17,10 +22,67 @@ def snapshot(
     policy: str | os.PathLike[str] = "coding",
     budget: int | str | None = None,
     root: str | os.PathLike[str] | None = None,
+    previous: Snapshot | None = None,
 ) -> Snapshot:
-    """Snapshot a transcript file or a list of records. Nothing is stored."""
-    if isinstance(source, os.PathLike):
-        source = os.fspath(source)
-    transcript = Transcript(Path(source) if isinstance(source, str) else source)
-    occasion = Occasion(root=Path(root).resolve() if root else None)
-    return take_snapshot(transcript, load_policy(policy).with_budget(budget), occasion)[0]
+    """Snapshot a conversation. Nothing is stored, and no argument is changed.
+
+    Args:
+        source: A transcript's path, or OpenAI chat, OpenAI Responses or Anthropic messages, as dicts or SDK objects.
+        policy: A built-in policy's name, or a path.
+        budget: Tokens, such as 600, or bytes, such as "2kb". The default is the policy's.
+        root: A work tree to take pinned rules from and to check files against.
+        previous: The snapshot of the messages that came before these.
+
+    Raises:
+        CompactorError: An argument cannot be used. A broken invariant is no error; see `Snapshot.broken`.
+    """
+    chosen = load_policy(policy).with_budget(budget)
+    return snapshot_after(previous, _checked(source), chosen, Occasion(work_tree(root)))
+
+
+def snapshot_after(previous: Snapshot | None, source: Source, policy: Policy, occasion: Occasion) -> Snapshot:
+    """Fold `source` onto what `previous` carries, and make the result carry it all in turn."""
+    state = State() if previous is None else _carried_by(previous)
+    transcript = Transcript(source) if previous is None else _Sequel(source)
+    transcript.position.line = state.session.lines
+    taken, state = take_snapshot(transcript, policy, occasion, state)
+    state.session.lines = transcript.position.line
+    path = str(source.absolute()) if isinstance(source, Path) else ""
+    return taken.model_copy(update={"transcript": path, "carried": dump_state(state, policy)})
+
+
+def work_tree(root: str | os.PathLike[str] | None) -> Path | None:
+    if root is not None and not os.path.isdir(root):
+        raise CompactorError(f"{os.fspath(root)}: not a folder")
+    return None if root is None else Path(root).resolve()
+
+
+class _Sequel(Transcript):
+    """A transcript that follows another. A rewind in it undoes its own turns only."""
+
+    def events(self) -> Iterator[Event]:
+        live: list[Event] = []
+        for event in super().events():
+            if isinstance(event, Restart):
+                live.clear()
+            else:
+                live.append(event)
+        return iter(live)
+
+
+def _checked(source: object) -> Source:
+    if isinstance(source, str | os.PathLike):
+        return Path(source)
+    if not isinstance(source, Sequence):
+        raise CompactorError(f"source: expected a path or a list of messages, got {type(source).__name__}")
+    return source
+
+
+def _carried_by(previous: object) -> State:
+    if not isinstance(previous, Snapshot):
+        raise CompactorError(f"previous: expected a Snapshot, got {type(previous).__name__}")
+    if previous.format > FORMAT:
+        raise CompactorError(f"previous: has format {previous.format}; upgrade compactor to read it")
+    if not previous.carried:
+        raise CompactorError("previous: carries no state; it must come from the library, with its `carried` field")
+    return load_state(previous.carried)

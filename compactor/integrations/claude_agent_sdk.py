@@ -1,0 +1,112 @@
+"""Claude Agent SDK: callbacks that do what the Claude Code hook does, in the caller's process.
+
+The transcript keeps everything across compactions, so each snapshot is made from all of it. Only a session that
+takes over from another, through the store, has state to carry.
+"""
+
+from asyncio import to_thread
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Unpack
+
+from compactor.api import snapshot_after
+from compactor.flow import Occasion
+from compactor.hosts.claude_code.hook import SUMMARISER_INSTRUCTION
+from compactor.integrations.extras import needs
+from compactor.integrations.faults import tolerating
+from compactor.integrations.keeper import BrokenInvariantError, Keeper, Name, Options, Run
+from compactor.model import Snapshot
+from compactor.packing.room import Cap
+
+with needs("claude-agent-sdk"):
+    from claude_agent_sdk import HookMatcher
+
+Payload = dict[str, Any]
+
+_CAP = Cap(10_000, "utf-16")  # past this the model is given a file's path instead
+
+
+def compactor_hooks(*, session_id: Name | None = None, **options: Unpack[Options]) -> dict[Any, list[HookMatcher]]:
+    """The hooks to give the SDK.
+
+        ClaudeAgentOptions(hooks=compactor_hooks(policy="support"))
+
+    `session_id` defaults to the SDK's. It and `scope` may be functions of the hook's input.
+    """
+    keeper = Keeper("claude-agent-sdk", session_id, **options)
+    callbacks = _Callbacks(keeper)
+    hooks = {
+        "PreCompact": [_matcher(None, callbacks.before_compaction)],
+        "SessionStart": [_matcher("compact", callbacks.after_compaction)],
+    }
+    # The SDK calls no SessionStart callback at start-up, so the first prompt stands in for it.
+    return hooks | ({"UserPromptSubmit": [_matcher(None, callbacks.take_over)]} if keeper.store else {})
+
+
+def _matcher(source: str | None, respond: Callable[[Payload], Payload]) -> HookMatcher:
+    async def callback(payload: Any, tool_use_id: str | None, context: object) -> Any:
+        with tolerating("sending no snapshot"):
+            return await to_thread(respond, payload)
+        return {}
+
+    return HookMatcher(matcher=source, hooks=[callback])
+
+
+class _Callbacks:
+    def __init__(self, keeper: Keeper) -> None:
+        self._keeper = keeper
+        self._prompted: deque[str] = deque(maxlen=1000)  # the transcript lags, so it cannot be asked
+
+    def before_compaction(self, payload: Payload) -> Payload:
+        return {"systemMessage": SUMMARISER_INSTRUCTION}
+
+    def after_compaction(self, payload: Payload) -> Payload:
+        run, transcript = _run(payload), Path(payload["transcript_path"])
+        occasion = Occasion(self._keeper.root, _CAP)
+        if agent := payload.get("agent_id"):  # a subagent never gets its parent's state
+            own = transcript.with_suffix("") / "subagents" / f"agent-{agent}.jsonl"
+            return _context("SessionStart", snapshot_after(None, own, self._keeper.policy, occasion))
+        snapshot = None
+        with tolerating("sending the stored snapshot, if there is one"):
+            inherited = self._keeper.recall(run, _inheritance(payload))
+            snapshot = snapshot_after(inherited, transcript, self._keeper.policy, occasion)
+        try:
+            snapshot = self._keeper.publish(run, snapshot) if snapshot else self._keeper.recall(run)
+        except BrokenInvariantError as error:  # the SDK would swallow it
+            return {"continue_": False, "stopReason": str(error)} | _context("SessionStart", snapshot)
+        return _context("SessionStart", snapshot)
+
+    def take_over(self, payload: Payload) -> Payload:
+        """A new transcript under a stored session's id starts from that session's latest snapshot."""
+        if payload["session_id"] in self._prompted:
+            return {}
+        self._prompted.append(payload["session_id"])
+        if _has_begun(Path(payload["transcript_path"])) or not (stored := self._keeper.recall(_run(payload))):
+            return {}
+        # Its state was saved just before its own compaction, which has to be counted.
+        occasion = Occasion(self._keeper.root, _CAP, already_compacted=True)
+        inherited = snapshot_after(stored, [{"type": "compaction"}], self._keeper.policy, occasion)
+        self._keeper.set_aside(_run(payload), inherited, _inheritance(payload))
+        return _context("UserPromptSubmit", stored)
+
+
+def _run(payload: Payload) -> Run:
+    return Run(payload["session_id"], payload)
+
+
+def _inheritance(payload: Payload) -> str:
+    return f"before-{payload['session_id']}"
+
+
+def _has_begun(transcript: Path) -> bool:
+    with suppress(FileNotFoundError), transcript.open("rb") as lines:
+        return any(b'"type":"assistant"' in line for line in lines)
+    return False
+
+
+def _context(event: str, snapshot: Snapshot | None) -> Payload:
+    if snapshot and snapshot.text:
+        return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": snapshot.text}}
+    return {}

@@ -1,0 +1,151 @@
+"""What the integrations share: taking a snapshot at a compaction, storing it, and reporting what broke."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypedDict, Unpack
+
+from compactor.api import snapshot_after, work_tree
+from compactor.errors import CompactorError, nearest
+from compactor.flow import Occasion
+from compactor.integrations.faults import log, tolerating
+from compactor.integrations.history import Message, unread
+from compactor.model import Snapshot
+from compactor.places import project_root
+from compactor.policy.load import DEFAULT, load_policy
+from compactor.store import chosen_scope, open_store
+from compactor.store.protocol import SessionKey, StaleWriteError, Store
+
+Name = str | Callable[[Any], str]  # a function is given the framework's context of the run
+
+
+class Options(TypedDict, total=False):
+    policy: str | os.PathLike[str]
+    budget: int | str | None
+    root: str | os.PathLike[str] | None
+    store: Store | str | os.PathLike[str] | None  # with none, and no COMPACTOR_STORE, nothing is stored
+    scope: Name | None  # the default is the project
+    on_broken: Callable[[Snapshot], object] | None
+    strict: bool  # raise when an invariant of severity "error" breaks
+
+
+class BrokenInvariantError(CompactorError):
+    """Raised only with `strict=True`."""
+
+    def __init__(self, message: str, snapshot: Snapshot | None = None) -> None:
+        super().__init__(message)
+        self.snapshot = snapshot
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a framework knows about the conversation in hand."""
+
+    session_id: str | None
+    context: Any = None
+
+
+class Keeper:
+    """It holds settings only, so any number of conversations and threads can share one.
+
+    Bad settings raise here, at start-up. After that nothing does, unless `strict` asks for it.
+    """
+
+    def __init__(self, host: str, session_id: Name | None = None, **options: Unpack[Options]) -> None:
+        for name in options.keys() - Options.__annotations__.keys():
+            raise TypeError(f"unknown option {name!r}; {nearest(name, [*Options.__annotations__, 'session_id'])}")
+        if inspect.iscoroutinefunction(options.get("on_broken")):
+            raise TypeError("on_broken must be a plain function; under asyncio it is called in a worker thread")
+        self.policy = load_policy(options.get("policy", DEFAULT)).with_budget(options.get("budget"))
+        self.root = work_tree(options.get("root"))
+        self.store = _chosen_store(options.get("store"))
+        scope = options.get("scope")
+        self._scope = chosen_scope(project_root(self.root or Path.cwd())) if scope is None else scope
+        self._host, self._session_id = host, session_id
+        self._on_broken, self._strict = options.get("on_broken"), options.get("strict", False)
+
+    def recall(self, run: Run, run_id: str = "") -> Snapshot | None:
+        """The session's latest stored snapshot."""
+        if self.store:
+            with tolerating("going on without the stored snapshot"):
+                stored = self.store.latest(self._key(run, run_id))
+                return stored if stored and stored.carried else None
+        return None
+
+    def compact(self, run: Run, history: Iterable[Message], previous: Snapshot | None) -> Snapshot | None:
+        """The snapshot to send until the next compaction. `history` is what this one was made from."""
+        taken = None
+        with tolerating("sending the previous snapshot" if previous else "sending no snapshot"):
+            messages = list(history)
+            last_mark = next((message.mark for message in reversed(messages) if message.mark), "")
+            records = [*unread(messages, previous), {"type": "compaction"}]
+            fresh = snapshot_after(previous, records, self.policy, Occasion(self.root, already_compacted=True))
+            taken = fresh.model_copy(update={"checkpoint_id": last_mark})
+        return self.publish(run, taken) if taken else previous
+
+    def publish(self, run: Run, snapshot: Snapshot) -> Snapshot:
+        """Store a new snapshot and report on it."""
+        if self.store:
+            with tolerating("the snapshot is sent but not stored"):
+                key = self._key(run)
+                snapshot = key.stamp(snapshot, self.policy.retention.days)
+                # The store may be behind after an outage. If it has come this far, a rival got there first.
+                latest = self.store.latest(key)
+                if latest and latest.compaction >= snapshot.compaction:
+                    raise StaleWriteError
+                self.store.advance(snapshot, latest)
+                self.store.tidy()
+        self._report(snapshot)
+        return snapshot
+
+    def set_aside(self, run: Run, snapshot: Snapshot, run_id: str) -> None:
+        """Store a copy that the session's later snapshots will not replace."""
+        if self.store:
+            with tolerating("not stored"):
+                self.store.save(self._key(run, run_id).stamp(snapshot, self.policy.retention.days))
+
+    def forget(self, run: Run) -> None:
+        """The conversation was cleared: what follows under its id starts from nothing."""
+        if stored := self.recall(run):
+            size = stored.size.model_copy(update={"bytes": 0, "tokens": 0})
+            blank = Snapshot(
+                id="0" * 12, text="", size=size, policy=stored.policy, compaction=0, invariants=[], facts=[]
+            )
+            self.set_aside(run, blank, run_id="")
+
+    def _key(self, run: Run, run_id: str = "") -> SessionKey:
+        session_id = run.session_id if self._session_id is None else self._session_id
+        return SessionKey(_named("scope", self._scope, run), self._host, _named("session_id", session_id, run), run_id)
+
+    def _report(self, snapshot: Snapshot) -> None:
+        for remark in (*snapshot.alerts, *snapshot.warnings):
+            log.warning("snapshot %s: %s", snapshot.id, remark)
+        if not snapshot.broken:
+            return
+        reasons = ", ".join(f"{invariant.id} ({invariant.reason})" for invariant in snapshot.broken)
+        message = f"snapshot {snapshot.id}: broken invariants: {reasons}"
+        log.warning("%s", message)
+        if self._on_broken:
+            try:
+                self._on_broken(snapshot)
+            except Exception:
+                log.exception("on_broken failed")
+        if self._strict and any(invariant.severity == "error" for invariant in snapshot.broken):
+            raise BrokenInvariantError(message, snapshot)
+
+
+def _chosen_store(choice: Store | str | os.PathLike[str] | None) -> Store | None:
+    """Storing is asked for, never assumed: an id such as "1", used again, would bring back another's rules."""
+    if choice is None:
+        return open_store() if os.environ.get("COMPACTOR_STORE") else None
+    return open_store(choice) if isinstance(choice, str | os.PathLike) else choice
+
+
+def _named(option: str, name: Name | None, run: Run) -> str:
+    """A missing name is a fault, since falling back on a shared one would mix tenants."""
+    value = name(run.context) if callable(name) else name
+    if value is None or value == "":
+        raise CompactorError(f"this run has no {option}")
+    return str(value)

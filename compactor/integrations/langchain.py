@@ -1,0 +1,130 @@
+"""LangChain and LangGraph: middleware around the one that summarises.
+
+The snapshot rides in the metadata of the history's first message, so it goes wherever the history goes: into a
+checkpoint, down a fork, or back to the caller. It becomes a message of its own only on the way to the model.
+"""
+
+from asyncio import to_thread
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from typing import Any, Unpack
+
+from compactor.integrations.extras import needs
+from compactor.integrations.history import NOTE, Message, from_note, to_note
+from compactor.integrations.keeper import Keeper, Name, Options, Run
+from compactor.model import Snapshot
+
+with needs("langchain"):
+    from langchain.agents.middleware import (
+        AgentMiddleware,
+        AgentState,
+        ModelRequest,
+        ModelResponse,
+        SummarizationMiddleware,
+    )
+    from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+    from langgraph.runtime import Runtime
+
+Update = dict[str, Any] | None
+
+
+class CompactorMiddleware(AgentMiddleware[AgentState[Any], Any]):
+    """Takes the summariser's place in the list of middleware.
+
+        create_agent(model, tools, middleware=[CompactorMiddleware(SummarizationMiddleware(...), policy="support")])
+
+    `session_id` defaults to the run's `thread_id`. It and `scope` may be functions of the `Runtime`.
+    """
+
+    def __init__(
+        self,
+        summarizer: SummarizationMiddleware[Any, Any],
+        *,
+        session_id: Name | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        self._summarizer = summarizer
+        self._keeper = Keeper("langchain", session_id, **options)
+
+    def before_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> Update:
+        """A history that carries no snapshot takes up the session's stored one."""
+        messages = state["messages"]
+        if messages and not _carrier(messages) and (stored := self._keeper.recall(_run(runtime))):
+            return {"messages": [_carrying(messages[0], stored)]}
+        return None
+
+    async def abefore_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> Update:
+        return await to_thread(self.before_agent, state, runtime) if self._keeper.store else None
+
+    def before_model(self, state: AgentState[Any], runtime: Runtime[Any]) -> Update:
+        update = self._summarizer.before_model(state, runtime)
+        return update and self._with_snapshot(update, state["messages"], runtime)
+
+    async def abefore_model(self, state: AgentState[Any], runtime: Runtime[Any]) -> Update:
+        update = await self._summarizer.abefore_model(state, runtime)
+        return update and await to_thread(self._with_snapshot, update, state["messages"], runtime)
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
+    ) -> ModelResponse[Any]:
+        return handler(_injected(request))
+
+    async def awrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]]
+    ) -> ModelResponse[Any]:
+        return await handler(_injected(request))
+
+    def _with_snapshot(self, update: dict[str, Any], history: Sequence[AnyMessage], runtime: Runtime[Any]) -> Update:
+        if not any(map(_is_summary, update.get("messages", ()))):
+            return update
+        snapshot = self._keeper.compact(_run(runtime), _messages(history), _carried(history))
+        messages = [_carrying(message, snapshot if _is_summary(message) else None) for message in update["messages"]]
+        return update | {"messages": messages}
+
+
+def _run(runtime: Runtime[Any]) -> Run:
+    return Run(runtime.execution_info.thread_id if runtime.execution_info else None, runtime)
+
+
+def _is_summary(message: AnyMessage) -> bool:
+    return message.additional_kwargs.get("lc_source") == "summarization"
+
+
+def _carrier(messages: Sequence[AnyMessage]) -> AnyMessage | None:
+    return next((message for message in messages if NOTE in message.additional_kwargs), None)
+
+
+def _carried(messages: Sequence[AnyMessage]) -> Snapshot | None:
+    carrier = _carrier(messages)
+    return from_note(carrier.additional_kwargs) if carrier else None
+
+
+def _carrying(message: AnyMessage, snapshot: Snapshot | None) -> AnyMessage:
+    if snapshot is None and NOTE not in message.additional_kwargs:
+        return message
+    others = {key: value for key, value in message.additional_kwargs.items() if key != NOTE}
+    return message.model_copy(update={"additional_kwargs": others | (to_note(snapshot) if snapshot else {})})
+
+
+def _injected(request: ModelRequest[Any]) -> ModelRequest[Any]:
+    """The snapshot follows the summary and any system messages, where no tool call is waiting for its result."""
+    snapshot = _carried(request.state.get("messages", ()))
+    if snapshot is None:
+        return request
+    messages = [_carrying(message, None) for message in request.messages]
+    opening = (not (_is_summary(m) or m.type in ("system", "tool")) for m in messages)
+    start = next((index for index, is_past in enumerate(opening) if is_past), len(messages))
+    messages[start:start] = [HumanMessage(snapshot.text)] if snapshot.text else []
+    return request.override(messages=messages)
+
+
+def _messages(history: Sequence[AnyMessage]) -> Iterator[Message]:
+    for message in history:
+        record: dict[str, Any] | None = None
+        if isinstance(message, HumanMessage) and not _is_summary(message):
+            record = {"role": "user", "content": message.text}
+        elif isinstance(message, AIMessage):
+            record = {"role": "assistant", "content": message.text, "tool_calls": message.tool_calls}
+        elif isinstance(message, ToolMessage) and message.tool_call_id:
+            record = {"role": "tool", "content": message.content, "tool_call_id": message.tool_call_id}
+            record["status"] = message.status
+        yield Message(message.id or "", record)

@@ -1,0 +1,87 @@
+import asyncio
+
+import pytest
+
+from tests.integrations import story
+from tests.integrations.story import RULE, agent_in
+
+pytestmark = pytest.mark.external
+
+
+def test_the_final_answer_is_read_and_the_snapshot_stays_out_of_the_session():
+    agent = agent_in("openai_agents")
+    story.begin(agent)
+    assert agent.summaries == 1
+    agent.say("Go on.")
+    assert "Latest, open" not in agent.requests[-1].snapshots[0]
+    assert "compactor" not in str(asyncio.run(agent.items.get_items()))
+
+
+def test_each_request_may_have_a_new_session_object(tmp_path, caplog):
+    steady, reopened = (agent_in("openai_agents", session=name, store=tmp_path) for name in ("a", "b"))
+    for agent in (steady, reopened):
+        agent.keeps_prompts = True
+        story.begin(agent)
+    for turn in range(6):
+        reopened.reopen()
+        for agent in (steady, reopened):
+            agent.say(f"Look at part {turn}.", story.LOOK)
+    assert reopened.summaries > 3
+    assert [request.snapshots for request in reopened.requests] == [request.snapshots for request in steady.requests]
+    assert not caplog.text
+
+
+def test_with_no_store_a_new_object_still_has_the_prompts_that_openai_keeps():
+    agent = agent_in("openai_agents")
+    agent.keeps_prompts = True
+    story.begin(agent)
+    agent.reopen()
+    agent.say("Go on.")
+    assert RULE in agent.requests[-1].snapshots[0]
+
+
+def test_a_forced_compaction_is_seen():
+    agent = agent_in("openai_agents")
+    agent.say(RULE)
+    asyncio.run(agent.session.run_compaction({"force": True}))
+    agent.say("Go on.")
+    assert RULE in agent.requests[-1].snapshots[0]
+
+
+def test_a_compaction_by_the_server_parts_no_call_from_its_result():
+    agent = agent_in("openai_agents")
+    items = [
+        {"role": "user", "content": RULE},
+        {"type": "function_call", "call_id": "c1", "name": "bash", "arguments": "{}"},
+        {"type": "compaction", "encrypted_content": "x"},
+        {"type": "function_call_output", "call_id": "c1", "output": "ok"},
+    ]
+    asyncio.run(agent.items.add_items(items))
+    agent.say("Go on.")
+    assert [kind for kind, _ in agent.requests[0]] == ["text", "call", "summary", "result", "text", "text"]
+    assert RULE in agent.requests[0].snapshots[0]
+
+
+def test_an_input_that_is_limited_to_the_latest_items_still_gets_the_snapshot():
+    agent = agent_in("openai_agents")
+    from agents import SessionSettings
+
+    story.begin(agent)
+    agent.say("Go on.")
+    agent.items.session_settings = SessionSettings(limit=1)
+    agent.say("And on.")
+    assert agent.requests[-1].summary is None
+    assert agent.requests[-1].snapshots == agent.requests[-2].snapshots != []
+
+
+def test_a_cleared_session_starts_from_nothing_on_every_worker(tmp_path, caplog):
+    agent = agent_in("openai_agents", store=tmp_path)
+    story.begin(agent)
+    other_worker = agent.session
+    agent.reopen()
+    asyncio.run(agent.session.clear_session())
+    agent.session = other_worker
+    agent.say("Hello.")
+    assert not agent.requests[-1].snapshots
+    assert RULE not in story.talk_until(agent, 2).snapshots[0]
+    assert not caplog.text
