@@ -44,7 +44,8 @@ def snapshot_after(previous: Snapshot | None, source: Source, policy: Policy, oc
     """Fold `source` onto what `previous` carries, and make the result carry it all in turn."""
     state = State() if previous is None else _carried_by(previous)
     transcript = Transcript(source) if previous is None else _Sequel(source)
-    transcript.position.line = state.session.lines
+    if not isinstance(source, Path | bytes):  # a file's lines are its own
+        transcript.position.line = state.session.lines
     taken, state = take_snapshot(transcript, policy, occasion, state)
     state.session.lines = transcript.position.line
     path = str(source.absolute()) if isinstance(source, Path) else ""

@@ -41,8 +41,11 @@ def compactor_hooks(*, session_id: Name | None = None, **options: Unpack[Options
         "PreCompact": [_matcher(None, callbacks.before_compaction)],
         "SessionStart": [_matcher("compact", callbacks.after_compaction)],
     }
-    # The SDK calls no SessionStart callback at start-up, so the first prompt stands in for it.
-    return hooks | ({"UserPromptSubmit": [_matcher(None, callbacks.take_over)]} if keeper.store else {})
+    if keeper.store:  # the SDK calls no SessionStart callback at start-up, so the first prompt stands in for it
+        hooks["UserPromptSubmit"] = [_matcher(None, callbacks.take_over)]
+    if options.get("strict"):  # it swallows what a callback raises, and SessionStart cannot end a turn
+        hooks["PreToolUse"] = [_matcher(None, callbacks.stop_if_broken)]
+    return hooks
 
 
 def _matcher(source: str | None, respond: Callable[[Payload], Payload]) -> HookMatcher:
@@ -58,6 +61,7 @@ class _Callbacks:
     def __init__(self, keeper: Keeper) -> None:
         self._keeper = keeper
         self._prompted: deque[str] = deque(maxlen=1000)  # the transcript lags, so it cannot be asked
+        self._broken: dict[str, str] = {}  # why a session is to be stopped
 
     def before_compaction(self, payload: Payload) -> Payload:
         return {"systemMessage": SUMMARISER_INSTRUCTION}
@@ -74,9 +78,15 @@ class _Callbacks:
             snapshot = snapshot_after(inherited, transcript, self._keeper.policy, occasion)
         try:
             snapshot = self._keeper.publish(run, snapshot) if snapshot else self._keeper.recall(run)
-        except BrokenInvariantError as error:  # the SDK would swallow it
-            return {"continue_": False, "stopReason": str(error)} | _context("SessionStart", snapshot)
+        except BrokenInvariantError as error:
+            self._broken[payload["session_id"]] = f"compactor: {error}"
         return _context("SessionStart", snapshot)
+
+    def stop_if_broken(self, payload: Payload) -> Payload:
+        if not (reason := self._broken.pop(payload["session_id"], "")):
+            return {}
+        denial = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"continue_": False, "stopReason": reason, "hookSpecificOutput": denial}
 
     def take_over(self, payload: Payload) -> Payload:
         """A new transcript under a stored session's id starts from that session's latest snapshot."""

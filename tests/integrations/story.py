@@ -7,7 +7,7 @@ import pytest
 from tests.integrations.scripted.base import Call
 
 RULE = "Never edit files under migrations/."
-PUSH = Call("bash", {"command": "git push origin discounts"}, "To example.com:shop.git\n   1a2b3c4..5d6e7f8  discounts")
+PUBLISH = Call("bash", {"command": "npm publish"}, "+ shop@1.4.0")
 FAILING = Call("bash", {"command": "pytest"}, "FAILED test_cart.py::test_half_up - assert 895 == 896\n1 failed in 0.1s")
 PASSING = Call("bash", {"command": "pytest"}, "1 passed in 0.1s")
 REFUND = Call("refund_order", {"order_id": "88123", "amount": 40}, '{"refund_id": "re_71"}')
@@ -22,7 +22,7 @@ def agent_in(framework, *arguments, **options):
 
 
 def begin(agent):
-    agent.say(f"Add percentage discounts to the cart. {RULE}", FAILING, [PUSH, LOOK])
+    agent.say(f"Add percentage discounts to the cart. {RULE}", FAILING, [PUBLISH, LOOK])
 
 
 def talk_until(agent, summaries):

@@ -29,7 +29,7 @@ def test_ten_compactions(framework, mode, caplog, home):
     agent.say("Run the tests again.", story.PASSING)
     (last,) = story.talk_until(agent, 10).snapshots
     assert RULE in last
-    assert "git push origin discounts" in last
+    assert "npm publish" in last
     assert "test_half_up" not in last
 
     ends = [index + 1 for index, record in enumerate(agent.history) if record.get("type") == "compaction"]

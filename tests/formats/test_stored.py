@@ -1,0 +1,60 @@
+"""What earlier versions stored still opens."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from compactor import SessionKey, open_store, snapshot
+from compactor.gather.saving import STATE_FORMAT, dump_state, load_state
+from compactor.model import FORMAT
+from compactor.policy.load import load_policy
+from compactor.store.toml_format import read_snapshot
+from tests.formats.make_carried import AFTER, RULE
+from tests.stores import postgres_url, sql, stamped
+
+HERE = Path(__file__).parent
+KEY = SessionKey("acme", "worker", "s1")
+
+
+def assert_is_the_fixture(stored):
+    assert RULE in stored.text
+    assert (stored.id, stored.created_at.year, stored.invariants[0].status) == ("3f9a1c2b4d5e", 2026, "held")
+    assert [fact.evidence and fact.evidence.record_id for fact in stored.facts] == [None, "re_71"]
+
+
+@pytest.mark.parametrize("format", range(1, FORMAT + 1))
+def test_a_snapshot_file(format):
+    assert_is_the_fixture(read_snapshot(HERE / f"snapshot-{format}.toml"))
+
+
+def test_the_layout_of_the_file_store(tmp_path):
+    folder = tmp_path / "67dcedd2315ed64cf96b146e" / "0a4418f1b51d44bae55ffa40"
+    folder.mkdir(parents=True)
+    shutil.copy(HERE / "snapshot-1.toml", folder / "1-1767225600000000-4102444800-3f9a1c2b4d5e.toml")
+    assert_is_the_fixture(open_store(tmp_path).latest(KEY))
+
+
+@pytest.mark.external
+@pytest.mark.parametrize("path", sorted(HERE.glob("postgres-*.sql")), ids=lambda path: path.name)
+def test_a_database(path):
+    with postgres_url() as url:
+        sql(url, path.read_text())
+        store = open_store(url)
+        assert_is_the_fixture(stored := store.latest(KEY))
+        store.advance(stamped("next"), stored)
+        assert [found.id for found in store.find("acme")] == ["next", stored.id]
+
+
+@pytest.mark.parametrize("format", range(1, STATE_FORMAT + 1))
+def test_carried_state(format):
+    previous = stamped(carried=(HERE / f"carried-{format}.json").read_text())
+    text = snapshot(AFTER, previous=previous).text
+    for fact in (RULE, "shop/cart.py", "test_half_up", "Decimal", "Document the codes", "git push origin discounts"):
+        assert fact in text
+
+
+def test_the_state_has_not_changed_its_shape_under_the_same_format():
+    saved = (HERE / f"carried-{STATE_FORMAT}.json").read_text()
+    assert json.loads(dump_state(load_state(saved), load_policy("coding"))) == json.loads(saved)
