@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 UNKNOWN = "$"  # a folder that depends on a variable
 
@@ -13,6 +14,7 @@ def is_absolute(path: str) -> bool:
     return path.startswith(("/", "~", UNKNOWN)) or bool(_DRIVE.match(path))
 
 
+@lru_cache(maxsize=1024)
 def join(folder: str, path: str) -> str:
     """With forward slashes, and without `.` or `..` where they can be resolved."""
     path = path.replace("\\", "/")

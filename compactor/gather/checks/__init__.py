@@ -1,5 +1,7 @@
 """Test, build and lint commands: those that still fail, and the latest outcome of the rest."""
 
+import re
+import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
@@ -22,6 +24,7 @@ from compactor.gather.shell.wrappers import operands
 _MOST_CHECKS = 8
 _MOST_LOGS = 8
 _PROSE = (".md", ".txt", ".rst")
+_CHECKING_TOOL = r"run[_-](?:tests?|pytest|lint|build|checks?|typecheck)"
 _VIEWERS = frozenset("cat tail head grep egrep rg sed get-content".split())
 
 
@@ -38,6 +41,7 @@ class Checks:
         if isinstance(event, FileTouch):
             self._note_edit(event, context)
         elif result := event.result:
+            event = _as_command(event)
             if event.has_ended and self.logs:
                 self._read_logs(event, result, context)
             if event.steps and (event.has_ended or result.outcome == "interrupted"):
@@ -104,6 +108,15 @@ class Checks:
         failures = (*self.failures.fixed.values(), *self.failures.live.values())
         checks = [check_fact(check, context) for check in self.others.values()]
         return [*(failure_fact(failure, context) for failure in failures), *checks]
+
+
+def _as_command(use: ToolUse) -> ToolUse:
+    """A tool such as `run_tests` is judged like a script of that name."""
+    name = use.call.name.rpartition("__")[2]
+    if use.call.command or not (name.startswith("run") and re.fullmatch(_CHECKING_TOOL, name)):
+        return use
+    words = [value for value in use.call.arguments.values() if isinstance(value, str) and value]
+    return replace(use, call=replace(use.call, command=shlex.join([name, *words[:3]])))
 
 
 def _holds(wide: Run, narrow: Run) -> bool:

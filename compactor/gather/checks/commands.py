@@ -146,7 +146,7 @@ def _program(words: list[str], command: Command) -> Run | None:
         words = [program_name(named[0]), *words[words.index(named[0]) + 1 :]]
         if run := _known(words, command):
             return run
-    elif "." not in words[0] and not (command.typed and "/" in command.typed[0]):
+    elif "." not in words[0] and not words[0].startswith("run") and not (command.typed and "/" in command.typed[0]):
         return None
     sort = _sort_of(words[0].rpartition(".")[0] or words[0])
     if not sort or (sort == "all" and words[0].partition(".")[0] not in _SORT_WORDS["all"]):

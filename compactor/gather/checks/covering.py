@@ -26,6 +26,7 @@ class Failure:
     is_compile_error: bool = False
     runs: int = 1
     edited: list[str] = field(default_factory=list)  # the names of the files changed since
+    is_pushed_over: bool = False  # CI has had newer code since
     retired: str = ""
 
     @property

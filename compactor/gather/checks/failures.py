@@ -40,6 +40,7 @@ class Failures:
     def clear(self, verdict: Verdict) -> None:
         passing: set[str] = set()
         for key, failure in list(self.live.items()):
+            failure.is_pushed_over |= failure.run.sort == "ci" and verdict.run.name == "git push"
             said = " ".join([failure.error, *failure.tests]).lower()
             is_sought = verdict.outcome != "quiet" or any(word in said for word in verdict.searched)
             if is_sought and covers(verdict, failure):

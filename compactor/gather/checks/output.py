@@ -13,6 +13,7 @@ from compactor.text import head, one_line, printable
 
 _START, _END = 12_000, 24_000  # errors come first and summaries last
 _LONGEST_LINE = 400
+_MOST_BETWEEN = 50
 
 
 @dataclass(slots=True)
@@ -32,7 +33,7 @@ class Output:
         """`echoed` is what the script itself prints, which is no check's word."""
         self.length = len(text.splitlines()) if len(text) < _END else text.count("\n")
         if len(text) > _START + _END:
-            text = text[:_START].rpartition("\n")[0] + "\n" + text[-_END:].partition("\n")[2]
+            text = _abridged(text)
         text = _compiled(general.PREFIX).sub("", printable(text))
         lines = (head(line.strip(), _LONGEST_LINE) for line in text.splitlines())
         starts = tuple(start for echo in echoed if "$" in echo and (start := echo.partition("$")[0].strip()))
@@ -91,6 +92,18 @@ class Output:
     def ran_nothing(self, has_failed: bool) -> bool:
         is_misuse = has_failed and len(self.lines) < 20 and self.matches(general.DID_NOT_START)
         return bool(is_misuse or self.matches(general.NO_TESTS))
+
+
+def _abridged(text: str) -> str:
+    """Both ends, and from between them the lines that say FAIL."""
+    kept, at, end = [text[:_START].rpartition("\n")[0]], _START, len(text) - _END
+    while len(kept) < _MOST_BETWEEN and (found := text.find("FAIL", at, end)) >= 0:
+        start, at = text.rfind("\n", 0, found) + 1, text.find("\n", found) + 1 or end
+        if at - start < _LONGEST_LINE:
+            kept.append(text[start:at])
+        elif at - start > _END:
+            break
+    return "\n".join([*kept, text[end:].partition("\n")[2]])
 
 
 @cache

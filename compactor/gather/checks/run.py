@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from compactor.gather.checks.tool import Sort
+from compactor.gather.keeping import keep
 from compactor.gather.paths import base_name, is_within
 from compactor.redact import MASK, Redactor
 from compactor.text import cut
@@ -33,12 +34,12 @@ class Run:
 
 
 def redacted(run: Run, redact: Redactor) -> Run:
-    text = redact.keep(run.text, 2000)
+    text = keep(redact, run.text, 2000)
 
     def kept(words: list[str]) -> list[str]:
         # A word may be a secret only beside its option, so it must not outlive the redaction of the whole command.
         is_masked = MASK in text
-        return ["…" if is_masked and base_name(word) not in text else redact.keep(word, 300) for word in words[:30]]
+        return ["…" if is_masked and base_name(word) not in text else keep(redact, word, 300) for word in words[:30]]
 
-    run = replace(run, name=redact.keep(run.name, 100), text=cut(text, 200), folder=redact.keep(run.folder, 300))
+    run = replace(run, name=keep(redact, run.name, 100), text=cut(text, 200), folder=keep(redact, run.folder, 300))
     return replace(run, targets=kept(run.targets), filters=kept(run.filters), includes=kept(run.includes))

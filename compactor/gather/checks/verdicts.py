@@ -15,12 +15,15 @@ from compactor.gather.shell.script import Command
 from compactor.gather.shell.steps import KILLED, Step
 
 _MOST_RUNS = 20
+_ONLY_LOOKS = frozenset("cd echo ls cat sed nl head tail grep rg find wc sort".split())
 _OF_THE_REPOSITORY = ("hook", "merge", "ci")
 _FORESEEABLE = frozenset("cd pushd popd set source . : true sleep mkdir rm mv cp touch chmod unset echo printf".split())
 
 
 def verdicts_of(steps: list[Step], result: ToolResult) -> Iterator[tuple[int, Verdict]]:
     """Each with the index of its step."""
+    if all(step.command.program in _ONLY_LOOKS for step in steps):
+        return
     for at, step in enumerate(steps):
         if step.status in ("ok", "ran") and result.outcome != "interrupted" and (mender := mending_run(step.command)):
             yield at, Verdict(mender, "mended")

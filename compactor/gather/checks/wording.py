@@ -32,6 +32,8 @@ def failure_fact(failure: Failure, context: Context) -> Fact:
     run = failure.run
     worth = 0.9 * fade(failure.at.age(context.session), 10 if failure.edited else 16) * (0.8 if failure.edited else 1)
     asides = [f"{failure.runs} runs"] * (failure.runs > 1) + _edited(failure.edited)
+    if failure.is_pushed_over:
+        worth, asides = worth * 0.5, [*asides, "pushed since"]
     fact = Fact("failure", _key(run, context), "tool", failure.at.line, _worded(failure, context, False), worth)
     fact.brief, fact.aside, fact.repeats = _worded(failure, context, True), "; ".join(asides), failure.runs
     fact.retired = failure.retired or ("not run again for a long time" if worth < _TOO_OLD else "")

@@ -10,6 +10,7 @@ from compactor.gather.calls import ToolUse
 from compactor.gather.context import Context, fade, keep_latest
 from compactor.gather.files.crowds import crowds
 from compactor.gather.files.naming import former_name, is_made_by_tools, is_outside, is_scratch, roots_of, shortened
+from compactor.gather.keeping import keep
 from compactor.gather.moments import Moment
 from compactor.gather.paths import base_name, is_within, join, relative
 from compactor.gather.shell.edits import restored_by
@@ -94,7 +95,7 @@ class Files:
             change = self._change(path, now)
             change.is_new |= touch.how == "created" and change.first_step == now.step and path not in self.read
         if touch.names and (named := self.changed.get(path)):
-            names = [context.redact.keep(name, 80) for name in touch.names[:_MOST_NAMES]]
+            names = [keep(context.redact, name, 80) for name in touch.names[:_MOST_NAMES]]
             named.names = list(dict.fromkeys(named.names + names))[-_MOST_NAMES:]
         if len(self.changed) > _MOST_FILES:
             self._make_room(context)
@@ -177,7 +178,7 @@ class Files:
 
 
 def _kept(path: str, context: Context) -> str:
-    return context.redact.keep(join(context.session.cwd, path), _LONGEST_PATH) if path else ""
+    return keep(context.redact, join(context.session.cwd, path), _LONGEST_PATH) if path else ""
 
 
 def _worth(shown: str, at: Moment, context: Context) -> float:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from compactor.gather.paths import UNKNOWN, join
 from compactor.gather.shell.tokens import Token, tokenize
@@ -41,7 +42,9 @@ class Command:
         return self.words[1:]
 
 
+@lru_cache(maxsize=64)
 def parse(script: str, folder: str = "") -> list[Command]:
+    """Agents repeat themselves, so the result is shared and must not be changed."""
     parser = _Parser(folder)
     parser.read(tokenize(script), 0)
     return parser.commands

@@ -11,6 +11,9 @@ _BETWEEN = re.compile(
     r"|(?P<redirect>&>>?|[\d*]?(?:<<<|<<-?|>>|>\||>&|<&|[<>](?!\()))"
     r"|(?P<operator>&&|\|\||\|&|;;|[;&|()\n])"
 )
+_SIMPLE_WORD = re.compile(
+    r"""[ ]?(?:(?![\d*]?[<>]|#|\[\[)([^\s'"\\$`;&|()<>]++)|'([^']*+)'|"([^"\\$]*+)")(?=[ \n;|&]|\Z)"""
+)
 # A backslash before a letter is kept: it is far more often a Windows path than an escape.
 _BARE = re.compile(r"""(?:[^ \t\r\n'"\\$`;&|()<>]+|\\(?=[\w.])|\$(?![('])|\\\Z)++""")
 _QUOTED = re.compile(r"""(?:[^"\\$]+|\\(?![$`"\\\n])|\$(?!\())++""")
@@ -39,10 +42,15 @@ class _Scanner:
         documents: list[Token] = []
         brackets = 0
         while self.at < len(self.script):
+            is_delimiter = found and found[-1].kind == "redirect" and found[-1].text in ("<<", "<<-")
+            if not is_delimiter and (simple := _SIMPLE_WORD.match(self.script, self.at)):  # most are, and it is quicker
+                found.append(Token("word", simple[simple.lastindex or 0]))
+                self.at = simple.end()
+                continue
             between = _BETWEEN.match(self.script, self.at)
             if not between:
                 word = self._word(depth)
-                if found and found[-1].kind == "redirect" and found[-1].text in ("<<", "<<-"):
+                if is_delimiter:
                     documents.append(word)
                 found.append(word)
                 continue

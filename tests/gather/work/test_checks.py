@@ -232,6 +232,25 @@ def test_an_unknown_program_is_known_by_what_it_prints():
     assert session.run("devtool go", PASSED).shown("failure") == []
 
 
+def test_a_tool_that_runs_tests_is_a_check():
+    session = Session().start("run_tests").end(FAILED)
+    assert session.shown("failure") == ["`run_tests`: test_discount in test_cart.py: assert 1351 == 1350"]
+    assert session.start("run_tests").end(PASSED).shown("failure") == []
+
+
+def test_a_failing_test_is_found_in_the_middle_of_a_long_log():
+    chatter = "=== RUN   TestOther\n--- PASS: TestOther (0.00s)\n" * 2000
+    [failure] = (
+        Session().run("go test -v", f"{chatter}--- FAIL: TestTotal (0.00s)\n{chatter}FAIL\n", 1).shown("failure")
+    )
+    assert failure == "`go test`: TestTotal"
+
+
+def test_ci_says_when_newer_code_was_pushed():
+    session = Session().run("gh pr checks 7", "lint\tfail\t9s\tlink", 1).run("git push")
+    assert session.shown("failure") == ["`gh pr checks 7`: lint (pushed since)"]
+
+
 def test_a_pass_says_when_it_is_out_of_date():
     session = Session().run("pytest tests/test_tax.py", PASSED).run("pytest", PASSED, time="2025-01-01T10:00:00Z")
     assert session.touch("shop/cart.py").shown("check") == ["passed: `pytest` (cart.py edited since)"]

@@ -1,0 +1,10 @@
+"""Redacting the paths and commands that a session names again and again, once each."""
+
+from functools import lru_cache
+
+from compactor.redact import Redactor
+
+
+@lru_cache(maxsize=1024)
+def keep(redact: Redactor, text: str, limit: int) -> str:
+    return redact.keep(text, limit)
