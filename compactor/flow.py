@@ -1,12 +1,15 @@
 """The whole flow. The hook, the CLI and the library all come through `take_snapshot`."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from compactor.events import Event
 from compactor.facts import Fact
 from compactor.gather.state import State, facts_of, gather
-from compactor.model import Size, Snapshot
+from compactor.model import Drift, Size, Snapshot, TreeRecord
 from compactor.packing.pack import pack
 from compactor.packing.page import Page
 from compactor.packing.report import report_facts, report_invariants
@@ -14,6 +17,9 @@ from compactor.packing.room import Cap, Room
 from compactor.policy.limits import limits_passed
 from compactor.policy.models import Policy
 from compactor.reading.transcript import Transcript
+
+if TYPE_CHECKING:
+    from compactor.project.verify import Verifier
 
 _PARTIAL = "This record is partial: time ran out before the newest messages were read."
 _NO_HUMAN = "no human message was recognised; the host's format may have changed"
@@ -27,14 +33,16 @@ class Occasion:
     cap: Cap | None = None
     command: str = ""  # how the agent's shell runs compactor, if the snapshot will be stored
     already_compacted: bool = False  # the transcript holds the compaction that this snapshot is for
+    earlier: TreeRecord | None = None  # the work tree in this session's last snapshot
 
 
 def take_snapshot(
     transcript: Transcript, policy: Policy, occasion: Occasion, state: State | None = None
 ) -> tuple[Snapshot, State]:
-    """Read, gather, pack and render. `state` is what was gathered before the transcript's position."""
-    state = gather(transcript.events(), policy, state)
-    facts = facts_of(state, policy, str(occasion.root or ""))
+    """Read, gather, verify, pack and render. `state` is what was gathered before the transcript's position."""
+    project = _project(occasion, policy, _path_of(transcript))
+    state = gather(project.watch(transcript.events()), policy, state)
+    facts = project.verify(facts_of(state, policy, str(occasion.root or "")))
 
     compaction = max(1, state.session.compactions + (not occasion.already_compacted))
     alerts = [_PARTIAL] * transcript.partial + limits_passed(policy, facts, compaction)
@@ -42,6 +50,7 @@ def take_snapshot(
     room = Room(policy.budget, occasion.cap)
     packed = pack(facts, policy, page, room)
 
+    unrecognised = [f"{transcript.name}: {_NO_HUMAN}"] * (not state.session.has_requester)
     return Snapshot(
         id=page.snapshot_id,
         text=packed.text,
@@ -49,13 +58,43 @@ def take_snapshot(
         policy=policy.name,
         compaction=compaction,
         alerts=alerts,
-        warnings=transcript.warnings + [f"{transcript.name}: {_NO_HUMAN}"] * (not state.session.has_requester),
+        warnings=[*transcript.warnings, *unrecognised, *project.warnings],
         host=transcript.format,
+        transcript=_path_of(transcript),
         root=str(occasion.root or ""),
         checkpoint_id=transcript.checkpoint,
         invariants=report_invariants(packed, policy),
         facts=report_facts(facts, packed, policy),
+        tree=project.tree,
+        drift=project.drift,
     ), state
+
+
+@dataclass
+class _NoProject:
+    """With no work tree, facts stay as they were gathered."""
+
+    tree: None = None
+    drift: list[Drift] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def watch(self, events: Iterable[Event]) -> Iterable[Event]:
+        return events
+
+    def verify(self, facts: list[Fact]) -> list[Fact]:
+        return facts
+
+
+def _project(occasion: Occasion, policy: Policy, transcript: str) -> "Verifier | _NoProject":
+    if occasion.root is None:
+        return _NoProject()
+    from compactor.project.verify import Verifier
+
+    return Verifier(occasion.root, policy, occasion.earlier, transcript)
+
+
+def _path_of(transcript: Transcript) -> str:
+    return str(transcript.source.absolute()) if isinstance(transcript.source, Path) else ""
 
 
 def _identify(facts: list[Fact], policy: Policy) -> str:

@@ -47,6 +47,52 @@ class FactReport(Model):
     evidence: Evidence | None = None
 
 
+class FileRecord(Model):
+    """A file as the agent last knew it."""
+
+    path: str
+    digest: str  # or "absent", or "unknown"
+    size: int = 0
+    stamp: str = ""  # its times; while these and the size hold, it is not hashed again
+    line: int = 0  # where the session last changed it
+    names: list[str] = []  # what it defines, in order
+    worked_on: list[str] = []  # those that the session's edits defined
+
+
+class CheckRecord(Model):
+    """A passing check. It saw the files as they are recorded, but for the digests in `saw`."""
+
+    fact: str
+    command: str
+    line: int = 0
+    saw: dict[str, str] = {}
+
+
+class TreeRecord(Model):
+    """What a snapshot claims about its work tree."""
+
+    branch: str = ""
+    head: str = ""
+    line: int = 0  # how far the transcript had been read
+    files: list[FileRecord] = []
+    checks: list[CheckRecord] = []
+    protected: list[str] = []  # the policy's patterns
+    protected_files: list[FileRecord] = []
+    protected_complete: bool = False  # no other file matched, so one that matches later was added
+    protected_edits: list[str] = []  # by the session itself
+
+
+class Drift(Model):
+    """One way in which the work tree differs from its record."""
+
+    kind: Literal["changed", "moved", "gone", "name", "branch", "check", "protected"]
+    subject: str  # a path, or a check's command
+    message: str
+    name: str = ""  # the name that is gone
+    now: str = ""  # the new path, name or branch
+    fact: str = ""  # the id of the outdated check
+
+
 class Snapshot(Model):
     """`text` is exactly what is injected. `facts` says what became of everything that was gathered."""
 
@@ -71,6 +117,8 @@ class Snapshot(Model):
 
     invariants: list[InvariantReport]
     facts: list[FactReport]
+    tree: TreeRecord | None = None  # these two need a work tree
+    drift: list[Drift] = []
     carried: str = Field(default="", repr=False)  # opaque: what a later snapshot needs to go on from this one
 
     @property

@@ -25,12 +25,11 @@ def config_folder() -> Path:
 def project_root(start: Path) -> Path:
     """The nearest folder at or above `start` that holds `.git` or `.compactor`, else `start`."""
     start = start.resolve()
-    marked = (
-        folder
-        for folder in (start, *start.parents)
-        if os.path.exists(folder / ".git") or os.path.isdir(folder / PROJECT_FOLDER)
-    )
-    return next(marked, start)
+    return next(filter(is_project, (start, *start.parents)), start)
+
+
+def is_project(folder: Path) -> bool:
+    return os.path.exists(folder / ".git") or os.path.isdir(folder / PROJECT_FOLDER)
 
 
 def inside(root: Path, path: str | Path) -> Path:

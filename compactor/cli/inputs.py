@@ -1,23 +1,32 @@
-"""From what the user typed to a transcript or a snapshot."""
+"""From what the user typed to a project, a transcript or a snapshot."""
 
 import os
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from compactor.cli.output import tell
 from compactor.errors import CompactorError
 from compactor.flow import Occasion, take_snapshot
 from compactor.model import Snapshot
-from compactor.places import project_root
+from compactor.places import is_project, project_root
 from compactor.policy.load import find_policy
+from compactor.policy.patterns import redactor_for
 from compactor.reading.transcript import Transcript
+from compactor.redact import Redactor
 
-_SNAPSHOT_FILE = re.compile(rb'(?m)^format = \d|\A\W*"format": ?\d')
+_SNAPSHOT_FILE = re.compile(rb'(?m)^format ?= ?\d|\A\W*"format": ?\d')
+_RECENT = 20  # stored snapshots that a look-up opens, at most
 
 
 def current_project() -> Path:
-    return project_root(Path.cwd())
+    """Where no `.git` or `.compactor` marks it, the nearest folder upwards in which a session has stored a snapshot."""
+    root = project_root(Path.cwd())
+    if is_project(root):
+        return root
+    within_home = (folder for folder in (root, *root.parents) if not Path.home().resolve().is_relative_to(folder))
+    return next((folder for folder in within_home if stored_snapshots(folder, limit=1)), root)
 
 
 def work_tree(root: Path | None) -> Path | None:
@@ -26,20 +35,35 @@ def work_tree(root: Path | None) -> Path | None:
     return root and root.resolve()
 
 
+def project_redactor(root: Path) -> Redactor:
+    return redactor_for(find_policy(None, root))
+
+
+def warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        tell(f"compactor: warning: {warning}")
+
+
+def newest_transcript(root: Path) -> Transcript | None:
+    from compactor.hosts.sessions import newest_session
+
+    cwd = Path.cwd()
+    transcript = newest_session(root, cwd if cwd.is_relative_to(root) else root)
+    if transcript:
+        tell(f"Reading {transcript.name}")
+    return transcript
+
+
 def open_transcript(argument: str | None, root: Path | None = None) -> Transcript:
     """With no argument, the project's newest session."""
     if argument == "-":
         return Transcript(sys.stdin.buffer.read(), "stdin")
     if argument is not None:
         return Transcript(Path(argument))
-    from compactor.hosts.sessions import newest_session
-
-    project = root or current_project()
-    transcript = newest_session(project, root or Path.cwd())
-    if transcript is None:
-        raise CompactorError(f"{project}: no agent session found for this project; name a transcript")
-    tell(f"Reading {transcript.name}")
-    return transcript
+    root = root or current_project()
+    if transcript := newest_transcript(root):
+        return transcript
+    raise CompactorError(f"{root}: no agent session found for this project; name a transcript")
 
 
 def build_snapshot(
@@ -47,24 +71,37 @@ def build_snapshot(
 ) -> Snapshot:
     """A named transcript is checked against a work tree only if one is given."""
     root = work_tree(root) or (current_project() if argument is None else None)
-    chosen = find_policy(policy, root or current_project()).with_budget(budget)
-    transcript = open_transcript(argument, root if argument is not None or root != current_project() else None)
-    snapshot, _ = take_snapshot(transcript, chosen, Occasion(root))
-    for warning in snapshot.warnings:
-        tell(f"compactor: warning: {warning}")
-    path = str(transcript.source.absolute()) if isinstance(transcript.source, Path) else ""
-    return snapshot.model_copy(update={"transcript": path})
+    return snapshot_of(open_transcript(argument, root), root, policy, budget)
 
 
-def resolve(ref: str | None, policy: str | None = None, budget: str | None = None) -> Snapshot:
+def snapshot_of(
+    transcript: Transcript, root: Path | None, policy: str | None = None, budget: str | None = None
+) -> Snapshot:
+    """What the hook would build now, so drift is counted from the session's last stored snapshot."""
+    chosen = find_policy(policy, root or project_root(Path.cwd())).with_budget(budget)
+    earlier = root and isinstance(transcript.source, Path) and stored_of(transcript.source, root)
+    snapshot, _ = take_snapshot(transcript, chosen, Occasion(root, earlier=earlier.tree if earlier else None))
+    warn(snapshot.warnings)
+    return snapshot
+
+
+def resolve(
+    ref: str | None, policy: str | None = None, budget: str | None = None, root: Path | None = None
+) -> Snapshot:
     """A stored id or its prefix, a snapshot file, or a transcript; with none, the latest stored."""
-    if ref is None or not (ref == "-" or os.path.exists(ref)):
-        return stored_snapshot(ref)
-    if is_snapshot_file(ref):
+    if is_transcript(ref):
+        return build_snapshot(ref, policy, budget, root)
+    if ref and is_snapshot_file(ref):
         from compactor.store.toml_format import read_snapshot
 
         return read_snapshot(Path(ref))
-    return build_snapshot(ref, policy, budget)
+    return stored_snapshot(ref, root)
+
+
+def is_transcript(ref: str | None) -> bool:
+    return ref == "-" or (
+        ref is not None and os.path.exists(ref) and not os.path.isdir(ref) and not is_snapshot_file(ref)
+    )
 
 
 def is_snapshot_file(ref: str) -> bool:
@@ -74,20 +111,45 @@ def is_snapshot_file(ref: str) -> bool:
         return bool(_SNAPSHOT_FILE.search(file.read(200).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")))
 
 
-def stored_snapshot(prefix: str | None) -> Snapshot:
+def stored_snapshots(project: Path, prefix: str = "", limit: int = _RECENT) -> list[Snapshot]:
     from compactor.store import open_store
 
-    project = current_project()
-    found = open_store().find(str(project), prefix or "")
-    if prefix is None:
-        latest = next((snapshot for snapshot in found if not snapshot.run_id), None)
-        if latest is None:
-            raise CompactorError(f"{project}: no stored snapshot yet; `compactor snapshot` previews one")
-        tell(f"Snapshot {latest.id} of {latest.host} session {latest.session_id}")
-        return latest
-    ids = sorted({snapshot.id for snapshot in found})
-    if not ids:
-        raise CompactorError(f"{prefix}: no such file, and no stored snapshot of this project has that id")
-    if len(ids) > 1:
-        raise CompactorError(f"{prefix}: matches several snapshots: {', '.join(ids)}")
-    return found[0]
+    return open_store().find(str(project), prefix, limit)
+
+
+def stored_of(transcript: Path, project: Path) -> Snapshot | None:
+    return _newest(project, lambda snapshot: snapshot.transcript == str(transcript.absolute()), _RECENT)
+
+
+def stored_snapshot(prefix: str | None, root: Path | None = None) -> Snapshot:
+    project = root or current_project()
+    if prefix is not None:
+        return _by_id(prefix, project)
+    latest = _newest(project, lambda snapshot: not snapshot.run_id)
+    if latest is None:
+        raise CompactorError(f"{project}: no stored snapshot yet; `compactor snapshot` previews one")
+    tell(f"Snapshot {latest.id} of {latest.host} session {latest.session_id}")
+    return latest
+
+
+def _newest(project: Path, is_wanted: Callable[[Snapshot], bool], most: int = sys.maxsize) -> Snapshot | None:
+    """It is nearly always the very newest, so older ones are opened only as they are needed."""
+    limit = 1
+    while True:
+        found = stored_snapshots(project, limit=limit)
+        wanted = next(filter(is_wanted, found), None)
+        if wanted or len(found) < limit or limit >= most:
+            return wanted
+        limit = min(limit * 8, most)
+
+
+def _by_id(prefix: str, project: Path) -> Snapshot:
+    """An agent's shell may be in a repository nested within its project, so enclosing projects are asked too."""
+    is_id = re.fullmatch(r"[0-9a-fA-F]+", prefix)
+    for scope in (project, *project.parents) if is_id else ():
+        if found := stored_snapshots(scope, prefix.lower()):
+            ids = sorted({snapshot.id for snapshot in found})
+            if len(ids) > 1:
+                raise CompactorError(f"{prefix}: matches several snapshots: {', '.join(ids)}")
+            return found[0]
+    raise CompactorError(f"{prefix or repr(prefix)}: no such file, and no stored snapshot of this project has that id")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from compactor.errors import CompactorError
@@ -13,11 +14,15 @@ from compactor.hook.claims import claim
 from compactor.hook.log import log, log_fault
 from compactor.hook.message import summarise
 from compactor.launcher import as_typed
-from compactor.model import Snapshot
+from compactor.model import Drift, Snapshot
 from compactor.packing.room import Cap
 from compactor.places import project_root
 from compactor.policy.load import DEFAULT, find_policy, load_policy
 from compactor.policy.models import Policy
+from compactor.policy.patterns import redactor_for
+from compactor.project.drift import wording
+from compactor.project.drift.compare import find_drift
+from compactor.project.drift.tree import Tree
 from compactor.reading.transcript import Source, Transcript
 from compactor.store import open_store
 from compactor.store.protocol import SessionKey
@@ -60,14 +65,20 @@ class Capture:
     def deliver(self) -> Delivery:
         """After compaction: the snapshot, once."""
         built = self._build(self._session.already_compacted)
-        return self._hand_over(built[0] if built else self._saved(), is_new=bool(built))
+        return self._hand_over(built[0] if built else self._fallback(), is_new=bool(built))
 
     def resume(self) -> Delivery:
-        """When a session is resumed: a snapshot that never arrived."""
+        """When a session is resumed: a snapshot that never arrived, else what has drifted, else nothing."""
         built = self._build(already_compacted=True)
         if built and built[1].session.is_owed_snapshot:
             return self._hand_over(built[0], is_new=True)
-        return Delivery()
+        drift = built[0].drift if built else self._drift_since_saved()
+        text = wording.notice(drift)
+        if not drift or not self._fits(text) or not claim(self._key, f"{built and built[0].checkpoint_id} {text}"):
+            return Delivery()
+        message = ". ".join([f"compactor: {wording.summary(drift)}", *(built[0].warnings if built else ())]) + "."
+        log(self._call.host, f"session {self._session.id}: {message}")
+        return Delivery(text, message)
 
     def _hand_over(self, snapshot: Snapshot | None, is_new: bool) -> Delivery:
         if snapshot is None:
@@ -76,7 +87,7 @@ class Capture:
             return Delivery()
         if is_new and not self._store(snapshot):
             snapshot = _without_search_hint(snapshot)
-        message = summarise(snapshot, self._call.problems)
+        message = summarise(snapshot, [wording.summary(snapshot.drift)] * bool(snapshot.drift) + self._call.problems)
         log(self._call.host, f"session {self._session.id}: {message}")
         has_content = snapshot.alerts or any(fact.state != "dropped" for fact in snapshot.facts)
         return Delivery(snapshot.text if has_content else "", message)
@@ -95,22 +106,41 @@ class Capture:
         if source is None:
             self._call.problems.append("the host keeps no transcript of this session")
             return None
-        occasion = Occasion(self._root, self._session.cap, as_typed(), already_compacted)
+        earlier = self._saved.tree if self._saved else None
+        occasion = Occasion(self._root, self._session.cap, as_typed(), already_compacted, earlier)
         with self._tolerating():
-            snapshot, state = take_snapshot(Transcript(source, deadline=self._call.read_until), self._policy, occasion)
-            return snapshot.model_copy(update={"transcript": str(source) if isinstance(source, Path) else ""}), state
+            return take_snapshot(Transcript(source, deadline=self._call.read_until), self._policy, occasion)
         if self._policy.name == DEFAULT:
             return None
         self._call.problems[-1] += f"; using the {DEFAULT} policy"  # its patterns or template may be the fault
         self._policy = load_policy(DEFAULT)
         return self._build(already_compacted)
 
+    @cached_property
     def _saved(self) -> Snapshot | None:
         with self._tolerating():
-            if saved := open_store().latest(self._key):
-                self._call.problems.append("using the last saved snapshot")
-                return saved
+            return open_store().latest(self._key)
         return None
+
+    def _fallback(self) -> Snapshot | None:
+        """The last saved snapshot. It cannot be packed again, so newer drift goes under its first line."""
+        if self._saved is None:
+            return None
+        self._call.problems.append("using the last saved snapshot")
+        drift = self._drift_since_saved()
+        newer = [one for one in drift if one not in self._saved.drift]
+        opening, _, rest = self._saved.text.partition("\n")
+        text = "\n".join([opening, wording.section(newer), rest])
+        return self._saved.model_copy(update={"drift": drift} | ({"text": text} if newer and self._fits(text) else {}))
+
+    def _drift_since_saved(self) -> list[Drift]:
+        with self._tolerating("drift was not checked"):
+            if self._saved and self._saved.tree:
+                return find_drift(self._saved.tree, Tree(self._root), redactor_for(self._policy))
+        return []
+
+    def _fits(self, text: str) -> bool:
+        return self._session.cap is None or self._session.cap.holds(text)
 
     def _store(self, snapshot: Snapshot) -> Snapshot | None:
         with self._tolerating("not stored"):

@@ -1,0 +1,105 @@
+import sys
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from compactor.cli.inputs import current_project, project_redactor
+from compactor.cli.options import Format, FormatOption
+from compactor.cli.output import emit, emit_json, emit_table
+from compactor.errors import CompactorError
+from compactor.project.digests import Digests
+from compactor.project.ledger.history import Ledger, Receipt, read_ledger
+from compactor.project.ledger.status import replay
+from compactor.project.ledger.steps import Recorder
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Track a plan's progress, with evidence.")
+
+
+class Progress(StrEnum):
+    in_progress = "in-progress"
+    edited = "edited"
+    done = "done"
+
+
+Plan = Annotated[str, typer.Argument(metavar="PLAN", help="The plan's name.")]
+Item = Annotated[str, typer.Argument(metavar="ITEM", help="One of its items.")]
+Artifacts = Annotated[
+    list[Path] | None, typer.Option("--artifact", metavar="PATH", help="A file or folder that the item produced.")
+]
+
+
+@app.command()
+def init(
+    plan: Plan,
+    items: Annotated[list[str], typer.Option("--item", metavar="ID", help="An item, in order.")],
+    inputs: Annotated[
+        list[Path] | None, typer.Option("--input", metavar="PATH", help="A file or folder that every item rests on.")
+    ] = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Start a plan's ledger, or add items and inputs to it."""
+    root = current_project()
+    _report(Recorder(root, plan, project_redactor(root)).init(items, inputs or []), root, format)
+
+
+@app.command()
+def mark(
+    plan: Plan,
+    item: Item,
+    progress: Annotated[Progress, typer.Argument(help="How far the item is.")],
+    evidence: Annotated[str, typer.Option(metavar="TEXT", help="What shows it. Needed for done.")] = "",
+    artifacts: Artifacts = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A value that later steps need.")
+    ] = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Record a claim about an item. Only `check` verifies one."""
+    root, values = current_project(), dict(map(_pair, settings or []))
+    ledger = Recorder(root, plan, project_redactor(root)).mark(item, progress.value, evidence, artifacts or [], values)
+    _report(ledger, root, format, item)
+
+
+@app.command()
+def check(
+    plan: Plan,
+    item: Item,
+    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="Run as it is, without a shell.")],
+    artifacts: Artifacts = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Run a command and keep a receipt. Exits 1 if the command fails."""
+    root, output = current_project(), sys.stderr if format == "json" else sys.stdout
+    ledger = Recorder(root, plan, project_redactor(root)).check(item, artifacts or [], command, output.buffer)
+    _report(ledger, root, format, item)
+    if isinstance(receipt := ledger.step[-1], Receipt) and receipt.exit_status:
+        raise typer.Exit(1)
+
+
+@app.command()
+def status(plan: Plan, format: FormatOption = Format.text) -> None:
+    """Say where each item stands on the disk as it is now, and which is next. Runs nothing."""
+    root = current_project()
+    _report(read_ledger(root, plan), root, format)
+
+
+def _pair(setting: str) -> tuple[str, str]:
+    key, sign, value = setting.partition("=")
+    if not (key and sign):
+        raise CompactorError("--set: expected KEY=VALUE")
+    return key, value
+
+
+def _report(ledger: Ledger, root: Path, format: Format, only: str | None = None) -> None:
+    report = project_redactor(root).values(asdict(replay(ledger, Digests(root))))
+    if format == "json":
+        emit_json(report)
+        return
+    items = [item for item in report["items"] if only in (None, item["id"])]
+    emit_table(["ITEM", "STATUS", "REASON"], [[item["id"], item["status"], item["reason"]] for item in items])
+    for key, value in report["values"].items() if only is None else ():
+        emit(f"{key}={value}")
+    emit("Nothing is open." if report["next"] is None else f"Next: {report['next']}")

@@ -1,0 +1,21 @@
+from typing import Annotated
+
+import typer
+
+from compactor.cli.inputs import current_project, project_redactor
+from compactor.cli.options import Format, FormatOption
+from compactor.cli.output import emit, emit_json
+from compactor.project.pins import PINS, add_pin
+
+
+def run(
+    words: Annotated[list[str], typer.Argument(metavar="TEXT", help="The rule, as the agent should read it.")],
+    format: FormatOption = Format.text,
+) -> None:
+    """Add a rule that every snapshot of this project keeps."""
+    root = current_project()
+    pin, is_new = add_pin(root, " ".join(words), project_redactor(root))
+    if format == "json":
+        emit_json({"id": pin.id, "text": pin.text, "path": PINS, "new": is_new})
+    else:
+        emit(f'{"Pinned" if is_new else "Already pinned"} {pin.id} in {root / PINS}: "{pin.text}"')

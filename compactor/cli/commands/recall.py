@@ -1,0 +1,97 @@
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from compactor.cli import inputs
+from compactor.cli.options import Format, FormatOption
+from compactor.cli.output import emit, emit_json, tell
+from compactor.errors import CompactorError
+from compactor.model import Snapshot
+from compactor.packing.room import Room
+from compactor.policy.load import DEFAULT, find_policy, load_policy
+from compactor.policy.models import Budget
+from compactor.policy.patterns import redactor_for
+from compactor.reading.transcript import Transcript
+from compactor.recall.search import Search
+from compactor.recall.sources import Passage, in_events, in_facts
+from compactor.redact import Redactor
+from compactor.text import counted
+
+
+def run(
+    ref: Annotated[str, typer.Argument(metavar="REF", help="A stored id or prefix, a snapshot file, or a transcript.")],
+    words: Annotated[list[str], typer.Argument(metavar="WORDS...", help="What to look for, in any letter case.")],
+    budget: Annotated[str, typer.Option(metavar="B", help="How much to print: tokens, or bytes such as 2kb.")] = "600",
+    format: FormatOption = Format.text,
+) -> None:
+    """Find dropped facts, and earlier messages and tool output."""
+    search, room, project = Search(words), Room(Budget.parse(budget)), inputs.current_project()
+    snapshot = None if inputs.is_transcript(ref) else inputs.resolve(ref)
+    if snapshot is None:
+        search.read(in_events(inputs.open_transcript(ref).events()))
+        is_whole = True
+    else:
+        is_whole = _search_transcript(search, snapshot, ref, project)
+        search.read(in_facts(snapshot))
+    found = search.results(_redactor(snapshot, project))
+    shown = _within(room, found)
+    if format == "json":
+        passages = [asdict(passage) for passage in shown]
+        emit_json({"passages": passages, "more": len(found) - len(shown), "searched_transcript": is_whole})
+    elif shown:
+        emit(_text(shown))
+    if len(shown) < len(found):
+        tell(f"{counted(len(found) - len(shown), 'more passage')} found; add words, or raise --budget.")
+    elif not found:
+        tell("Nothing found.")
+
+
+def _search_transcript(search: Search, snapshot: Snapshot, ref: str, project: Path) -> bool:
+    path = Path(snapshot.transcript)
+    if not os.path.isfile(path):
+        problem = f"The transcript {path} is gone" if snapshot.transcript else "The snapshot has no transcript file"
+    elif inputs.is_snapshot_file(ref) and not _belongs_to(project, snapshot):
+        problem = f"The transcript {path} is not known as this project's"
+    else:
+        try:
+            search.read(in_events(Transcript(path).events()))
+        except CompactorError as error:
+            problem = str(error)
+        else:
+            return True
+    tell(f"{problem}; searching the stored facts.")
+    return False
+
+
+def _belongs_to(project: Path, snapshot: Snapshot) -> bool:
+    """A snapshot file may have been committed by anyone, and may name any transcript."""
+    path = Path(snapshot.transcript)
+    return path.resolve().is_relative_to(project) or bool(inputs.stored_of(path, project))
+
+
+def _redactor(snapshot: Snapshot | None, project: Path) -> Redactor:
+    """The project's patterns, and those of a policy that the hook was given by name."""
+    root = Path(snapshot.memory_scope) if snapshot and Path(snapshot.memory_scope) in project.parents else project
+    policy = find_policy(None, root)
+    if snapshot and snapshot.policy not in (policy.name, DEFAULT):
+        try:
+            return Redactor([redactor_for(policy), redactor_for(load_policy(snapshot.policy))])
+        except CompactorError as error:
+            inputs.warn([f"{error}; its redaction patterns are not applied"])
+    return redactor_for(policy)
+
+
+def _within(room: Room, passages: list[Passage]) -> list[Passage]:
+    shown: list[Passage] = []
+    for passage in passages:
+        if not room.fits_target(_text([*shown, passage])):
+            break
+        shown.append(passage)
+    return shown
+
+
+def _text(passages: list[Passage]) -> str:
+    return "".join(f'line {one.line}, {one.owner} ({one.source}): "{one.text}"\n' for one in passages)

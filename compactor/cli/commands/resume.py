@@ -1,0 +1,24 @@
+import typer
+
+from compactor.cli.inputs import current_project, warn, work_tree
+from compactor.cli.options import Format, FormatOption, RootOption
+from compactor.cli.output import emit, emit_json
+from compactor.policy.load import find_policy
+from compactor.project.resume import resume_point
+
+_FIELDS = ("kind", "owner", "text", "label", "aside")
+
+
+def run(root: RootOption = None, format: FormatOption = Format.text) -> None:
+    """Print the project's handoff, checked against the work tree. Exits 1 on drift."""
+    root = work_tree(root) or current_project()
+    point = resume_point(root, find_policy(None, root))
+    warn(point.warnings)
+    if format == "json":
+        facts = [{name: getattr(fact, name) for name in _FIELDS} for fact in point.facts]
+        drift = [one.model_dump() for one in point.drift]
+        emit_json({"replay_id": point.replay_id, "text": point.text, "facts": facts, "drift": drift})
+    else:
+        emit(point.text)
+    if point.drift:
+        raise typer.Exit(1)

@@ -1,0 +1,42 @@
+import os
+from pathlib import Path
+
+import typer
+
+from compactor.cli.inputs import current_project, project_redactor, resolve, stored_snapshots, work_tree
+from compactor.cli.options import Format, FormatOption, RefArgument, RootOption
+from compactor.cli.output import emit, emit_json, tell
+from compactor.errors import CompactorError
+from compactor.model import Snapshot
+from compactor.project.drift.compare import find_drift
+from compactor.project.drift.tree import Tree
+from compactor.project.drift.wording import lines
+from compactor.text import counted
+
+
+def run(ref: RefArgument = None, root: RootOption = None, format: FormatOption = Format.text) -> None:
+    """Say where a snapshot no longer matches its work tree. Exits 1 on drift."""
+    root, project = work_tree(root), current_project()
+    snapshot = resolve(ref, root=root or project)
+    record = snapshot.tree
+    if record is None:
+        raise CompactorError(f"{ref or snapshot.id}: was taken without a work tree; take it with --root")
+    tree = Tree(root or _own_tree(snapshot, project))
+    drift = find_drift(record, tree, project_redactor(tree.root))
+    if format == "json":
+        found = [one.model_dump() for one in drift]
+        emit_json({"id": snapshot.id, "root": str(tree.root), "files": len(record.files), "drift": found})
+    else:
+        emit("\n".join(lines(drift)) or f"No drift: {counted(len(record.files), 'file')} checked in {tree.root}.")
+    if drift:
+        raise typer.Exit(1)
+
+
+def _own_tree(snapshot: Snapshot, project: Path) -> Path:
+    """A snapshot file may come from anywhere, so the folder that it names is not followed out of this project."""
+    own = Path(os.path.realpath(snapshot.root))
+    is_stored_above = own in project.parents and stored_snapshots(own, snapshot.id, limit=1)
+    if own.is_dir() and (own.is_relative_to(project) or is_stored_above):
+        return own
+    tell(f"Checking {project}, though the snapshot was taken in {snapshot.root}; --root chooses the work tree")
+    return project

@@ -1,0 +1,1 @@
+"""State that lives with a project rather than a transcript: its work tree, pins, ledgers and handoff."""

@@ -1,0 +1,87 @@
+"""Our versioned TOML files. They may come with a cloned repository, so nothing about them is trusted."""
+
+import os
+import stat
+import tomllib
+from pathlib import Path
+from typing import Any, Final, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from compactor.disk import read_text, write_atomically
+from compactor.errors import CompactorError
+from compactor.places import inside
+
+FORMAT: Final = 1
+_LARGEST = 8 * 1024 * 1024
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+Document = TypeVar("Document", bound=BaseModel)
+
+
+def read_in(root: Path, name: str) -> str | None:
+    """The text of a file under `root`, or None if there is none."""
+    if not os.path.lexists(root / name):
+        return None
+    path = inside(root, name)
+    if not path.is_file() or path.stat().st_size > _LARGEST:
+        raise CompactorError(f"{root / name}: not a text file of at most {_LARGEST >> 20} MB")
+    return read_text(path)
+
+
+def parse(text: str, schema: type[Document], path: Path) -> Document:
+    try:
+        data = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise CompactorError(f"{path}: invalid TOML: {error}") from error
+    if isinstance(version := data.get("format"), int) and version > FORMAT:
+        raise CompactorError(f"{path}: has format {version}; upgrade compactor to read it")
+    return validate(data, schema, path)
+
+
+def validate(data: Any, schema: type[Document], path: Path) -> Document:
+    try:
+        return schema.model_validate(data)
+    except ValidationError as error:
+        faults = error.errors()
+        fault = next((fault for fault in faults if fault["type"] == "extra_forbidden"), faults[0])
+        place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
+        cause = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
+        raise CompactorError(": ".join(filter(None, [str(path), place, cause]))) from error
+
+
+def toml_of(table: dict[str, Any]) -> str:
+    import tomli_w
+
+    return tomli_w.dumps(table)
+
+
+def toml_entry(name: str, table: dict[str, Any]) -> str:
+    """One `[[name]]` entry, to be put at the end of a file whose other text stays as it is."""
+    plain = {key: value for key, value in table.items() if not isinstance(value, dict)}
+    nested = (f"[{name}.{key}]\n{toml_of(value)}" for key, value in table.items() if isinstance(value, dict))
+    return f"\n[[{name}]]\n{toml_of(plain)}{''.join(nested)}"
+
+
+def writable(root: Path, name: str) -> Path:
+    """The path, with its folder made. No link is followed: it could lead to a file that is not ours."""
+    path = root.resolve() / name
+    if inside(root, name) != path:
+        raise CompactorError(f"{path}: is reached through a link, which is never written through")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def write(path: Path, text: str) -> None:
+    """Replace a file that a team shares, keeping its permissions and line endings."""
+    mode = 0o666
+    if path.exists():
+        mode = stat.S_IMODE(path.stat().st_mode)
+        with path.open("rb") as file:
+            if b"\r" in file.read(1000):
+                text = text.replace("\n", "\r\n")
+    write_atomically(path, text.encode(), mode)

@@ -1,0 +1,110 @@
+"""Replaying a ledger's verdicts against the disk. Nothing is run."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from compactor.facts import Fact
+from compactor.project.digests import ABSENT, Digests
+from compactor.project.ledger.history import Ledger, Mark, Receipt, Step, ledger_name
+from compactor.redact import Redactor
+from compactor.text import counted
+
+Status = Literal["pending", "in-progress", "edited", "done", "verified", "stale"]
+
+_MOST_TASKS = 8
+
+
+@dataclass(frozen=True)
+class ItemStatus:
+    id: str
+    status: Status
+    reason: str
+    values: dict[str, str]
+
+    @property
+    def is_open(self) -> bool:
+        return self.status not in ("done", "verified")
+
+
+@dataclass(frozen=True)
+class PlanStatus:
+    plan: str
+    next: str | None
+    items: list[ItemStatus]
+    values: dict[str, str]  # the latest of each, whichever item set it
+
+
+def replay(ledger: Ledger, digests: Digests) -> PlanStatus:
+    inputs = ledger.inputs
+    items = [
+        ItemStatus(item, *_verdict(steps, inputs, digests), _values(steps))
+        for item, steps in ledger.steps_by_item().items()
+    ]
+    return PlanStatus(ledger.plan, next((item.id for item in items if item.is_open), None), items, _values(ledger.step))
+
+
+def _values(steps: Iterable[Step]) -> dict[str, str]:
+    return {key: value for step in steps if isinstance(step, Mark) for key, value in step.values.items()}
+
+
+def _verdict(steps: list[Mark | Receipt], inputs: list[str], digests: Digests) -> tuple[Status, str]:
+    if not steps:
+        return "pending", "not started"
+    last = steps[-1]
+    if isinstance(last, Mark) and last.action != "done":
+        return last.action, last.evidence or f"marked {last.action}"
+    if isinstance(last, Receipt) and last.exit_status:
+        return "in-progress", _outcome(last)
+    if changes := _changes(last, inputs, digests):
+        return "stale", f"{changes} since it was {'verified' if isinstance(last, Receipt) else 'done'}"
+    if isinstance(last, Receipt):
+        return "verified", _outcome(last)
+
+    # Saying "done" neither undoes a check that still holds nor hides one that failed.
+    before = next((step for step in reversed(steps) if step.action != "done"), None)
+    if isinstance(before, Receipt) and before.exit_status:
+        return "done", f"{last.evidence}, but {_outcome(before)}"
+    if isinstance(before, Receipt) and (before.artifacts, before.inputs) == (last.artifacts, last.inputs):
+        return "verified", _outcome(before)
+    return "done", last.evidence
+
+
+def _outcome(receipt: Receipt) -> str:
+    return f"`{receipt.command}` " + (f"failed with status {receipt.exit_status}" if receipt.exit_status else "passed")
+
+
+def _changes(step: Mark | Receipt, inputs: list[str], digests: Digests) -> str:
+    rests_on: list[tuple[str, str, str | None]] = [
+        ("artifact", path, digest) for path, digest in step.artifacts.items()
+    ]
+    rests_on += [("input", path, step.inputs.get(path)) for path in inputs]
+    changes = [
+        f"{role} {path} {'was added' if digest is None else 'is gone' if digests(path) == ABSENT else 'changed'}"
+        for role, path, digest in rests_on
+        if digests(path) != digest
+    ]
+    return ", ".join(changes[:3] + [f"and {len(changes) - 3} more"] * (len(changes) > 3))
+
+
+def open_tasks(status: PlanStatus, redact: Redactor) -> Iterator[Fact]:
+    """The next item, with the values that it may need, then a few of the other open ones."""
+    waiting = [item for item in status.items if item.is_open]
+    for rank, item in enumerate(waiting[:_MOST_TASKS]):
+        brief = f"{status.plan} item {item.id}: {item.status}"
+        details = [item.reason] * (item.status != "pending")
+        if rank == 0:
+            details += [f"{key}={value}" for key, value in redact.values(status.values).items()]
+        yield Fact(
+            "task",
+            f"ledger {status.plan} {item.id}",
+            "agent",
+            0,
+            redact.keep("; ".join([brief, *details]), 400),
+            worth=0.9 if rank == 0 else (0.4 if item.status == "pending" else 0.7) * 0.9**rank,
+            brief=redact.keep(brief, 200),
+            label="Ledger, next" if rank == 0 else "Ledger",
+            aside=f"of {counted(len(waiting), 'open item')}" if rank == 0 and len(waiting) > 1 else "",
+            order=rank - _MOST_TASKS,
+            path=ledger_name(status.plan),
+        )

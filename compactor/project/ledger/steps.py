@@ -1,0 +1,129 @@
+"""The three ways in which a ledger grows."""
+
+import shlex
+import shutil
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+from compactor.errors import CompactorError
+from compactor.project import git
+from compactor.project.digests import Digests
+from compactor.project.ledger.history import Init, Ledger, Mark, Receipt, append, read_ledger
+from compactor.project.paths import Portable, typed_path
+from compactor.redact import Redactor
+from compactor.text import cut, one_line
+
+_LONGEST_ID = 200
+_LONGEST_TEXT = 1000
+
+
+class Recorder:
+    """Records the steps of one plan. Paths are as typed in the working directory."""
+
+    def __init__(self, root: Path, plan: str, redact: Redactor) -> None:
+        self._root, self._plan = root, plan
+        self._portable = Portable(root, redact)
+
+    def init(self, items: Sequence[str], inputs: Sequence[Path]) -> Ledger:
+        """Start the ledger, or add to it the items and inputs that it lacks."""
+        for item in items:
+            if not 0 < len(item) <= _LONGEST_ID or item != one_line(self._portable.redact(item)):
+                raise CompactorError(f"an item's id is one line of 1 to {_LONGEST_ID} characters, with no secret")
+        paths = self._relative(inputs)
+        self._require(inputs)
+
+        def additions(ledger: Ledger) -> Init | None:
+            new_items, new_inputs = _without(items, ledger.items), _without(paths, ledger.inputs)
+            return Init(action="init", items=new_items, inputs=new_inputs) if new_items or new_inputs else None
+
+        return append(self._root, self._plan, additions)
+
+    def mark(
+        self,
+        item: str,
+        status: Literal["in-progress", "edited", "done"],
+        evidence: str,
+        artifacts: Sequence[Path],
+        values: dict[str, str],
+    ) -> Ledger:
+        read_ledger(self._root, self._plan).artifacts_of(item)
+        evidence, paths = self._text(evidence), self._relative(artifacts)
+        if status == "done" and not evidence:
+            raise CompactorError(f"item {item}: done needs --evidence; `ledger check` verifies by running a command")
+        if status == "done":
+            self._require(artifacts)
+        if any(len(key) + len(value) > _LONGEST_TEXT for key, value in values.items()):
+            raise CompactorError(f"--set takes up to {_LONGEST_TEXT} characters; put more in an artifact")
+        kept = {key: self._portable(value) for key, value in self._portable.redact.values(values).items()}
+
+        def step(ledger: Ledger) -> Mark:
+            hashes = self._hashes([*ledger.artifacts_of(item), *paths])
+            inputs = self._hashes(ledger.inputs if status == "done" else [])
+            return Mark(action=status, item=item, evidence=evidence, values=kept, artifacts=hashes, inputs=inputs)
+
+        return append(self._root, self._plan, step)
+
+    def check(self, item: str, artifacts: Sequence[Path], command: Sequence[str], output: BinaryIO) -> Ledger:
+        """Run the command, without holding the lock. It rests on the inputs before it and the artifacts after it."""
+        before = read_ledger(self._root, self._plan)
+        before.artifacts_of(item)
+        paths, inputs, revision = self._relative(artifacts), self._hashes(before.inputs), git.head(self._root)
+        exit_status, digest = _run(command, output)
+        if exit_status == 0:
+            self._require(artifacts)
+
+        def receipt(ledger: Ledger) -> Receipt:
+            return Receipt(
+                action="check",
+                item=item,
+                command=self._text(shlex.join(map(self._portable.redact, command))),
+                exit_status=exit_status,
+                output_sha256=digest,
+                revision=revision,
+                artifacts=self._hashes([*ledger.artifacts_of(item), *paths]),
+                inputs=inputs,
+            )
+
+        return append(self._root, self._plan, receipt)
+
+    def _text(self, text: str) -> str:
+        return cut(one_line(self._portable(text)), _LONGEST_TEXT)
+
+    def _relative(self, paths: Sequence[Path]) -> list[str]:
+        return [typed_path(self._root, path) for path in paths]
+
+    def _hashes(self, paths: Sequence[str]) -> dict[str, str]:
+        digests = Digests(self._root)
+        return {path: digests(path) for path in paths}
+
+    def _require(self, paths: Sequence[Path]) -> None:
+        """A mistyped path would never change, and so would never make its item stale."""
+        for path in paths:
+            if not (path.is_file() or path.is_dir()):
+                raise CompactorError(f"{path}: no such file or folder; nothing was recorded")
+
+
+def _without(wanted: Sequence[str], present: Sequence[str]) -> list[str]:
+    known = set(present)
+    return [entry for entry in dict.fromkeys(wanted) if entry not in known]
+
+
+def _run(command: Sequence[str], output: BinaryIO) -> tuple[int, str]:
+    """The exit status and a digest of the output, which is passed on as it comes."""
+    digest = sha256()
+    try:
+        words = [shutil.which(command[0]) or command[0], *command[1:]]  # Windows finds npm.cmd only by its full name
+        process = subprocess.Popen(words, bufsize=0, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    except OSError as error:
+        raise CompactorError(f"{command[0]}: cannot run: {error.strerror}") from error
+    with process:
+        while process.stdout and (chunk := process.stdout.read(65536)):
+            digest.update(chunk)
+            with suppress(BrokenPipeError):  # `| head` must not cost the receipt
+                output.write(chunk)
+                output.flush()
+    return process.returncode, digest.hexdigest()

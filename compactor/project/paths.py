@@ -1,0 +1,63 @@
+"""Paths as they are committed: relative to the project, with forward slashes."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from compactor.places import inside
+from compactor.redact import Redactor
+
+# A path is told from a route such as /api/users by its first folder.
+_SYSTEM_FOLDERS = (
+    "home Users root tmp var etc usr opt srv mnt media private Volumes Library Applications nix run bin "
+    "workspace workspaces"
+).split()
+_START = r"(?:(?<![\w.~/\\*)}\]-])|(?<=file://)|(?<= -[A-Za-z]))"
+_NAME = r"""[^\s/\\"'`<>|;,:()\[\]]+"""
+
+
+def is_relative(path: str) -> bool:
+    return bool(path) and not re.match(r"[/\\~]|[A-Za-z]:[/\\]", path) and ".." not in re.split(r"[/\\]", path)
+
+
+def _relative(path: str) -> str:
+    if not is_relative(path):
+        raise ValueError(f"{path!r} leads outside the project")
+    return path
+
+
+ProjectPath = Annotated[str, AfterValidator(_relative)]
+
+
+def typed_path(root: Path, typed: Path) -> str:
+    """A path that was typed in the working directory."""
+    return inside(root, typed.absolute()).relative_to(root.resolve()).as_posix()
+
+
+class Portable:
+    """Makes text fit to commit: no secret, and no path of this machine."""
+
+    def __init__(self, root: Path, redact: Redactor) -> None:
+        self.redact = redact
+        self._root = str(root)
+
+    def __call__(self, text: str) -> str:
+        text = self.redact(text)
+        if len(Path(self._root).parts) > 1:
+            root = _START + re.escape(self._root)
+            text = re.sub(rf"{root}[/\\](?=[\w.])", "", text)
+            text = re.sub(rf"{root}(?![\w-]|\.\w)", ".", text)
+        return re.sub(rf"{_START}(/(?!/)|[A-Za-z]:[/\\]+|\\\\)({_NAME})((?:[/\\]+{_NAME})+)", _shortened, text)
+
+
+def _shortened(path: re.Match[str]) -> str:
+    start, top, rest = path.groups()
+    if start == "/" and (top == "dev" or not (top in _SYSTEM_FOLDERS or os.path.isdir(f"/{top}"))):
+        return path[0]
+    parts = re.split(r"[/\\]+", rest)[1:]
+    if top in ("home", "Users"):
+        return "/".join(["~", *parts[1:]])
+    return f"…/{parts[-1]}"

@@ -1,0 +1,77 @@
+"""A handoff as its next reader needs it: with the project's present rules and tasks, and checked against the tree."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from compactor.errors import CompactorError
+from compactor.facts import KINDS, Fact
+from compactor.model import Drift
+from compactor.policy.models import Policy
+from compactor.policy.patterns import redactor_for
+from compactor.project import small
+from compactor.project.drift.compare import find_drift
+from compactor.project.drift.tree import Tree
+from compactor.project.drift.wording import lines
+from compactor.project.handoff import HANDOFF, HandedFact, read_handoff
+from compactor.project.standing import standing_facts
+from compactor.redact import Redactor
+from compactor.text import counted, one_line
+
+_LONGEST = 2000
+
+
+@dataclass(frozen=True)
+class ResumePoint:
+    replay_id: str
+    text: str
+    facts: list[Fact]
+    drift: list[Drift]
+    warnings: list[str]
+
+
+def resume_point(root: Path, policy: Policy) -> ResumePoint:
+    redact, handoff = redactor_for(policy), read_handoff(root)
+    warnings: list[str] = []
+    if handoff is None:
+        source, replay_id, drift, handed = small.small_name("handoff"), "", [], _small_handoff(root)
+        verdict = ["That file records no work tree, so nothing was checked."]
+    else:
+        source, replay_id, handed = HANDOFF, handoff.replay_id, handoff.facts
+        drift = find_drift(handoff.tree, Tree(root), redact)
+        checked = f"No drift: {counted(len(handoff.tree.files), 'file')} checked."
+        verdict = ["## Changed since the handoff", *lines(drift)] if drift else [checked]
+        if handoff.tree.branch:
+            verdict.insert(0, redact.keep(f"Made on branch {handoff.tree.branch} at {handoff.tree.head[:12]}.", 200))
+        if replay_id != handoff.content_id:
+            warnings.append(f"{root / HANDOFF}: its replay id does not match its content; it has been edited")
+    facts = standing_facts(root, redact, warnings) + [_as_fact(fact, source, redact) for fact in handed]
+    opening = f"Handoff from {source}: an earlier agent's record. Newer messages override it."
+    text = "\n".join([opening, *verdict, *_sections(facts, policy)])
+    return ResumePoint(replay_id, text, facts, drift, warnings)
+
+
+def _small_handoff(root: Path) -> list[HandedFact]:
+    found = small.read_part(root, "handoff", small.Handoff)
+    if found is None:
+        raise CompactorError(f"{root / HANDOFF}: no handoff; `compactor handoff` writes one")
+    steps = [HandedFact(id=step, kind="task", owner="agent", text=step) for step in found.resume.next_steps]
+    return [HandedFact(id="summary", kind="note", owner="agent", text=found.summary), *steps]
+
+
+def _as_fact(handed: HandedFact, source: str, redact: Redactor) -> Fact:
+    """Anyone can commit a file, so what it says that a user said is the project's word, not this user's."""
+    text, label, aside = (redact.keep(words, _LONGEST) for words in (handed.text, handed.label, handed.aside))
+    owner = "project" if handed.owner == "user" or handed.kind == "constraint" else handed.owner
+    fact = Fact(redact.keep(handed.kind, 40), handed.id, owner, 0, text, 1, label=label, aside=aside, path=source)
+    return replace(fact, quoted=owner != "tool" and handed.kind != "file")
+
+
+def _sections(facts: list[Fact], policy: Policy) -> list[str]:
+    place = {kind: index for index, kind in enumerate(KINDS)}
+    sections: dict[str, list[str]] = {}
+    for fact in sorted(facts, key=lambda fact: place.get(fact.kind, len(place))):
+        title = f"Rules in {fact.path}" if fact.kind == "constraint" else policy.titles.get(fact.kind, fact.kind)
+        words = f'"{fact.text}"' if fact.quoted else fact.text
+        line = f"- {fact.label}{': ' * bool(fact.label)}{words}{f' ({fact.aside})' if fact.aside else ''}"
+        sections.setdefault(one_line(title), []).append(line)
+    return [line for title, found in sections.items() for line in (f"## {title}", *found)]

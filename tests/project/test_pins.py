@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import pytest
+
+PINS = Path(".compactor/pins.toml")
+
+
+def test_a_pin_is_the_projects_rule_until_it_is_forgotten(shop, cli, report):
+    pin = report("pin", "Use tabs.")["id"]
+    assert report("pin", "Use tabs.")["new"] is False
+    assert '## Rules in .compactor/pins.toml\n- "Use tabs."' in shop.hook().save().text
+    assert cli("forget", pin).returncode == 0
+    assert "Use tabs" not in shop.hook().save().text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_peoples_comments_stay(cli, report, encoding):
+    PINS.parent.mkdir()
+    PINS.write_text(
+        "# ours\n[[pin]]\ntext = 'One.'\n\n# why two\n[[pin]]\ntext = 'Two.' # yes", encoding, newline="\r\n"
+    )
+    cli("pin", "Three.")
+    cli("forget", report("pin", "One.")["id"])
+    assert PINS.read_text() == "# ours\n# why two\n[[pin]]\ntext = 'Two.' # yes\n\n[[pin]]\ntext = \"Three.\"\n"
+
+
+def test_a_forgotten_fact_stays_out_of_later_snapshots(shop, cli, refused):
+    shop.session.user("Always use tabs for indentation.").agent("Fine.").user("Now fix the checkout page.")
+    rule = next(fact for fact in shop.hook().save().facts if fact.kind == "constraint" and "tabs" in fact.text)
+    assert cli("forget", rule.id).returncode == 0
+    shop.session.compact().user("and the receipt")
+    assert "tabs" not in shop.hook().save().text
+    cli("forget", "--undo", rule.id)
+    assert "tabs" in shop.hook().save().text
+    refused("forget", "deadbeef")
