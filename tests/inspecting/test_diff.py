@@ -46,6 +46,8 @@ def test_transcripts_and_snapshot_files(cli, project):
         result = cli("diff", *pair)
         assert result.returncode == 1 and "+ added      write      done: send_mail" in result.stdout
     assert cli("diff", "a.json", "b.toml", "--exit-zero").returncode == 0
+    for command in (["diff", "a.json", "b.toml"], ["explain", "a.json"]):
+        assert "already packed" in cli(*command, "--budget", "100").stderr
 
 
 def test_two_stored_snapshots(cli, spawn, project):

@@ -5,6 +5,7 @@ import typer
 from compactor.cli.inputs import current_project, open_transcript, resolve
 from compactor.cli.options import DiffFormat
 from compactor.cli.output import emit, emit_coloured, emit_json
+from compactor.cli.refs import is_transcript
 from compactor.errors import CompactorError
 from compactor.inspecting.diff import Diff, compare
 from compactor.inspecting.trials import Setup, diff_tests, diff_transcripts
@@ -50,6 +51,8 @@ def _diffs(refs: list[str], policies: list[str], budgets: list[str]) -> list[Dif
         )
     if len(refs) != 2:
         raise CompactorError("diff: expected two snapshots or transcripts, or --policy or --budget twice")
+    if (policies or budgets) and not any(map(is_transcript, refs)):
+        raise CompactorError("diff: --policy and --budget need a transcript, as a file; a snapshot is already packed")
     first, second = (resolve(ref, new_policy, new_budget) for ref in refs)
     return [compare(first, second, " → ".join(refs))]
 

@@ -3,6 +3,8 @@ from collections import Counter
 from compactor.cli.inputs import resolve
 from compactor.cli.options import BudgetOption, Format, FormatOption, PolicyOption, RefArgument
 from compactor.cli.output import emit, emit_json, emit_table
+from compactor.cli.refs import is_transcript
+from compactor.errors import CompactorError
 from compactor.inspecting.diff import shown
 from compactor.model import FactReport, Snapshot
 from compactor.text import counted, one_line
@@ -17,6 +19,10 @@ def run(
     format: FormatOption = Format.text,
 ) -> None:
     """Show every fact: its tier, cost and source line, whether it was kept, and why."""
+    if (policy or budget) and not is_transcript(ref):
+        raise CompactorError(
+            "explain: --policy and --budget need a transcript, as a file; a snapshot is already packed"
+        )
     snapshot = resolve(ref, policy, budget)
     if format == "json":
         emit_json(snapshot.model_dump(mode="json", include=_FIELDS))
