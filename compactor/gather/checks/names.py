@@ -24,12 +24,12 @@ def short_name(test: str) -> str:
     return _parts(test)[-1]
 
 
-def listed(tests: list[str], with_suites: bool) -> list[str]:
+def listed(tests: list[str]) -> list[str]:
     """A sentence such as "works when empty" needs its suite, once. An identifier does not."""
     names, last_suite = [], ""
     for test in tests:
         *suites, name = _parts(test)
-        suite = suites[-1] if with_suites and suites and " " in name.partition("[")[0] else ""
+        suite = suites[-1] if suites and " " in name.partition("[")[0] else ""
         names.append(f"{suite} › {name}" if suite not in ("", last_suite) and not file_of(suite) else name)
         last_suite = suite
     return names

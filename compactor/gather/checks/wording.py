@@ -1,5 +1,6 @@
 """Failures and other outcomes as facts."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from compactor.facts import Evidence, Fact
@@ -53,9 +54,16 @@ def _key(run: Run, context: Context) -> str:
 
 
 def _worded(failure: Failure, context: Context, is_brief: bool) -> str:
-    error = cut(_local(failure.error, context), 90 if is_brief else 150)
+    error = _heart(_local(failure.error, context), 90 if is_brief else 150)
     parts = [_command(failure.run, context, 50 if is_brief else 80), _what_failed(failure, is_brief), error]
     return ": ".join(filter(None, parts))
+
+
+def _heart(error: str, limit: int) -> str:
+    """A long line that wraps another error is cut at the front, so that the cause survives."""
+    if len(error) > limit and (cause := re.search(r"(?<=.{40} )\w*(?:Error|Exception): ", error)):
+        error = "…" + error[cause.start() :]
+    return cut(error, limit)
 
 
 def _what_failed(failure: Failure, is_brief: bool) -> str:
@@ -68,7 +76,7 @@ def _what_failed(failure: Failure, is_brief: bool) -> str:
     rest = f" +{more}" if more else ""
     if failure.run.sort == "merge":
         return f"conflicts in {', '.join(tests)}{rest}"
-    names = [cut(name, 60 if is_brief else 90) for name in listed(tests, with_suites=not is_brief)]
+    names = [cut(name, 60 if is_brief else 90) for name in listed(tests)]
     shown = ", ".join(names) + rest
     files = {base_name(file_of(test)) for test in failure.tests}
     if not is_brief and len(files) == 1 and (file := files.pop()) not in failure.run.text + shown + failure.error:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from compactor.gather.paths import is_within, parent
 
-CROWD = 40
-_FOLDER_WEIGHT = 8  # a few crowded folders make their parent a crowd
+CROWD = 60
+_FOLDER_WEIGHT = 12  # a few crowded folders make their parent a crowd
 
 
 def crowds(paths: Iterable[str], root: str) -> dict[str, list[str]]:

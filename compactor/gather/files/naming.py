@@ -1,7 +1,7 @@
 """How a path is shown, and how much a file in that place matters."""
 
 from compactor.gather.context import Context
-from compactor.gather.paths import base_name, is_absolute, is_temporary, is_within, join, relative
+from compactor.gather.paths import base_name, is_absolute, is_temporary, is_within, join, parent, relative
 
 _LONG_PATH = 32
 _MADE_BY_TOOLS = frozenset(
@@ -41,4 +41,5 @@ def shortened(path: str) -> str:
 
 
 def former_name(old: str, new: str, roots: tuple[str, ...]) -> str:
-    return relative(old, new.rpartition("/")[0], *roots)
+    name = relative(old, parent(new), *roots)
+    return shortened(name) or name

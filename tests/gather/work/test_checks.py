@@ -251,6 +251,12 @@ def test_ci_says_when_newer_code_was_pushed():
     assert session.shown("failure") == ["`gh pr checks 7`: lint (pushed since)"]
 
 
+def test_the_brief_form_keeps_the_suite_and_the_cause():
+    wrapped = "Error: could not prepare the fixtures for this run, so it will go on without them: TypeError: no cart"
+    [fact] = Session().run("jest", JEST_FAILED + wrapped, 1).facts("failure")
+    assert fact.brief == "`jest`: cart › adds up: …TypeError: no cart"
+
+
 def test_a_pass_says_when_it_is_out_of_date():
     session = Session().run("pytest tests/test_tax.py", PASSED).run("pytest", PASSED, time="2025-01-01T10:00:00Z")
     assert session.touch("shop/cart.py").shown("check") == ["passed: `pytest` (cart.py edited since)"]
