@@ -2,10 +2,9 @@ from typing import Annotated
 
 import typer
 
-from compactor.cli.inputs import current_project, open_transcript, resolve
+from compactor.cli.inputs import current_project, is_transcript, open_transcript, resolve
 from compactor.cli.options import DiffFormat
 from compactor.cli.output import emit, emit_coloured, emit_json
-from compactor.cli.refs import is_transcript
 from compactor.errors import CompactorError
 from compactor.inspecting.diff import Diff, compare
 from compactor.inspecting.trials import Setup, diff_tests, diff_transcripts

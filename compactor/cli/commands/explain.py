@@ -1,9 +1,8 @@
 from collections import Counter
 
-from compactor.cli.inputs import resolve
+from compactor.cli.inputs import is_transcript, resolve
 from compactor.cli.options import BudgetOption, Format, FormatOption, PolicyOption, RefArgument
 from compactor.cli.output import emit, emit_json, emit_table
-from compactor.cli.refs import is_transcript
 from compactor.errors import CompactorError
 from compactor.inspecting.diff import shown
 from compactor.model import FactReport, Snapshot
