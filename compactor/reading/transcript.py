@@ -33,6 +33,7 @@ class Transcript:
         self.position = Position()
         self.reader: Reader | None = None
         self.partial = False
+        self._stopped_cleanly = False  # time ran out between two records, with no rewind pending
         self._first_line = 1
         self._included_by: tuple[Path, ...] = ()
         self._part = Include(0, "")
@@ -48,6 +49,14 @@ class Transcript:
         lost = f"the history before this file is left out: {self.position.lost_history}"
         return [f"{self.name}: {warning}"] * bool(skipped) + [f"{self.name}: {lost}"] * bool(self.position.lost_history)
 
+    @property
+    def can_go_on(self) -> bool:
+        """Whether a later reading could start from `position`."""
+        return not self.position.is_list and (not self.partial or self._stopped_cleanly)
+
+    def go_on_from(self, format: str, position: Position, reader: Reader) -> None:
+        self.format, self.position, self.reader = format, position, reader
+
     def events(self) -> Iterator[Event]:
         """The live events after `position`. After a rewind they start again, behind a `Restart`."""
         resumed = self.reader is not None
@@ -61,6 +70,9 @@ class Transcript:
                     yield from self._live_events(undone)
                 return
             yield from self._expand(signal)
+            if self.partial:  # in an included file
+                return
+        self._stopped_cleanly = True
 
     def _live_events(self, undone: set[int]) -> Iterator[Event]:
         for signal in self._signals(restart=True):

@@ -1,0 +1,125 @@
+"""Where the last read of a transcript stopped, and what it had gathered, so that the next reads only what is new.
+
+This is only a cache. Whenever there is doubt, or it cannot be read or written, the transcript is read from the top.
+"""
+
+import json
+import os
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from hashlib import sha256
+from pathlib import Path
+from typing import IO, Any
+
+from pydantic import TypeAdapter
+
+import compactor
+from compactor.disk import make_private_folder, write_atomically
+from compactor.errors import CompactorError
+from compactor.gather.saving import dump_state, load_state
+from compactor.gather.state import State
+from compactor.places import state_folder
+from compactor.policy.models import Policy
+from compactor.reading.formats import reader_class
+from compactor.reading.records import Position
+from compactor.reading.transcript import Transcript
+
+SMALLEST = 1 << 20  # bytes; a shorter transcript is read faster than a bookmark is
+
+_HASHED_WHOLE = 16 << 20  # of a longer file, the two ends and evenly spread samples are compared
+_END, _SAMPLE, _SAMPLES = 1 << 20, 4096, 1024
+
+
+class Bookmark:
+    def __init__(self, transcript: Transcript, policy: Policy) -> None:
+        self._transcript, self._policy = transcript, policy
+        self._source = transcript.source if isinstance(transcript.source, Path) else None
+
+    def open(self) -> State | None:
+        """Move the transcript to where the last read stopped, and return what was gathered up to there."""
+        if self._source is None:
+            return None
+        with suppress(OSError, ValueError, KeyError, TypeError, CompactorError):
+            saved = json.loads(_path_for(self._source).read_bytes())
+            position = Position(**saved["position"])
+            if saved["stamp"] == self._stamp(self._source, position.offset) and not _is_edited(self._source, saved):
+                reader = TypeAdapter(reader_class(saved["host"])).validate_python(saved["reader"])
+                state = load_state(saved["state"])
+                self._transcript.go_on_from(saved["host"], position, reader)
+                return state
+        return None
+
+    def keep(self, state: State) -> None:
+        transcript = self._transcript
+        if self._source is None or not transcript.can_go_on or transcript.position.offset < SMALLEST:
+            return
+        if lineage := getattr(transcript.reader, "lineage", None):
+            lineage.trim()
+        with suppress(OSError, CompactorError):
+            path, status = _path_for(self._source), self._source.stat()
+            saved = {
+                "stamp": self._stamp(self._source, transcript.position.offset),
+                "size": status.st_size,
+                "modified": status.st_mtime_ns,
+                "host": transcript.format,
+                "position": asdict(transcript.position),
+                "reader": asdict(transcript.reader),  # type: ignore[call-overload]
+                "state": dump_state(state, self._policy),
+            }
+            make_private_folder(path.parent)
+            write_atomically(path, json.dumps(saved).encode())
+            os.utime(path, (time.time(), time.time() + self._policy.retention.days * 86_400))  # its expiry
+
+    def _stamp(self, source: Path, offset: int) -> str:
+        """Everything that the gathered state depends on: our code, the policy, and the bytes read so far."""
+        digest = sha256(f"{_code_version()}{self._policy.model_dump_json(exclude={'budget'})}".encode())
+        with source.open("rb") as file:
+            status = os.fstat(file.fileno())
+            if status.st_size < offset or not file.read(8).removeprefix(b"\xef\xbb\xbf").startswith(b'{"'):
+                raise CompactorError("offsets only point into plain JSON Lines")
+            digest.update(str(status.st_ino).encode())
+            for start, size in _parts(offset):
+                digest.update(_read(file, start, size))
+        return digest.hexdigest()
+
+
+def sweep_bookmarks(everything: bool = False) -> None:
+    """Delete those that have expired."""
+    with suppress(OSError):
+        for path in list((state_folder() / "cache").glob("*.json")):
+            if everything or path.stat().st_mtime < time.time():
+                path.unlink(missing_ok=True)
+
+
+def _path_for(source: Path) -> Path:
+    return state_folder() / "cache" / f"{sha256(os.fsencode(source.absolute())).hexdigest()[:24]}.json"
+
+
+def _is_edited(source: Path, saved: dict[str, Any]) -> bool:
+    """It was written to without growing, so something was changed in place."""
+    status = source.stat()
+    return status.st_size <= saved["size"] and status.st_mtime_ns != saved["modified"]
+
+
+def _parts(length: int) -> list[tuple[int, int]]:
+    if length <= _HASHED_WHOLE:
+        return [(start, min(_END, length - start)) for start in range(0, length, _END)]
+    samples = [(start, _SAMPLE) for start in range(_END, length - _END, length // _SAMPLES)]
+    return [(0, _END), *samples, (length - _END, _END)]
+
+
+def _read(file: IO[bytes], start: int, size: int) -> bytes:
+    file.seek(start)
+    return file.read(size)
+
+
+def _code_version() -> str:
+    """A checkout changes without a new version number, so the files' own sizes and times stand for it."""
+    sources = (
+        os.stat(os.path.join(folder, name))
+        for folder, _, names in sorted(os.walk(Path(compactor.__file__).parent))
+        for name in sorted(names)
+        if name.endswith(".py")
+    )
+    return compactor.__version__ + str([(status.st_size, status.st_mtime_ns) for status in sources])

@@ -1,0 +1,143 @@
+"""The cache saves work and never changes the output."""
+
+import json
+import os
+import shutil
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from compactor.flow import Occasion, take_snapshot
+from compactor.hook import bookmark
+from compactor.hook.bookmark import Bookmark, sweep_bookmarks
+from compactor.places import state_folder
+from compactor.policy.load import load_policy
+from compactor.reading.transcript import Transcript
+from tests.claude_session import ClaudeSession
+
+CODING = load_policy("coding")
+FAILED = "FAILED tests/test_a.py::test_sum - assert 1 == 2\n1 failed in 0.1s"
+
+
+def rewind(session):
+    prompts = [record for record in session.records if isinstance(record.get("message", {}).get("content"), str)]
+    session.parent = prompts[-1]["parentUuid"]
+    session.user("Write the changelog instead.")
+
+
+STEPS = [
+    lambda s: s.user("Never edit the schema. Add totals to the report."),
+    lambda s: s.user("You can edit the schema now."),
+    lambda s: s.user("yes"),
+    lambda s: s.agent("The cause is a stale cache. Want me to clear the report cache on save?"),
+    lambda s: s.edit("report.py", "def totals(): ..."),
+    lambda s: s.bash("API_TOKEN=abc123def456 pytest -q | tail", FAILED),
+    lambda s: s.bash("pytest -q", "3 passed in 0.1s"),
+    lambda s: s.bash("git switch -c totals && gh pr create", "https://github.com/acme/shop/pull/7"),
+    lambda s: s.tool("mcp__crm__create_ticket", {"title": "Totals", "token": "t0k3n-value"}, '{"id": "T-9"}'),
+    lambda s: s.tool("TodoWrite", {"todos": [{"content": "Write docs", "status": "pending"}]}),
+    lambda s: s.call("Bash", {"command": "git push"}),
+    lambda s: s.compact('Standing instructions:\n- "Add totals to the report"'),
+    rewind,
+]
+
+
+@pytest.fixture(autouse=True)
+def small_files_too(monkeypatch):
+    monkeypatch.setattr(bookmark, "SMALLEST", 0)
+    monkeypatch.setattr("compactor.reading.lineage._KEPT_BETWEEN_READS", 3)
+
+
+def cached(path, policy=CODING, deadline=None):
+    """The snapshot, and whether the read went on from a bookmark."""
+    transcript = Transcript(path, deadline=deadline)
+    mark = Bookmark(transcript, policy)
+    saved = mark.open()
+    snapshot, state = take_snapshot(transcript, policy, Occasion(), saved)
+    mark.keep(state)
+    return snapshot, saved is not None
+
+
+def fresh(path):
+    return take_snapshot(Transcript(path), CODING, Occasion())[0]
+
+
+def begun():
+    return ClaudeSession().user("Start on the report. Always round down.").agent("Started.")
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(STEPS), max_size=12), st.lists(st.floats(0.2, 1), min_size=1, max_size=3))
+def test_reading_in_parts_gives_what_reading_whole_does(project, steps, stops):
+    shutil.rmtree(state_folder(), ignore_errors=True)
+    session = begun()
+    for step in steps:
+        step(session)
+    path = session.write(project / "session.jsonl")
+    whole, first_line = path.read_bytes(), len(json.dumps(session.records[0]))
+    for stop in [*sorted(stops), 1]:
+        path.write_bytes(whole[: max(first_line, int(len(whole) * stop))])
+        assert cached(path)[0] == fresh(path)
+
+
+def test_an_appended_file_is_not_read_again(project, monkeypatch):
+    session = begun()
+    path = session.write(project / "session.jsonl")
+    cached(path)
+    session.user("Now add a chart.").write(path)
+    lines = []
+    monkeypatch.setattr(
+        "compactor.reading.records.parse_line", lambda raw: lines.append(raw) or ([json.loads(raw)], None)
+    )
+    snapshot, _ = cached(path)
+    assert len(lines) == 1
+    assert "Always round down." in snapshot.text
+    assert "Now add a chart." in snapshot.text
+
+
+@pytest.mark.parametrize("more", [b"", b"\n"])
+def test_a_rewritten_file_is_read_again(project, more):
+    path = begun().write(project / "session.jsonl")
+    cached(path)
+    path.write_bytes(path.read_bytes().replace(b"round down", b"round even") + more)
+    assert "Always round even." in cached(path)[0].text
+
+
+def test_another_policy_or_other_code_starts_again(project, monkeypatch):
+    path = begun().write(project / "session.jsonl")
+    cached(path)
+    assert cached(path, CODING.with_budget(300))[1]
+    assert not cached(path, load_policy("support"))[1]
+    monkeypatch.setattr("compactor.__version__", "99")
+    assert not cached(path, load_policy("support"))[1]
+
+
+@pytest.mark.parametrize("damage", [b"", b"[]", b'{"position": 3}', b"\xff"])
+def test_a_damaged_bookmark_is_ignored(project, damage):
+    path = begun().write(project / "session.jsonl")
+    cached(path)
+    [file] = (state_folder() / "cache").iterdir()
+    file.write_bytes(damage)
+    assert cached(path) == (fresh(path), False)
+
+
+def test_a_read_that_ran_out_of_time_says_so_and_the_next_goes_on(project):
+    path = begun().user("Now add a chart.").write(project / "session.jsonl")
+    partial, _ = cached(path, deadline=time.monotonic() - 1)
+    assert "partial" in partial.text
+    assert "Always round down." in partial.text
+    assert cached(path) == (fresh(path), True)
+
+
+def test_a_bookmark_is_private_and_expires_with_retention(project):
+    cached(begun().write(project / "session.jsonl"))
+    [file] = (state_folder() / "cache").iterdir()
+    assert file.stat().st_mode & 0o077 == 0
+    assert round((file.stat().st_mtime - time.time()) / 86_400) == CODING.retention.days
+    sweep_bookmarks()
+    assert file.exists()
+    os.utime(file, (0, time.time() - 1))
+    sweep_bookmarks()
+    assert not file.exists()
