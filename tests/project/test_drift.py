@@ -111,6 +111,7 @@ def test_a_branch_drifts_unless_the_agent_switched(shop, drift):
     shop.commit()
     shop.hook().save()
     shop.git("checkout", "-b", "hotfix")
+    shop.bash("git checkout -- README.md")
     assert "now on branch hotfix, not main" in shop.hook().deliver().text
     assert drift() == [("branch", "the work tree", "hotfix")]
     shop.bash("git checkout hotfix")
@@ -161,3 +162,16 @@ def test_files_that_were_only_read_or_are_folded_into_a_folder_are_watched(shop,
     shop.write("locale/3.po", "b")
     shop.write("notes.md", "b")
     assert {("changed", "locale/3.po", ""), ("changed", "notes.md", "")} <= set(drift())
+
+
+def test_a_snapshot_file_is_checked_against_its_own_tree_unless_it_came_with_another_project(
+    shop, cli, tmp_path, monkeypatch
+):
+    text = cli("snapshot", shop.saved(), "--root", ".", "--format", "json").stdout
+    (tmp_path / "other").mkdir()
+    monkeypatch.chdir(tmp_path / "other")
+    (tmp_path / "other/s.json").write_text(text)
+    assert cli("verify", "s.json").returncode == 0
+    os.mkdir(".compactor")
+    assert "shop/cart.py: gone from disk" in cli("verify", "s.json").stdout
+    assert cli("verify", "s.json", "--root", shop.root).returncode == 0

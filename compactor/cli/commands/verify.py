@@ -3,11 +3,12 @@ from pathlib import Path
 
 import typer
 
-from compactor.cli.inputs import current_project, project_redactor, resolve, stored_snapshots, work_tree
+from compactor.cli.inputs import current_project, is_snapshot_file, project_redactor, resolve, work_tree
 from compactor.cli.options import Format, FormatOption, RefArgument, RootOption
 from compactor.cli.output import emit, emit_json, tell
 from compactor.errors import CompactorError
 from compactor.model import Snapshot
+from compactor.places import is_project
 from compactor.project.drift.compare import find_drift
 from compactor.project.drift.tree import Tree
 from compactor.project.drift.wording import lines
@@ -21,7 +22,7 @@ def run(ref: RefArgument = None, root: RootOption = None, format: FormatOption =
     record = snapshot.tree
     if record is None:
         raise CompactorError(f"{ref or snapshot.id}: was taken without a work tree; take it with --root")
-    tree = Tree(root or _own_tree(snapshot, project))
+    tree = Tree(root or _own_tree(snapshot, ref, project))
     drift = find_drift(record, tree, project_redactor(tree.root))
     if format == "json":
         found = [one.model_dump() for one in drift]
@@ -32,11 +33,11 @@ def run(ref: RefArgument = None, root: RootOption = None, format: FormatOption =
         raise typer.Exit(1)
 
 
-def _own_tree(snapshot: Snapshot, project: Path) -> Path:
-    """A snapshot file may come from anywhere, so the folder that it names is not followed out of this project."""
+def _own_tree(snapshot: Snapshot, ref: str | None, project: Path) -> Path:
+    """A snapshot file within a project may have been committed, so the folder that it names must not lead outside."""
     own = Path(os.path.realpath(snapshot.root))
-    is_stored_above = own in project.parents and stored_snapshots(own, snapshot.id, limit=1)
-    if own.is_dir() and (own.is_relative_to(project) or is_stored_above):
+    is_shared = ref and is_snapshot_file(ref) and is_project(project) and Path(ref).absolute().is_relative_to(project)
+    if os.path.isdir(own) and (own.is_relative_to(project) or not is_shared):
         return own
     tell(f"Checking {project}, though the snapshot was taken in {snapshot.root}; --root chooses the work tree")
     return project

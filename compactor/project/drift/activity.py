@@ -13,7 +13,10 @@ from compactor.gather.context import keep_latest
 
 SLACK = 1.0  # seconds between a tool's clock and the file system's
 _MOST = 2000
-_SWITCHES = r"\b(?:git|gh|gt|jj)\b[^\n;&|]{0,200}\b(?:checkout|switch|rebase|bisect|branch -[mM]|worktree|create)\b"
+_SWITCHES = (
+    r"\b(?:git|gh|gt)\b[^\n;&|]{0,200} "
+    r"(?:checkout(?! \.|[^\n;&|]{0,200} -- )|switch|rebase|bisect|branch -[mM])\b"
+)
 
 
 @dataclass(slots=True)

@@ -92,7 +92,7 @@ def open_tasks(status: PlanStatus, redact: Redactor) -> Iterator[Fact]:
     waiting = [item for item in status.items if item.is_open]
     for rank, item in enumerate(waiting[:_MOST_TASKS]):
         brief = f"{status.plan} item {item.id}: {item.status}"
-        details = [item.reason] * (item.status != "pending")
+        details = [item.reason] * (item.reason not in ("not started", f"marked {item.status}"))
         if rank == 0:
             details += [f"{key}={value}" for key, value in redact.values(status.values).items()]
         yield Fact(
