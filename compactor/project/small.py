@@ -130,7 +130,9 @@ def _constraint_facts(root: Path, redact: Redactor) -> Iterator[Fact]:
     for order, constraint in enumerate(sorted(found.constraints if found else [], key=lambda c: c.severity != "error")):
         rule, is_error = redact.keep(constraint.rule, _LONGEST_RULE), constraint.severity == "error"
         worth, aside, path = 1 if is_error else 0.8, "" if is_error else "warn", small_name("constraints")
-        yield Fact("constraint", f"small {rule}", "project", 0, rule, worth, "", "", aside, True, order, path=path)
+        yield Fact(
+            "constraint", f"small {rule}", "project", 0, rule, worth, aside=aside, quoted=True, order=order, path=path
+        )
 
 
 def _plan_facts(root: Path, redact: Redactor) -> Iterator[Fact]:

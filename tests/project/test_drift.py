@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from compactor.gather.files.crowds import CROWD
 from compactor.marker import split_snapshot
 from compactor.project.drift.tree import Tree
 
@@ -153,7 +154,7 @@ def test_a_snapshot_without_a_tree_cannot_be_verified(shop, cli, refused):
 
 
 def test_files_that_were_only_read_or_are_folded_into_a_folder_are_watched(shop, drift):
-    for number in range(45):
+    for number in range(CROWD):
         shop.edit(f"locale/{number}.po", "a")
     shop.write("notes.md", "a")
     shop.session.tool("Read", {"file_path": str(shop.root / "notes.md")})

@@ -81,6 +81,7 @@ def test_small_files_become_facts_with_their_owners(shop, small):
     facts = {(fact.kind, fact.owner, fact.text) for fact in shop.hook().save().facts}
     assert {("goal", "project", "Sell things"), ("constraint", "project", "No floats for money")} <= facts
     assert ("task", "agent", "Add coupons") in facts and ("task", "agent", "Start") not in facts
+    assert '## Rules in .small/constraints.small.yml\n- "No floats for money"' in shop.hook().save().text
 
 
 def test_a_small_handoff_keeps_the_protocols_rules(shop, small):
