@@ -8,8 +8,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 PATIENCE = 120  # seconds for any one process
@@ -106,8 +105,22 @@ class Process:
         print(json.dumps(message), file=self._child.stdin, flush=True)
 
     def type(self, keys):
-        time.sleep(0.5)  # or a terminal UI takes the keys for the rest of a paste
         print(keys, end="", file=self._child.stdin, flush=True)
+
+    @contextmanager
+    def pressing(self, key):
+        """Once a second, since a busy terminal UI drops a key now and then."""
+        done = threading.Event()
+
+        def press():
+            while not done.wait(1):
+                self.type(key)
+
+        threading.Thread(target=press, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
 
     def wait_for(self, is_wanted):
         for line in self._child.stdout:

@@ -35,10 +35,10 @@ class GeminiCli(Driver):
         command = shlex.join([str(self.sandbox.programs / self.program), "--resume", "latest"])
         terminal = self.sandbox.start("/usr/bin/script", "-qfc", f"stty cols 120 rows 40; exec {command}", "/dev/null")
         terminal.wait_for_text("Type your message")
-        terminal.type("/compress")
-        terminal.wait_for_text("Compresses the context")
-        terminal.type("\r")
-        terminal.wait_for_text("history compressed")
+        with terminal.pressing("\x15/compress"):  # Ctrl+U clears the line first
+            terminal.wait_for_text("Compresses the context")
+        with terminal.pressing("\r"):
+            terminal.wait_for_text("history compressed")
         terminal.end()
 
     def shell(self, command, **options):
