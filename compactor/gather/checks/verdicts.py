@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from compactor.events import ToolResult
+from compactor.gather.checks.chains import chain_before, statuses_of
 from compactor.gather.checks.commands import guessed_run, mending_run, run_of
 from compactor.gather.checks.judge import Trial, Verdict, judge
-from compactor.gather.checks.output import Output
+from compactor.gather.checks.output import Output, Reading
 from compactor.gather.checks.pipes import view_through
 from compactor.gather.checks.repository import judge_repository, repository_runs
 from compactor.gather.checks.run import Run
 from compactor.gather.shell.git import git_call
 from compactor.gather.shell.script import Command
-from compactor.gather.shell.steps import KILLED, Step
+from compactor.gather.shell.steps import KILLED, Status, Step
 
 _MOST_RUNS = 20
 _ONLY_LOOKS = frozenset("cd echo ls cat sed nl head tail grep rg find wc sort".split())
@@ -35,18 +37,43 @@ def verdicts_of(steps: list[Step], result: ToolResult) -> Iterator[tuple[int, Ve
     if not runs:
         return
     output = Output(result.text, [" ".join(step.command.arguments) for step in steps if step.command.program == "echo"])
+    statuses = statuses_of(runs, steps, output)
+    verdicts = []
     for at, run in runs:
         command = steps[at].command
-        trial = Trial(run, steps[at].status, output, view_through(command.filters, output.length))
+        trial = Trial(run, statuses[at], output, view_through(command.filters, output.length))
         trial.others = [other for place, other in runs if place != at and not _is_of_repository(other)]
         trial.is_alone = set(talkers) <= {at}
         trial.is_silence_telling = not _is_diverted(command) and not (result.job and not output.lines)
         verdict = judge_repository(trial) if _is_of_repository(run) else judge(trial)
         has_proof = verdict.reading.tests or verdict.reading.summary
         if (result.outcome == "interrupted" or result.exit_code in KILLED) and not has_proof:
-            verdict = Verdict(run, "unknown" if steps[at].status == "doubtful" else "interrupted")
+            verdict = Verdict(run, "unknown" if statuses[at] == "doubtful" else "interrupted")
         if not is_guess or verdict.reading.summary or verdict.ran:
-            yield at, verdict
+            verdicts.append((at, verdict))
+    if result.outcome == "error" and set(talkers) == set(statuses):
+        verdicts = _with_blame(verdicts, steps, statuses, output)
+    yield from verdicts
+
+
+def _with_blame(
+    verdicts: list[tuple[int, Verdict]], steps: list[Step], statuses: dict[int, Status], output: Output
+) -> list[tuple[int, Verdict]]:
+    """A chain of checks has failed. If none is seen to be at fault, those that may be are reported as one."""
+    last = len(steps) - 1
+    suspects = [(at, verdict.run) for at, verdict in verdicts if statuses[at] != "ok"]
+    is_chain = len(verdicts) > 1 and last in statuses and len(chain_before(last, steps)) == last
+    is_explained = any(v.outcome in ("failed", "interrupted") or _is_of_repository(v.run) for _, v in verdicts)
+    is_sound = not any(step.status == "failed" or step.command.filters for step in steps)
+    if not (is_chain and is_sound and suspects) or is_explained or output.ran_nothing(has_failed=True):
+        return verdicts
+    started = [(at, run) for at, run in suspects if statuses[at] == "ran"]
+    if started and started[-1][0] != verdicts[0][0]:  # the output showed how far it got
+        suspects = started[-1:]
+    at, run = suspects[-1]
+    run = replace(run, text=" && ".join(run.text for _, run in suspects))
+    blamed = Verdict(run, "failed", Reading(failed=True, error=output.error() or output.last_words))
+    return [*((place, verdict) for place, verdict in verdicts if statuses[place] == "ok"), (at, blamed)]
 
 
 def later_verdict(run: Run, text: str, viewers: list[Command]) -> Verdict:

@@ -135,6 +135,23 @@ def test_a_chain_blames_the_command_that_failed():
     assert (session.shown("failure"), session.shown("check")) == ([SHOWN], ["passed: `ruff check .`"])
 
 
+@pytest.mark.parametrize(
+    ("script", "output", "blamed", "passed"),
+    [
+        ("npm run lint && npm test", JEST_FAILED, "`npm test`", "npm run lint"),
+        ("npm run lint && npm test", "cart.js\n1:1  error  No debugger", "`npm run lint`", ""),
+        ("npm run test:a && npm run test:b", f"> shop@1 test:b\n{JEST_FAILED}", "`npm run test:b`", "npm run test:a"),
+        ("make build && make test", "boom\nmake: *** [Makefile:2: test] Error 1", "`make test`", "make build"),
+        ("just build && just test", "boom", "`just build && just test`", ""),
+    ],
+)
+def test_a_chain_of_scripts_is_followed_as_far_as_it_got(script, output, blamed, passed):
+    session = Session().run(script, output, 1)
+    assert [failure.partition(": ")[0] for failure in session.shown("failure")] == [blamed]
+    assert session.shown("check") == [f"passed: `{passed}`"] * bool(passed)
+    assert session.run(script).shown("failure") == []
+
+
 def test_two_runs_of_one_tool_are_told_apart():
     session = Session().run("pytest tests/test_tax.py; pytest tests/test_cart.py", PASSED + FAILED, 1)
     assert session.shown("failure") == [SHOWN]

@@ -8,8 +8,8 @@ TOOLS = (
         cues=(" passed", " failed", "FAILED ", "ERROR ", " error", "E   ", "___ "),
         failed=r"=* ?(?:(\d+) failed|(?:\d+ \w+, )*\d+ errors?)(?:, \d+ \w+)* in \d|!+ Interrupted: \d+ error"
         r"|(?:FAIL|ERROR:) (?:Required test coverage|Coverage failure)",
-        passed=r"=* ?\d+ passed(?:, \d+ \w+)* in \d",
-        test=r"(?:\[gw\d+\] \[ *\d+%\] )?(?:FAILED|ERROR) (\S+\.py(?:::[^\s\[]+(?:\[.*?\])?)?)(?: - |\s*$)"
+        passed=r"=* ?\d+ passed(?:, \d+ \w+)*(?: in \d| ?=*$)",
+        test=r"(?:\[gw\d+\] \[ *\d+%\] )?(?:FAILED|ERROR) (\S+\.py(?:::[^\s\[]+(?:\[.*?\])?)?|test_\w+)(?: - |$)"
         r"|(\S+\.py::\S+) (?:FAILED|ERROR)\b|_{3,} (?:ERROR at \w+ of )?((?:Test\w*\.)?test\S*) _{3,}$",
         error=(r"E {3,}(\S.*)", r"(?:FAILED|ERROR) \S+ - (.*)", r"\S+\.py:\d+: (\w+: .*|assert .*)"),
         filters="-k -m",
