@@ -4,9 +4,12 @@ import shutil
 
 import pytest
 
+from compactor.flow import Occasion, take_snapshot
 from compactor.gather.files.crowds import CROWD
 from compactor.marker import split_snapshot
+from compactor.policy.load import load_policy
 from compactor.project.drift.tree import Tree
+from compactor.reading.transcript import Transcript
 
 
 @pytest.fixture
@@ -176,3 +179,14 @@ def test_a_snapshot_file_is_checked_against_its_own_tree_unless_it_came_with_ano
     os.mkdir(".compactor")
     assert "shop/cart.py: gone from disk" in cli("verify", "s.json").stdout
     assert cli("verify", "s.json", "--root", shop.root).returncode == 0
+
+
+def test_reading_on_from_a_saved_state_keeps_the_record(shop):
+    for number in range(CROWD):
+        shop.edit(f"locale/{number}.po", "a")
+    transcript, policy = Transcript(shop.saved()), load_policy("coding")
+    first, state = take_snapshot(transcript, policy, Occasion(shop.root))
+    shop.write("locale/3.po", "b")
+    second, _ = take_snapshot(transcript, policy, Occasion(shop.root, earlier=first.tree), state)
+    assert second.tree.line == first.tree.line
+    assert "locale/3.po" in [one.subject for one in second.drift]

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from compactor.events import FileTouch
 from compactor.facts import Fact
 from compactor.model import CheckRecord, FileRecord, TreeRecord
 from compactor.places import project_root
@@ -48,7 +49,9 @@ class _Recorder:
         """The edited files that only a folder's fact stands for."""
         folders = tuple(f.text.removeprefix("./") for f in self._live if f.kind == "file" and f.text.endswith("/"))
         named = {fact.path for fact in self._live if fact.kind == "file"}
-        edits = self._activity.edits(str(self._tree.root)) if folders else {}
+        # A transcript that is read on from a bookmark does not show the earlier edits again.
+        edits = {path: FileTouch(f.line, path, "modified", names=f.worked_on) for path, f in self._known.items()}
+        edits |= self._activity.edits(str(self._tree.root))
         return [
             Fact("file", path, "tool", edit.line, path, 0, path=path, names=edit.names)
             for path, edit in reversed(edits.items())
@@ -61,7 +64,7 @@ class _Recorder:
         return TreeRecord(
             branch=self._branch(),
             head=self._tree.head,
-            line=self._activity.line,
+            line=max(self._activity.line, self._earlier.line),
             files=files,
             checks=[self._check(fact, files) for fact in self._best("check") if fact.label == "passed"],
             protected=list(protected),
