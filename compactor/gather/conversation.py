@@ -59,8 +59,7 @@ class Conversation:
         taken = {id(sentence) for sentence in rules} | {id(s) for turn in goals for s in goal_sentences(turn)}
         rest = [sentence for sentence in said if id(sentence) not in taken and not sentence.retired]
         yield from remark_facts(rest, scene)
-        quotes = [rule.text.rstrip(".!") for rule in rules if len(rule.text) > 12]
-        yield from (f for f in agent_facts(self.replies, scene) if not any(quote in f.text for quote in quotes))
+        yield from agent_facts(self.replies, scene)
 
     def said(self) -> list[Sentence]:
         return self.older + [sentence for turn in self.turns for sentence in turn.sentences]

@@ -64,7 +64,13 @@ def facts_of(state: State, policy: Policy, root: str = "") -> list[Fact]:
     """The facts as they stand. The state is left as it is, so that folding can go on."""
     context = Context(state.session, policy, redactor_for(policy), root, state.calls.waiting)
     found = (fact for gatherer in state.gatherers(policy) for fact in gatherer.facts(context))
-    return list({fact.id: fact for fact in found if policy.gathers(fact.kind)}.values())
+    return _without_echoes(list({fact.id: fact for fact in found if policy.gathers(fact.kind)}.values()))
+
+
+def _without_echoes(facts: list[Fact]) -> list[Fact]:
+    """A note that repeats a firmer fact would show its words twice, or under a weaker heading."""
+    firmer = [f.text.rstrip(".!") for f in facts if f.quoted and len(f.text) > 20 and f.kind not in ("note", "remark")]
+    return [fact for fact in facts if fact.kind != "note" or not any(words in fact.text for words in firmer)]
 
 
 class _Fold:

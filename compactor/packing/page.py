@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
+
+from jinja2 import Environment, StrictUndefined, Template
 
 from compactor.marker import first_line
 from compactor.packing.order import Placement
@@ -27,7 +30,7 @@ class Page:
     @cached_property
     def _render(self) -> Callable[[dict[str, Any]], str]:
         if not self.policy.template:
-            return _usual_body
+            return _usual_template().render
         from compactor.policy.template import PolicyTemplate
 
         return PolicyTemplate(self.policy.template, self.policy.name).render
@@ -82,13 +85,8 @@ def _view(placement: Placement) -> dict[str, Any]:
     }
 
 
-def _usual_body(variables: dict[str, Any]) -> str:
-    """Not a template, since loading jinja2 would take a tenth of the hook's time."""
-    lines = []
-    for section in variables["sections"]:
-        shown = [fact["shown"] for fact in section["facts"]]
-        lines += [
-            f"## {section['title']}",
-            *(f"- {row}" for row in ([", ".join(shown)] if section["inline"] else shown)),
-        ]
-    return "\n".join(lines)
+@cache
+def _usual_template() -> Template:
+    """It is our own, so it needs no sandbox."""
+    environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return environment.from_string(Path(__file__).with_name("snapshot.j2").read_text(encoding="utf-8"))

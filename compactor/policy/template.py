@@ -44,7 +44,8 @@ class PolicyTemplate:
 
     def render(self, variables: dict[str, Any]) -> str:
         with self._guarded():
-            return "\n".join(printable(self._sandbox.run(self._template, variables)).splitlines())
+            lines = printable(self._sandbox.run(self._template, variables)).splitlines()
+            return "\n".join(filter(str.strip, lines))  # a blank line would end it, were it pasted back in
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
