@@ -35,13 +35,15 @@ class Entries:
         return document.text
 
     def removed(self, text: str, receipt: Receipt) -> str | None:
+        if not self.commands(text):
+            return text
         document = self._parse(text)
         while found := next(self._handlers(document), None):
             document = _pruned(document.without(found[0]), found[0][:-1], receipt)
-        was_ours = document.text != (text if text.strip() else _NEW_FILE)
-        if was_ours and "".join(document.text.split()) == "{}" and "" not in receipt.blank_containers:
-            return receipt.blank_file
-        return document.text if was_ours else text
+        if "".join(document.text.split()) != "{}" or "" in receipt.blank_containers:
+            return document.text
+        is_kept_elsewhere = self.path.is_symlink() and receipt.blank_file is None
+        return document.text if is_kept_elsewhere else receipt.blank_file
 
     def commands(self, text: str) -> dict[str, Command]:
         return {str(route[1]): in_shell(self.shell, line) for route, line in self._handlers(self._parse(text))}

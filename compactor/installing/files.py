@@ -40,13 +40,12 @@ class HostFile:
         return "".join(line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
 
     def write(self, text: str | None) -> None:
-        """None deletes it. A link is followed, so that the settings of a dotfiles repository stay linked."""
-        target = Path(os.path.realpath(self.path))
+        """None deletes it. A text goes through a link, so that the settings of a dotfiles repository stay linked."""
         try:
             if text is None:
-                target.unlink()
+                self.path.unlink()
             else:
-                _replace(target, self.bom + text.encode(_BOMS.get(self.bom, "utf-8")))
+                _replace(Path(os.path.realpath(self.path)), self.bom + text.encode(_BOMS.get(self.bom, "utf-8")))
         except OSError as error:
             raise CompactorError(f"{self.path}: cannot write: {error.strerror}") from error
 

@@ -123,7 +123,7 @@ class Document:
 
     def _members(self, at: int, closer: str, depth: int) -> Iterator[Node]:
         index = 0
-        while index or not self.text.startswith(closer, at):
+        while not self.text.startswith(closer, at):
             lead, key = at, index
             if closer == "}":
                 key, at = json.JSONDecoder().raw_decode(self.text, self._expect('"', at))
@@ -135,6 +135,8 @@ class Document:
             if not self.text.startswith(",", at):
                 return
             member.comma, at, index = at, self._skip(at + 1), index + 1
+            if self.text.startswith(closer, at):
+                raise json.JSONDecodeError("Trailing comma", self.text, member.comma)
 
     def _expect(self, character: str, position: int) -> int:
         position = self._skip(position)

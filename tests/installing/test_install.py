@@ -109,7 +109,7 @@ def test_a_moved_installation_is_updated_in_place_with_its_flags(cli, settings, 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b'{\n"a": 1,\n}', "line 3: invalid JSON"),
+        (b'{\n"a": 1,\n}', "line 2: invalid JSON: Trailing comma"),
         (b"[]", "the file is not an object"),
         (b'{"hooks": null}', "hooks is not an object"),
         (b'{"hooks": {"SessionStart": {}}}', "hooks.SessionStart is not a list"),
@@ -141,6 +141,13 @@ def test_links_and_permissions_are_kept(cli, settings, home, link):
     assert dotfile.stat().st_mode & 0o777 == 0o640
 
 
+def test_settings_that_moved_into_dotfiles_are_emptied_but_not_deleted(cli, settings, home):
+    cli("install")
+    settings.symlink_to(settings.rename(home / "dotfile.json"))
+    cli("uninstall")
+    assert settings.is_symlink() and json.loads(settings.read_text()) == {}
+
+
 def test_a_dry_run_shows_the_true_diff_and_writes_nothing(cli, settings, tmp_path):
     settings.write_bytes(SETTINGS["other hooks"])
     before = tree(tmp_path)
@@ -148,8 +155,7 @@ def test_a_dry_run_shows_the_true_diff_and_writes_nothing(cli, settings, tmp_pat
     assert tree(tmp_path) == before and not Path(os.environ["COMPACTOR_HOME"]).exists()
 
     cli("install")
-    lines = diff.splitlines()[2:]
-    assert "\n".join(line[1:] for line in lines if line[0] in "+ ").count("compactor hook") == 2
+    assert diff.count("compactor hook") == 2
     for hunk in diff.split("\n@@")[1:]:
         lines = hunk.splitlines()[1:]
         assert "\n".join(line[1:] for line in lines if line[0] in "+ ") in settings.read_text()

@@ -22,6 +22,7 @@ def respond(call: Call) -> dict[str, object] | None:
     key = f"{len(summary)} {crc32(''.join([summary, *tail]).encode(errors='replace'))}"
     text, message = note.read(key), ""
     if text is None:
+        note.keep("", 5 * MINUTE, key)  # should this run out of time, the next requests do not wait as well
         text, message = _build(call, note, key)
 
     reply: dict[str, object] = {"systemMessage": message} if message else {}
@@ -52,7 +53,6 @@ def _build(call: Call, note: Note, key: str) -> tuple[str, str]:
 
     from compactor.hook.capture import Capture, HostSession
 
-    note.keep("", 5 * MINUTE, key)  # should this run out of time, the next requests do not wait as well
     folder = Path(os.environ.get("GEMINI_PROJECT_DIR") or call.field("cwd"))
     session = HostSession(call.field("session_id"), call.path("transcript_path"), folder, already_compacted=True)
     delivery = Capture(call, session).deliver()
