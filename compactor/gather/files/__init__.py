@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import ClassVar
 
 from compactor.events import FileTouch
@@ -12,12 +13,13 @@ from compactor.gather.files.crowds import crowds
 from compactor.gather.files.naming import former_name, is_made_by_tools, is_outside, is_scratch, roots_of, shortened
 from compactor.gather.keeping import keep
 from compactor.gather.moments import Moment
-from compactor.gather.paths import base_name, is_within, join, relative
+from compactor.gather.paths import base_name, is_within, join, parent, relative
 from compactor.gather.shell.edits import restored_by
 from compactor.gather.shell.git import git_call
 from compactor.text import counted
 
-_MOST_FILES = 1000
+_MOST_FILES = 600
+_EVICTIONS_A_SURVEY = 200
 _MOST_FOLDERS = 50
 _MOST_READ = 40
 _MOST_NAMES = 12
@@ -56,6 +58,8 @@ class Files:
     tallies: dict[str, Tally] = field(default_factory=dict)
     read: dict[str, Moment] = field(default_factory=dict)
     commit_step: int = 0
+    crowded: list[str] = field(default_factory=list)  # the folders that were crowds at the last survey
+    evictions: int = 0
 
     # Of the latest call, whose touches follow it.
     tool: str = ""
@@ -138,16 +142,20 @@ class Files:
             change.is_restored = not change.is_new and change.first_step > self.commit_step
 
     def _make_room(self, context: Context) -> None:
-        """Crowds become tallies, so that generated files cannot push out the few that were written with care."""
-        for folder, members in crowds(self.changed, join("", context.session.start_folder)).items():
-            tally = self.tallies.pop(folder, None) or Tally(self.changed[members[0]].at)
-            for path in members:
-                if self.changed[path].edits < 2:
-                    tally.at = max(tally.at, self.changed.pop(path).at, key=lambda moment: moment.step)
-                    tally.files += 1
-            self.tallies[folder] = tally
-        keep_latest(self.tallies, _MOST_FOLDERS)
-        keep_latest(self.changed, _MOST_FILES * 3 // 4)
+        """An old file of a crowd goes first, so that generated files cannot push out those written with care."""
+        root = join("", context.session.start_folder)
+        if self.evictions % _EVICTIONS_A_SURVEY == 0:
+            self.crowded = list(crowds(self.changed, root))
+        self.evictions += 1
+        oldest = islice(self.changed.items(), _EVICTIONS_A_SURVEY if self.crowded else 0)
+        for path in (path for path, change in oldest if change.edits < 2):
+            for folder in self.crowded:
+                if parent(path) == folder or (is_within(path, folder) and not is_within(root, folder)):
+                    at = self.changed.pop(path).at
+                    self.tallies[folder] = Tally(at, self.tallies.pop(folder, Tally(at)).files + 1)
+                    keep_latest(self.tallies, _MOST_FOLDERS)
+                    return
+        keep_latest(self.changed, _MOST_FILES)
 
     def facts(self, context: Context) -> Iterable[Fact]:
         roots = roots_of(context)

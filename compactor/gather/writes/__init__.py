@@ -105,7 +105,7 @@ def _fact(write: Write, context: Context) -> Fact:
     brief = f"{write.text} → {'#' * record.isdigit()}{record}" if record and record not in write.text else write.text
     age = write.at.age(context.session)
     if status == "done":
-        worth = write.worth * fade(age, 3 if write.is_routine else 16)
+        worth = write.worth * fade(age, 3 if write.is_routine else 40 if write.worth > 0.3 else 16)
     else:
         worth = (0.5 if status == "awaiting approval" else write.worth * (1.5 if status == "failed" else 1)) * fade(
             age, 4
