@@ -7,12 +7,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 from compactor.cli.output import tell
+from compactor.cli.progress import showing_progress
 from compactor.errors import CompactorError
 from compactor.flow import Occasion, take_snapshot
 from compactor.model import Snapshot
 from compactor.places import is_project, project_root
 from compactor.policy.load import find_policy
 from compactor.policy.patterns import redactor_for
+from compactor.reading.streams import read_whole
 from compactor.reading.transcript import Transcript
 from compactor.redact import Redactor
 
@@ -57,7 +59,7 @@ def newest_transcript(root: Path) -> Transcript | None:
 def open_transcript(argument: str | None, root: Path | None = None) -> Transcript:
     """With no argument, the project's newest session."""
     if argument == "-":
-        return Transcript(sys.stdin.buffer.read(), "stdin")
+        return Transcript(read_whole(sys.stdin.buffer, "stdin"), "stdin")
     if argument is not None:
         return Transcript(Path(argument))
     root = root or current_project()
@@ -80,7 +82,8 @@ def snapshot_of(
     """What the hook would build now, so drift is counted from the session's last stored snapshot."""
     chosen = find_policy(policy, root or project_root(Path.cwd())).with_budget(budget)
     earlier = root and isinstance(transcript.source, Path) and stored_of(transcript.source, root)
-    snapshot, _ = take_snapshot(transcript, chosen, Occasion(root, earlier=earlier.tree if earlier else None))
+    with showing_progress(transcript):
+        snapshot, _ = take_snapshot(transcript, chosen, Occasion(root, earlier=earlier.tree if earlier else None))
     warn(snapshot.warnings)
     return snapshot
 

@@ -1,6 +1,7 @@
 """Where the last read of a transcript stopped, and what it had gathered, so that the next reads only what is new.
 
 This is only a cache. Whenever there is doubt, or it cannot be read or written, the transcript is read from the top.
+It is good only beside the stored snapshot of the same read, whose record of the work tree covers the events before it.
 """
 
 import json
@@ -13,12 +14,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
 
 import compactor
 from compactor.disk import make_private_folder, write_atomically
 from compactor.errors import CompactorError
 from compactor.gather.saving import dump_state, load_state
 from compactor.gather.state import State
+from compactor.model import Snapshot
 from compactor.places import state_folder
 from compactor.policy.models import Policy
 from compactor.reading.formats import reader_class
@@ -36,21 +39,21 @@ class Bookmark:
         self._transcript, self._policy = transcript, policy
         self._source = transcript.source if isinstance(transcript.source, Path) else None
 
-    def open(self) -> State | None:
+    def open(self, stored: Snapshot | None) -> State | None:
         """Move the transcript to where the last read stopped, and return what was gathered up to there."""
-        if self._source is None:
+        if self._source is None or stored is None:
             return None
         with suppress(OSError, ValueError, KeyError, TypeError, CompactorError):
             saved = json.loads(_path_for(self._source).read_bytes())
             position = Position(**saved["position"])
-            if saved["stamp"] == self._stamp(self._source, position.offset) and not _is_edited(self._source, saved):
+            if saved["stamp"] == self._stamp(self._source, position, stored) and not _is_edited(self._source, saved):
                 reader = TypeAdapter(reader_class(saved["host"])).validate_python(saved["reader"])
                 state = load_state(saved["state"])
                 self._transcript.go_on_from(saved["host"], position, reader)
                 return state
         return None
 
-    def keep(self, state: State) -> None:
+    def keep(self, state: State, stored: Snapshot) -> None:
         transcript = self._transcript
         if self._source is None or not transcript.can_go_on or transcript.position.offset < SMALLEST:
             return
@@ -59,21 +62,22 @@ class Bookmark:
         with suppress(OSError, CompactorError):
             path, status = _path_for(self._source), self._source.stat()
             saved = {
-                "stamp": self._stamp(self._source, transcript.position.offset),
+                "stamp": self._stamp(self._source, transcript.position, stored),
                 "size": status.st_size,
                 "modified": status.st_mtime_ns,
                 "host": transcript.format,
                 "position": asdict(transcript.position),
-                "reader": asdict(transcript.reader),  # type: ignore[call-overload]
+                "reader": to_jsonable_python(transcript.reader),
                 "state": dump_state(state, self._policy),
             }
             make_private_folder(path.parent)
             write_atomically(path, json.dumps(saved).encode())
             os.utime(path, (time.time(), time.time() + self._policy.retention.days * 86_400))  # its expiry
 
-    def _stamp(self, source: Path, offset: int) -> str:
+    def _stamp(self, source: Path, position: Position, stored: Snapshot) -> str:
         """Everything that the gathered state depends on: our code, the policy, and the bytes read so far."""
-        digest = sha256(f"{_code_version()}{self._policy.model_dump_json(exclude={'budget'})}".encode())
+        policy, offset = self._policy.model_dump_json(exclude={"budget"}), position.offset
+        digest = sha256(f"{_code_version()}{policy}{stored.id}{stored.checkpoint_id}".encode())
         with source.open("rb") as file:
             status = os.fstat(file.fileno())
             if status.st_size < offset or not file.read(8).removeprefix(b"\xef\xbb\xbf").startswith(b'{"'):
@@ -99,7 +103,7 @@ def _path_for(source: Path) -> Path:
 def _is_edited(source: Path, saved: dict[str, Any]) -> bool:
     """It was written to without growing, so something was changed in place."""
     status = source.stat()
-    return status.st_size <= saved["size"] and status.st_mtime_ns != saved["modified"]
+    return bool(status.st_size <= saved["size"] and status.st_mtime_ns != saved["modified"])
 
 
 def _parts(length: int) -> list[tuple[int, int]]:

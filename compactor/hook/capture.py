@@ -9,6 +9,7 @@ from pathlib import Path
 from compactor.errors import CompactorError
 from compactor.flow import Occasion, take_snapshot
 from compactor.gather.state import State
+from compactor.hook.bookmark import Bookmark, sweep_bookmarks
 from compactor.hook.call import Call
 from compactor.hook.claims import claim
 from compactor.hook.log import log, log_fault
@@ -46,6 +47,13 @@ class Delivery:
     message: str = ""  # for the user
 
 
+@dataclass(frozen=True)
+class _Built:
+    snapshot: Snapshot
+    state: State
+    bookmark: Bookmark
+
+
 class Capture:
     """Each step that fails adds a problem for the user to read, and the next best thing is tried."""
 
@@ -60,32 +68,37 @@ class Capture:
     def save(self) -> Snapshot | None:
         """Before compaction: keep a snapshot to fall back on."""
         built = self._build(self._session.already_compacted)
-        return built and self._store(built[0])
+        return self._store(built) if built else None
 
     def deliver(self) -> Delivery:
         """After compaction: the snapshot, once."""
         built = self._build(self._session.already_compacted)
-        return self._hand_over(built[0] if built else self._fallback(), is_new=bool(built))
+        return self._hand_over(built)
 
     def resume(self) -> Delivery:
         """When a session is resumed: a snapshot that never arrived, else what has drifted, else nothing."""
         built = self._build(already_compacted=True)
-        if built and built[1].session.is_owed_snapshot:
-            return self._hand_over(built[0], is_new=True)
-        drift = built[0].drift if built else self._drift_since_saved()
+        if built and built.state.session.is_owed_snapshot:
+            return self._hand_over(built)
+        drift = built.snapshot.drift if built else self._drift_since_saved()
         text = wording.notice(drift)
-        if not drift or not self._fits(text) or not claim(self._key, f"{built and built[0].checkpoint_id} {text}"):
+        if (
+            not drift
+            or not self._fits(text)
+            or not claim(self._key, f"{built and built.snapshot.checkpoint_id} {text}")
+        ):
             return Delivery()
-        message = ". ".join([f"compactor: {wording.summary(drift)}", *(built[0].warnings if built else ())]) + "."
+        message = ". ".join([f"compactor: {wording.summary(drift)}", *(built.snapshot.warnings if built else ())]) + "."
         log(self._call.host, f"session {self._session.id}: {message}")
         return Delivery(text, message)
 
-    def _hand_over(self, snapshot: Snapshot | None, is_new: bool) -> Delivery:
+    def _hand_over(self, built: _Built | None) -> Delivery:
+        snapshot = built.snapshot if built else self._fallback()
         if snapshot is None:
             return Delivery(message=f"compactor: no snapshot: {'; '.join(self._call.problems)}")
         if not claim(self._key, f"{snapshot.compaction} {snapshot.checkpoint_id}"):
             return Delivery()
-        if is_new and not self._store(snapshot):
+        if built and not self._store(built):
             snapshot = _without_search_hint(snapshot)
         message = summarise(snapshot, [wording.summary(snapshot.drift)] * bool(snapshot.drift) + self._call.problems)
         log(self._call.host, f"session {self._session.id}: {message}")
@@ -101,7 +114,7 @@ class Capture:
             return policy.with_budget(self._call.options.get("--budget"))
         return policy
 
-    def _build(self, already_compacted: bool) -> tuple[Snapshot, State] | None:
+    def _build(self, already_compacted: bool) -> _Built | None:
         source = self._session.source
         if source is None:
             self._call.problems.append("the host keeps no transcript of this session")
@@ -109,7 +122,9 @@ class Capture:
         earlier = self._saved.tree if self._saved else None
         occasion = Occasion(self._root, self._session.cap, as_typed(), already_compacted, earlier)
         with self._tolerating():
-            return take_snapshot(Transcript(source, deadline=self._call.read_until), self._policy, occasion)
+            transcript = Transcript(source, deadline=self._call.read_until)
+            bookmark = Bookmark(transcript, self._policy)
+            return _Built(*take_snapshot(transcript, self._policy, occasion, bookmark.open(self._saved)), bookmark)
         if self._policy.name == DEFAULT:
             return None
         self._call.problems[-1] += f"; using the {DEFAULT} policy"  # its patterns or template may be the fault
@@ -142,12 +157,14 @@ class Capture:
     def _fits(self, text: str) -> bool:
         return self._session.cap is None or self._session.cap.holds(text)
 
-    def _store(self, snapshot: Snapshot) -> Snapshot | None:
+    def _store(self, built: _Built) -> Snapshot | None:
         with self._tolerating("not stored"):
             store = open_store()
-            stamped = self._key.stamp(snapshot, self._policy.retention.days)
+            stamped = self._key.stamp(built.snapshot, self._policy.retention.days)
             store.save(stamped)
+            built.bookmark.keep(built.state, stamped)
             store.prune()
+            sweep_bookmarks()
             return stamped
         return None
 

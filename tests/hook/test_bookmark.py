@@ -15,9 +15,11 @@ from compactor.hook.bookmark import Bookmark, sweep_bookmarks
 from compactor.places import state_folder
 from compactor.policy.load import load_policy
 from compactor.reading.transcript import Transcript
+from compactor.testing import Conversation
 from tests.claude_session import ClaudeSession
 
 CODING = load_policy("coding")
+STORED = Conversation().user("Hello.").snapshot()
 FAILED = "FAILED tests/test_a.py::test_sum - assert 1 == 2\n1 failed in 0.1s"
 
 
@@ -54,9 +56,9 @@ def cached(path, policy=CODING, deadline=None):
     """The snapshot, and whether the read went on from a bookmark."""
     transcript = Transcript(path, deadline=deadline)
     mark = Bookmark(transcript, policy)
-    saved = mark.open()
+    saved = mark.open(STORED)
     snapshot, state = take_snapshot(transcript, policy, Occasion(), saved)
-    mark.keep(state)
+    mark.keep(state, STORED)
     return snapshot, saved is not None
 
 
@@ -141,3 +143,25 @@ def test_a_bookmark_is_private_and_expires_with_retention(project):
     os.utime(file, (0, time.time() - 1))
     sweep_bookmarks()
     assert not file.exists()
+
+
+def test_the_hook_gives_the_same_with_its_cache_and_without(spawn, home, project, tmp_path):
+    (project / "report.py").write_text("def totals(): ...\n")
+    session = ClaudeSession(project).user("Add totals. Always round down.").edit("report.py", "def totals(): ...")
+    session.tool("Read", {"file_path": "big.log"}, "line\n" * 300_000)
+    path = home / "s1.jsonl"
+    payload = {"session_id": "s1", "transcript_path": str(path), "hook_event_name": "SessionStart", "source": "compact"}
+
+    def injected(**env):
+        reply = json.loads(spawn("hook", "claude-code", stdin=json.dumps(payload), env=env).stdout)
+        return reply["hookSpecificOutput"]["additionalContext"]
+
+    session.write(path)
+    injected()
+    session.compact().user("Now add a chart.").bash("pytest -q", FAILED, exit_code=1).write(path)
+    (project / "report.py").write_text("def sums(): ...\n")
+    shutil.copytree(state_folder(), tmp_path / "uncached")
+    shutil.rmtree(tmp_path / "uncached" / "cache")
+    with_cache = injected()
+    assert with_cache == injected(COMPACTOR_HOME=str(tmp_path / "uncached"))
+    assert all(words in with_cache for words in ("Always round down.", "test_sum", "`totals` is gone"))

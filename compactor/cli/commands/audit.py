@@ -6,6 +6,7 @@ import typer
 from compactor.cli.inputs import current_project, open_transcript
 from compactor.cli.options import Format, FormatOption, PolicyOption, TranscriptArgument
 from compactor.cli.output import emit_coloured, emit_json, tell
+from compactor.cli.progress import showing_progress
 from compactor.inspecting.audit import AuditedCompaction, audit
 from compactor.policy.load import find_policy
 from compactor.text import counted
@@ -22,7 +23,8 @@ def run(
     """Show what each of the host's past summaries kept and lost. Nothing need be installed."""
     chosen = find_policy(policy, current_project())
     source = open_transcript(transcript)
-    compactions = audit(source, chosen, every_fact)
+    with showing_progress(source):
+        compactions = audit(source, chosen, every_fact)
     for warning in source.warnings:
         tell(f"compactor: warning: {warning}")
     if format == "json":

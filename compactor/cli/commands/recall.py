@@ -8,6 +8,7 @@ import typer
 from compactor.cli import inputs
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json, tell
+from compactor.cli.progress import showing_progress
 from compactor.errors import CompactorError
 from compactor.model import Snapshot
 from compactor.packing.room import Room
@@ -31,7 +32,7 @@ def run(
     search, room, project = Search(words), Room(Budget.parse(budget)), inputs.current_project()
     snapshot = None if inputs.is_transcript(ref) else inputs.resolve(ref)
     if snapshot is None:
-        search.read(in_events(inputs.open_transcript(ref).events()))
+        _read(search, inputs.open_transcript(ref))
         is_whole = True
     else:
         is_whole = _search_transcript(search, snapshot, ref, project)
@@ -49,6 +50,11 @@ def run(
         tell("Nothing found.")
 
 
+def _read(search: Search, transcript: Transcript) -> None:
+    with showing_progress(transcript):
+        search.read(in_events(transcript.events()))
+
+
 def _search_transcript(search: Search, snapshot: Snapshot, ref: str, project: Path) -> bool:
     path = Path(snapshot.transcript)
     if not os.path.isfile(path):
@@ -57,7 +63,7 @@ def _search_transcript(search: Search, snapshot: Snapshot, ref: str, project: Pa
         problem = f"The transcript {path} is not known as this project's"
     else:
         try:
-            search.read(in_events(Transcript(path).events()))
+            _read(search, Transcript(path))
         except CompactorError as error:
             problem = str(error)
         else:
