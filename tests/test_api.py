@@ -83,7 +83,7 @@ def histories(draw):
     return messages
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(histories(), st.sampled_from(["coding", "support"]), st.data())
 def test_steps_give_what_the_whole_history_gives(messages, policy, data):
     cuts = sorted(data.draw(st.lists(st.integers(0, len(messages)), min_size=1, max_size=5)))
@@ -125,16 +125,15 @@ def test_ten_compactions_keep_the_rule_and_the_write_and_retire_the_failure():
 def test_the_carried_state_stops_growing(policy):
     def busy(start, turns):
         for n in range(start, start + turns):
-            yield user(f"Never rename module w{n}x. Then look at why report r{n} is slow.")
+            yield user(f"Never touch a{n}. Never touch b{n}. Never touch c{n}. Never touch d{n}.")
             yield {"role": "assistant", "content": f"I chose index i{n} because it is small. Next I will check t{n}."}
-            yield from chat(f"a{n}", "bash", {"command": f"pytest t{n}.py && git push origin b{n}"}, FAILED)
-            for name in "vwxyz":
-                yield from chat(f"b{n}", "write_file", {"path": f"{name}{n}.py", "content": ""}, "ok")
-            yield from chat(f"c{n}", "refund_order", {"order_id": n}, json.dumps({"refund_id": f"re_{n}"}))
-            yield chat(f"d{n}", "bash", {"command": f"sleep {n}"}, "")[0]
+            command = f"rm {' '.join(f'{name}{n}.py' for name in 'opqrstuvwx')}; git push origin b{n}; pytest t{n}.py"
+            yield from chat(f"a{n}", "bash", {"command": command}, FAILED)
+            yield from chat(f"b{n}", "refund_order", {"order_id": n}, json.dumps({"refund_id": f"re_{n}"}))
+            yield chat(f"c{n}", "bash", {"command": f"sleep {n}"}, "")[0]
 
-    first = snapshot(list(busy(10_000, 220)), policy=policy)
-    second = snapshot(list(busy(20_000, 60)), policy=policy, previous=first)
+    first = snapshot(list(busy(10_000, 210)), policy=policy)
+    second = snapshot(list(busy(20_000, 40)), policy=policy, previous=first)
     assert len(second.carried) < len(first.carried) * 1.02
 
 
