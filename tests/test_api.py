@@ -132,9 +132,11 @@ def test_the_carried_state_stops_growing(policy):
             yield from chat(f"b{n}", "refund_order", {"order_id": n}, json.dumps({"refund_id": f"re_{n}"}))
             yield chat(f"c{n}", "bash", {"command": f"sleep {n}"}, "")[0]
 
-    first = snapshot(list(busy(10_000, 210)), policy=policy)
-    second = snapshot(list(busy(20_000, 40)), policy=policy, previous=first)
-    assert len(second.carried) < len(first.carried) * 1.02
+    taken, sizes = None, []
+    for step in range(9):
+        taken = snapshot(list(busy(1000 + step * 40, 40)), policy=policy, previous=taken)
+        sizes.append(len(taken.carried))
+    assert max(sizes[5:]) < max(sizes[:5]) * 1.1  # it is trimmed in batches, so the peaks are compared
 
 
 def test_no_argument_is_changed_and_threads_may_share_them():

@@ -87,7 +87,9 @@ class FileStore:
             self.prune()
 
     def _in_scope(self, scope: str | None) -> list[_Entry]:
-        return _entries(self._folder, f"{'*' if scope is None else digest(scope)}/*/*.toml")
+        if scope is None:
+            return _entries(self._folder, "*/*/*.toml")
+        return _entries(self._folder / digest(scope), "*/*.toml")  # as part of a pattern it could list every scope
 
     def _session_folder(self, key: SessionKey) -> Path:
         return self._folder / digest(key.memory_scope) / digest(key.host, key.session_id, key.run_id)
