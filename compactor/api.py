@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -46,10 +47,10 @@ def snapshot_after(previous: Snapshot | None, source: Source, policy: Policy, oc
     transcript = Transcript(source) if previous is None else _Sequel(source)
     if not isinstance(source, Path | bytes):  # a file's lines are its own
         transcript.position.line = state.session.lines
+        occasion = replace(occasion, earlier=previous.tree if previous else None)
     taken, state = take_snapshot(transcript, policy, occasion, state)
     state.session.lines = transcript.position.line
-    path = str(source.absolute()) if isinstance(source, Path) else ""
-    return taken.model_copy(update={"transcript": path, "carried": dump_state(state, policy)})
+    return taken.model_copy(update={"carried": dump_state(state, policy)})
 
 
 def work_tree(root: str | os.PathLike[str] | None) -> Path | None:

@@ -148,6 +148,15 @@ def test_no_argument_is_changed_and_threads_may_share_them():
     assert (previous, messages) == before
 
 
+def test_a_file_that_changes_between_snapshots_is_noticed(project):
+    (project / "cart.py").write_text("x = 1\n")
+    wrote = chat("c1", "write_file", {"path": "cart.py", "content": "x = 1\n"}, "ok")
+    first = snapshot([user("Add discounts."), *wrote], root=project)
+    (project / "cart.py").write_text("x = 200\n")
+    second = snapshot([user("Go on.")], root=project, previous=first)
+    assert (first.drift, [(drift.kind, drift.subject) for drift in second.drift]) == ([], [("changed", "cart.py")])
+
+
 def test_a_stored_snapshot_can_be_continued(tmp_path):
     store, key = compactor.open_store(tmp_path), SessionKey("acme", "worker", "s1")
     store.advance(key.stamp(snapshot([user(RULE)])), None)
