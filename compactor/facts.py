@@ -39,7 +39,7 @@ class Fact:
     brief: str = ""  # a shorter form, if there is one
     label: str = ""
     aside: str = ""
-    brief_share: float = 0.9  # how much of the worth the brief form delivers
+    brief_share: float = 0.75  # how much of the worth the brief form delivers
     quoted: bool = False  # somebody's words, shown in quotation marks
     order: float = 0  # its place in its section; ties go by worth
     retired: str = ""  # why it no longer holds

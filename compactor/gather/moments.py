@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from compactor.gather.context import Session
 
 _STEPS_A_TURN = 30  # an agent that works alone moves on too
-_TURNS_A_COMPACTION = 8
+TURNS_A_COMPACTION = 8
 
 
 @dataclass(slots=True)
@@ -24,4 +24,4 @@ class Moment:
 
 
 def _clock(session: Session) -> float:
-    return session.turn + session.step / _STEPS_A_TURN + session.compactions * _TURNS_A_COMPACTION
+    return session.turn + session.step / _STEPS_A_TURN + session.compactions * TURNS_A_COMPACTION

@@ -30,22 +30,26 @@ class Statement(NamedTuple):
 
 def agent_facts(replies: list[Reply], scene: Scene) -> Iterator[Fact]:
     """Of two that say much the same, only the worthier is kept."""
-    found = [fact for age, reply in enumerate(reversed(replies)) for fact in _facts_of(reply, age, scene)]
+    found: list[Fact] = []
+    has_next_steps = False  # only the latest message that lists any still holds
+    for age, reply in enumerate(reversed(replies)):
+        blocks = blocks_of(reply, age, scene)
+        lists_steps = [any(statement.claim == "next step" for statement in block) for block in blocks]
+        live = [block for block, lists in zip(blocks, lists_steps, strict=True) if not (lists and has_next_steps)]
+        found += _facts_of(live, reply, age, scene)
+        has_next_steps |= any(lists_steps) and reply.is_final
     seen: list[frozenset[str]] = []
     for fact in sorted(found, key=lambda fact: (fact.kind == "note", -fact.worth)):
         words = topic_words(fact.brief)
-        if (
-            len(words) > (fact.kind == "note")
-            and fact.worth > 0.05
-            and not any(share_of(words, other) > 0.7 for other in seen)
-        ):
+        is_fragment = len(words) < (1 if fact.kind != "note" or fact.line == replies[-1].line else 4)
+        if not is_fragment and fact.worth > 0.05 and not any(share_of(words, other) > 0.7 for other in seen):
             seen.append(topic_words(fact.text))
             yield fact
             if len(seen) == _MOST:
                 return
 
 
-def _facts_of(reply: Reply, age: int, scene: Scene) -> Iterator[Fact]:
+def _facts_of(blocks: list[list[Statement]], reply: Reply, age: int, scene: Scene) -> Iterator[Fact]:
     def fact(kind: str, statements: list[Statement], at_least: float = 0) -> Fact:
         full, brief = _best(statements, _FULL), _best(statements, _BRIEF)
         worths, text = [statement.worth for statement in full], _joined(full)
@@ -63,7 +67,7 @@ def _facts_of(reply: Reply, age: int, scene: Scene) -> Iterator[Fact]:
         )
 
     is_current = reply.turn == scene.turn and (reply.is_final or age < 3)
-    for block in blocks_of(reply, age, scene):
+    for block in blocks:
         rest = []
         for statement in block:
             if statement.claim == "next step" and is_current:
@@ -103,7 +107,7 @@ def blocks_of(reply: Reply, age: int, scene: Scene) -> list[list[Statement]]:
 def _is_spent(claim: Claim, line: Line, reply: Reply, age: int) -> bool:
     """A question that was answered, a step that was taken, or an option that was picked or passed over."""
     is_option = reply.was_picked_from and (line.marker[:1].isdigit() or "option" in line.under.lower())
-    return is_option or (claim == "question" and age > 0) or (claim == "narration" and age > 1)
+    return is_option or (claim == "question" and age > 0) or (claim == "narration" and age > 2)
 
 
 def _context_features(text: str, place: int, reply: Reply, age: int, scene: Scene) -> Features:

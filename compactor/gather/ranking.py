@@ -8,33 +8,33 @@ from math import exp
 Features = dict[str, float]
 
 USER_WEIGHTS: Features = {
-    "bias": -1.9,
-    "standing": 0.7,
+    "bias": -1.8,
+    "standing": 0.6,
     "is lead-in": -0.6,
     "corrects the agent": 0.4,
     "negates": 0.4,
     "opens the work": 0.8,
     "log words": 1.0,
     "log place": -0.4,
-    "log turns ago": -0.3,
+    "log turns ago": -0.4,
 }
 AGENT_WEIGHTS: Features = {
-    "bias": -2.3,
-    "is next step": 2.3,
+    "bias": -2.5,
+    "is next step": 2.6,
     "is nested": -0.5,
-    "is listed": -0.3,
+    "is listed": -0.2,
     "contrasts": 0.1,
     "explains": 0.6,
-    "gives a reason": 0.1,
+    "gives a reason": 0.2,
     "looks ahead": 0.5,
     "log messages ago": -0.5,
     "log turns ago": -0.3,
-    "ends its turn": 0.4,
+    "ends its turn": 0.3,
     "leads a report of edits": 0.2,
-    "is the last word": 0.3,
+    "is the last word": 0.5,
     "log place": -0.4,
-    "log words": 0.8,
-    "names something": 0.1,
+    "log words": 0.9,
+    "names something": 0.2,
 }
 
 

@@ -9,12 +9,12 @@ from math import log, log1p
 from compactor.facts import Fact
 from compactor.gather.context import fade
 from compactor.gather.dialogue import Scene, Sentence, quote
+from compactor.gather.moments import TURNS_A_COMPACTION
 from compactor.gather.prose.sentences import has_negation, shorten, topic_words
 from compactor.gather.ranking import USER_WEIGHTS, Features, likelihood, share_of_worth, worth_together
 
 # In turns. Orders and questions are dealt with, and would then mislead. After two half-lives they are gone.
-_HALF_LIVES = {"request": 40, "question": 25, "errand": 4, "filler": 3}
-_TURNS_A_COMPACTION = 8  # an agent that works alone moves on too
+_HALF_LIVES = {"request": 40, "question": 15, "errand": 4, "filler": 3}
 _FULL, _BRIEF = 260, 200
 
 
@@ -43,7 +43,11 @@ def _worth(sentence: Sentence, scene: Scene) -> float:
         return 0
     if sentence.role == "complaint" and sentence.turn not in (scene.turn, scene.origin):
         return 0  # it would read as live; if it still is, a failing check or the goal says so
-    half_life = _HALF_LIVES.get(sentence.role, 80) * (4 if sentence.turn == scene.origin else 1)
+    is_idle = sentence.role == "question" and not (sentence.corrects or sentence.standing)
+    if is_idle and len(topic_words(sentence.text)) < 4:
+        return 0
+    is_bare_pick = sentence.role == "choice" and len(sentence.text) < 4  # often the next job from a menu
+    half_life = 10 if is_bare_pick else _HALF_LIVES.get(sentence.role, 80) * (4 if sentence.turn == scene.origin else 1)
     age = _age(sentence, scene)
     if age > 2 * half_life:
         return 0
@@ -52,7 +56,7 @@ def _worth(sentence: Sentence, scene: Scene) -> float:
 
 def _age(sentence: Sentence, scene: Scene) -> float:
     """In turns. The more a sentence is worded to last, the sooner it stops ageing; an order never does."""
-    age = scene.turn - sentence.turn + _TURNS_A_COMPACTION * (scene.compactions - sentence.compactions)
+    age = scene.turn - sentence.turn + TURNS_A_COMPACTION * (scene.compactions - sentence.compactions)
     if sentence.standing < 0.25:
         return age
     return age / (1 + sentence.standing) if sentence.role == "request" else min(age, 6 / sentence.standing)

@@ -8,7 +8,7 @@ from compactor.facts import Fact
 from compactor.policy.models import Invariant, Policy
 
 WORTHLESS = 0.02
-_SIZE_EXPONENT = 0.75  # a fact twice the size must be worth 1.7 times as much
+_SIZE_EXPONENT = 0.6  # a fact twice the size must be worth 1.5 times as much
 
 
 @dataclass(frozen=True, slots=True)

@@ -201,7 +201,7 @@ def _file_fact(path: str, change: Change, roots: tuple[str, ...], context: Conte
     shown = relative(path, *roots)
     effort = 1 + 0.1 * min(change.edits - 1, 4)
     fact = Fact("file", shown, "tool", change.at.line, shown or ".", _worth(shown, change.at, context) * effort)
-    fact.brief, fact.names = shortened(shown), list(change.names)
+    fact.brief, fact.brief_share, fact.names = shortened(shown), 0.9, list(change.names)
     fact.path = "" if is_outside(shown) else shown
     if change.is_deleted:
         fact.aside, fact.worth = "deleted", fact.worth * 0.7
@@ -217,4 +217,5 @@ def _file_fact(path: str, change: Change, roots: tuple[str, ...], context: Conte
 def _read_fact(path: str, at: Moment, roots: tuple[str, ...], context: Context) -> Fact:
     shown = relative(path, *roots)
     worth = 0.035 * fade(at.age(context.session), 6) * (0.3 if is_scratch(shown) or is_outside(shown) else 1)
-    return Fact("read", shown, "tool", at.line, shown or ".", worth, shortened(shown))
+    path = "" if is_outside(shown) else shown
+    return Fact("read", shown, "tool", at.line, shown or ".", worth, shortened(shown), path=path)

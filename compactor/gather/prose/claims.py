@@ -1,5 +1,6 @@
 """What an agent's sentence is doing, and how much a successor would want to know it."""
 
+import re
 from typing import Literal
 
 from compactor.gather.prose.cues import Cue, plain
@@ -16,7 +17,9 @@ _DECIDES = Cue(
     sentence="decision:, decided, going with, chose, opted",
 )
 _PROPOSES = Cue(r"could, would, might, options?, alternativ\w+, if, recommend\w*, suggest\w*, either, let me know")
-_NARRATES = Cue(sentence=r"let me, let's, i(?:'ll| will| need to|'m going to), i(?:'m| am) \w+ing")
+_NARRATES = Cue(sentence=r"let me, let's, i(?:'ll| will| need to|'m going to), i(?:'m| am) \w+ing, waiting")
+_SETS_ABOUT = re.compile(r"(?:Now|Next|Also|First|Then),? (?!the |it |we have |I (?:see|have|understand))")
+_JUSTIFIES = Cue("because, since, instead, rather than, so that")
 _LEAVES_OPEN = Cue(
     r"""(?:i|we|you) still (?:need|have) to, still (?:needs|to do|pending|outstanding), left to do, remains? to be
     not yet (?:been )?(?:\w+ed|done|run|written), (?:i|we) have not (?:\w+ ){1,8}yet
@@ -35,7 +38,9 @@ _EXPLAINS = Cue(
 )
 _CONTRASTS = Cue(r"instead, rather than, no longer, (?:is|are) now, now \w+s, stays?, still, keep\w*, kept")
 _REASONS = Cue("because, since, so that, which means, so ¶(?:i|we|the|it), requires?, needs?, must, should")
-_WAITS = Cue(r"blocked, blocker, conflicts?, waiting, pending, running, manual\w*, recommend\w*, best, next, verif\w+")
+_WAITS = Cue(
+    r"blocked, blocker, conflicts?, waiting, pending, running, manual\w*, recommend\w*, best, next, re-?run\w*, verif\w+"
+)
 
 
 def classify_claim(sentence: str, line: Line) -> tuple[Claim, dict[str, float]]:
@@ -48,7 +53,7 @@ def classify_claim(sentence: str, line: Line) -> tuple[Claim, dict[str, float]]:
         claim = "next step"
     elif _DECIDES(text) and not _PROPOSES(text):
         claim = "decision"
-    elif _NARRATES(text) and not any(cue(text) for cue in (_EXPLAINS, _CONTRASTS, _REASONS)):
+    elif (_NARRATES(text) or _SETS_ABOUT.match(sentence)) and not (_EXPLAINS(text) or _JUSTIFIES(text)):
         claim = "narration"
     return claim, {
         "is next step": claim == "next step",

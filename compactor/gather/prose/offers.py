@@ -32,10 +32,14 @@ class Offer(NamedTuple):
     is_accepted: bool = False
 
 
+def assents(reply: str) -> bool:
+    return bool(_ASSENT.match(reply)) and not _RESERVATION.search(reply[:60])
+
+
 def offer_behind(reply: str, agent_text: str) -> Offer:
     """The part of the agent's last message that the reply picks or answers, if the reply leans on it."""
     pick = None if re.match(r"\d[.)] .{60}", reply) else _PICK.search(reply[:120])  # not the user's own list
-    is_accepted = bool(_ASSENT.match(reply)) and not _RESERVATION.search(reply[:60])
+    is_accepted = assents(reply)
     is_bare = len(reply) < 60 and len(topic_words(reply)) < 2
     if not (pick or is_accepted or is_bare):
         return Offer()
@@ -67,4 +71,6 @@ def _question(lines: list[Line], is_accepted: bool) -> str:
     if len(topic_words(question)) >= 4 or not (question or is_accepted):
         return shorten(question, _LONGEST)
     proposals = (s for s in reversed(said) if s != question and _PROPOSAL.search(s) and len(topic_words(s)) >= 3)
-    return " … ".join(shorten(part, _LONGEST) for part in (next(proposals, ""), question) if part)
+    steps = [line.text for line in lines if line.marker and "next" in line.under.lower()]
+    proposal = steps[0] if len(steps) == 1 else next(proposals, "")
+    return " … ".join(shorten(part, _LONGEST) for part in (proposal, question) if part)

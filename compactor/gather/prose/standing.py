@@ -19,7 +19,7 @@ _ALL_OCCASIONS = Cue(
 _ALWAYS = "al+wa[ys]{1,2}"
 _NOT_A_REPORT = r"(?! (?:mind|\w+(?<!e)ed|saw|knew|got|had|thought|said|seen|been|heard|understood)\b)"
 _ALWAYS_OR_NEVER = Cue(
-    rf"(?:you|we|should|must|to)(?: will|'ll)? (?:{_ALWAYS}|never){_NOT_A_REPORT}",
+    rf"(?:you(?: will|'ll)?|we|should|must|to) (?:{_ALWAYS}|never){_NOT_A_REPORT}",
     clause=rf"(?:{_ALWAYS}|never){_NOT_A_REPORT}",
     weight=1.0,
 )
@@ -63,6 +63,10 @@ _WISHES = Cue(
 )
 # "Errors should name the file" lays down how things are to be. "We should add tests" only suggests a job.
 _PRESCRIBES = Cue(r"(?!(?:i|we|it|that|this|they|you|which)\b)[\w§'\"]+ should(?! (?:i|we|that|this|it)\b)", weight=0.3)
+# It hints at a rule that was broken, but does not state one.
+_REPROACHES = Cue(
+    "why (?:did|do|are|were|would)(?: not)? you, you (?:keep|forgot|did not|still), (?:did|does) not your?"
+)
 _CUES = (
     _ALL_OCCASIONS,
     _ALWAYS_OR_NEVER,
@@ -85,9 +89,7 @@ _CUES = (
         weight=0.3,
     ),
     Cue(
-        r"""why (?:did|do|are|were|would)(?: not)? you, you (?:keep|forgot|did not|still)
-        (?:did|does) not your?""",
-        weight=0.7,
+        r"(?:it|that) (?:should(?! not)|needs to), should be (?:updated|replaced|changed|renamed|removed)", weight=-0.4
     ),
     # It holds only for now, is unsure, or reports what happens.
     Cue(
@@ -118,4 +120,5 @@ _TERSE_ORDER = Cue(sentence=r"(?:use|follow)(?! (?:it|that|this|them|up)\b)(?!.*
 
 def standing_of(text: str) -> float:
     """Of `plain` text."""
-    return weigh(_CUES, text) + 1.2 * bool(re.search(_IN_OTHER_LANGUAGES, text)) + 0.4 * _TERSE_ORDER(text)
+    standing = weigh(_CUES, text) + 1.2 * bool(re.search(_IN_OTHER_LANGUAGES, text)) + 0.4 * _TERSE_ORDER(text)
+    return max(standing, 0.7 * _REPROACHES(text))

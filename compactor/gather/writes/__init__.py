@@ -9,6 +9,8 @@ from compactor.facts import Evidence, Fact
 from compactor.gather.calls import ToolUse
 from compactor.gather.context import Context, fade, keep_latest
 from compactor.gather.moments import Moment
+from compactor.gather.prose.offers import assents
+from compactor.gather.prose.sentences import has_negation
 from compactor.gather.shell.steps import Step
 from compactor.gather.writes.effects import PUSH, Effect, effect_of, records_in, refusal_in
 from compactor.text import cut
@@ -71,12 +73,22 @@ def _writes_of(use: ToolUse, context: Context) -> Iterator[Write]:
         records = records_in(output, effect.sort) if status == "done" else []
         record = keep(records[peers.index(index)], 80) if len(records) == len(peers) else ""
         evidence = Evidence(use.call.name[:60], text, status, use.digest, record, use.time[:40], use.call.id[:100])
-        evidence.approval_id = use.after.id if use.after else ""
+        evidence.approval_id = use.after.id if use.after and _allows(use.after.text, text) else ""
         which = (record or f"{evidence.tool_call_id} {index}") if effect.sort.once and status == "done" else ""
         key = topic if effect.sort is PUSH else f"{topic} {status} {which}"
         detail = keep(refusal_in(output) if status == "failed" else effect.title, 90)
         at = replace(Moment.now(use.call.line, context.session), step=use.step)
         yield Write(key, topic, text, detail, effect.sort.worth, effect.sort is PUSH, at, evidence)
+
+
+def _allows(said: str, command: str) -> bool:
+    """The message before a call approved it only if it said yes, or asked for just that."""
+    asks = not has_negation(said) and bool(_words(said) & _words(command))
+    return asks or assents(said)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]{2,}", text.lower().replace("pull request", "pr"))) - {"git", "gh", "run", "main"}
 
 
 def _status(use: ToolUse, step: Step, effect: Effect, output: str) -> _Status | None:

@@ -18,7 +18,6 @@ from compactor.project import git
 from compactor.project.digests import ABSENT
 from compactor.project.drift.activity import SLACK, Activity, Touch, seconds
 from compactor.project.drift.tree import Tree, matches
-from compactor.project.drift.wording import path_of
 from compactor.project.paths import is_relative
 from compactor.redact import MASK, redact
 
@@ -41,7 +40,7 @@ class _Recorder:
         self._live += self._folded()
         self._active: dict[str, Fact] = {}
         for fact in [*self._best("file"), *self._best("read")]:
-            path = path_of(fact)
+            path = fact.path
             if is_relative(path) and MASK not in path and not os.path.isdir(tree.root / path):
                 self._active.setdefault(path, replace(fact, path=path))
 

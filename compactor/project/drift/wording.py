@@ -14,10 +14,6 @@ _LONGEST_LINE = 300
 _WORTH = {"file": 0.8, "read": 0.4, "check": 0.7}  # the least that a fact is worth once it has drifted
 
 
-def path_of(fact: Fact) -> str:
-    return fact.path or (fact.text if fact.kind == "read" else "")
-
-
 def by_subject(drift: Sequence[Drift]) -> dict[str, str]:
     messages: dict[str, list[str]] = {}
     for one in drift:
@@ -32,7 +28,7 @@ def beside_facts(facts: Sequence[Fact], drift: Sequence[Drift]) -> list[Fact]:
     marked = []
     for fact in facts:
         is_about_file = fact.kind in ("file", "read") and not fact.retired
-        if said := unplaced.pop(path_of(fact), "") if is_about_file else checks.get(fact.id):
+        if said := unplaced.pop(fact.path, "") if is_about_file else checks.get(fact.id):
             fact = replace(fact, drift=said, worth=max(fact.worth, _WORTH.get(fact.kind, 0)))
         marked.append(fact)
     for subject, said in list(unplaced.items())[:_MOST_LINES]:

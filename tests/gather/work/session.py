@@ -20,6 +20,9 @@ class Session:
         self.events += events
         return self
 
+    def say(self, text):
+        return self.add(UserText(self.line, text, id="m2"))
+
     def start(self, name="Bash", **fields):
         self.call_id = f"c{self.line}"
         return self.add(ToolCall(self.line, self.call_id, name, {}, **fields))

@@ -6,11 +6,16 @@ CREATE = "gh pr create --title 'Add discounts' --body \"$(cat <<'EOF'\nIt's done
 LINK = "https://github.com/acme/shop/pull/12\n"
 
 
+@pytest.mark.parametrize("said", ["Don't open a PR yet.", "Fix the typo in the banner."])
+def test_a_message_that_does_not_allow_a_write_is_no_approval(said):
+    assert Session().say(said).run(CREATE, LINK).facts("write")[0].evidence.approval_id == ""
+
+
 def test_a_pull_request_keeps_its_evidence():
-    session = Session().run(CREATE, LINK, time="2025-01-01T10:00:00Z")
+    session = Session().say("Open a pull request.").run(CREATE, LINK, time="2025-01-01T10:00:00Z")
     assert session.shown("write") == ["done: gh pr create → #12: Add discounts"]
     evidence = session.facts("write")[0].evidence
-    assert (evidence.record_id, evidence.approval_id, evidence.tool_call_id) == ("12", "m1", "c2")
+    assert (evidence.record_id, evidence.approval_id, evidence.tool_call_id) == ("12", "m2", "c3")
     assert (evidence.time, len(evidence.digest)) == ("2025-01-01T10:00:00Z", 12)
 
 
