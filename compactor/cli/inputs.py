@@ -115,9 +115,9 @@ def is_snapshot_file(ref: str) -> bool:
 
 
 def stored_snapshots(project: Path, prefix: str = "", limit: int = _RECENT) -> list[Snapshot]:
-    from compactor.store import open_store
+    from compactor.store import chosen_scope, open_store
 
-    return open_store().find(str(project), prefix, limit)
+    return open_store().find(chosen_scope(project), prefix, limit)
 
 
 def stored_of(transcript: Path, project: Path) -> Snapshot | None:

@@ -96,7 +96,7 @@ def blocks_of(reply: Reply, age: int, scene: Scene) -> list[list[Statement]]:
             features |= _context_features(text, place, reply, age, scene)
             worth = (
                 0
-                if _is_spent(claim, line, reply, age)
+                if _is_spent(claim, line, reply, age, scene.turn)
                 else likelihood(features, AGENT_WEIGHTS) * fade(scene.turn - reply.turn, 40)
             )
             blocks[-1].append(Statement(text, place, gap, claim, features, worth))
@@ -104,10 +104,10 @@ def blocks_of(reply: Reply, age: int, scene: Scene) -> list[list[Statement]]:
     return blocks
 
 
-def _is_spent(claim: Claim, line: Line, reply: Reply, age: int) -> bool:
+def _is_spent(claim: Claim, line: Line, reply: Reply, age: int, turn: int) -> bool:
     """A question that was answered, a step that was taken, or an option that was picked or passed over."""
     is_option = reply.was_picked_from and (line.marker[:1].isdigit() or "option" in line.under.lower())
-    return is_option or (claim == "question" and age > 0) or (claim == "narration" and age > 2)
+    return is_option or (claim == "question" and (age > 0 or reply.turn < turn)) or (claim == "narration" and age > 2)
 
 
 def _context_features(text: str, place: int, reply: Reply, age: int, scene: Scene) -> Features:

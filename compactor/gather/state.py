@@ -10,6 +10,7 @@ from compactor.events import (
     Compaction,
     Event,
     Injected,
+    Plan,
     Restart,
     Setting,
     ToolCall,
@@ -21,8 +22,10 @@ from compactor.gather.calls import Calls, ToolUse
 from compactor.gather.checks import Checks
 from compactor.gather.context import Context, Gatherer, Session
 from compactor.gather.conversation import Conversation
+from compactor.gather.crashes import Crashes
 from compactor.gather.extracts import Extracts
 from compactor.gather.files import Files
+from compactor.gather.plans import Plans
 from compactor.gather.tasks import Tasks
 from compactor.gather.workspace import Workspace
 from compactor.gather.writes import Writes
@@ -38,7 +41,9 @@ class State:
     # The gatherers. To add one, add a field.
     conversation: Conversation = field(default_factory=Conversation)
     tasks: Tasks = field(default_factory=Tasks)
+    plans: Plans = field(default_factory=Plans)
     checks: Checks = field(default_factory=Checks)
+    crashes: Crashes = field(default_factory=Crashes)
     files: Files = field(default_factory=Files)
     writes: Writes = field(default_factory=Writes)
     workspace: Workspace = field(default_factory=Workspace)
@@ -105,6 +110,8 @@ class _Fold:
                 session.has_requester = True
                 if isinstance(event, UserText):
                     self.state.calls.hear(event, self.context)
+            case Plan():
+                session.has_requester = True  # a session can open with a plan that the user approved
             case Compaction():
                 session.compactions += 1
                 session.is_owed_snapshot = True

@@ -163,7 +163,7 @@ class Capture:
             stamped = self._key.stamp(built.snapshot, self._policy.retention.days)
             store.save(stamped)
             built.bookmark.keep(built.state, stamped)
-            store.prune()
+            store.tidy()
             sweep_bookmarks()
             return stamped
         return None

@@ -74,9 +74,11 @@ def test_show_explain_and_diff(store, cli, project):
     assert (difference.returncode, "migrations" in difference.stdout) == (1, True)
 
 
-def test_a_tenants_snapshot_is_not_shown_unasked(store, cli):
+def test_a_tenants_snapshot_is_shown_only_when_asked_for(store, cli, monkeypatch):
     _, second = save_two(store, "acme")
     assert [cli(*command).returncode for command in (["show"], ["show", second.id])] == [2, 2]
+    monkeypatch.setenv("COMPACTOR_SCOPE", "acme")
+    assert cli("show").stdout == cli("show", second.id).stdout == f"{second.text}\n"
 
 
 @pytest.mark.external

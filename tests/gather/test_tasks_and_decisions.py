@@ -52,6 +52,14 @@ def test_an_approved_plan_gives_tasks_and_decisions():
     assert shown(snapshot, "decision") == ["Dates stay as ISO strings"]
 
 
+def test_a_session_that_opens_with_a_plan_has_it_as_its_goal_and_not_as_the_users_words():
+    plan = "# Import orders\n\n## Context\nOrders are typed in by hand.\n\n## Notes\n- Amounts must stay in cents"
+    snapshot = Conversation().user(f"Implement the following plan:\n\n{plan}").snapshot()
+    assert shown(snapshot, "goal") == ["Import orders … Orders are typed in by hand."]
+    assert shown(snapshot, "decision") == ["Amounts must stay in cents"]
+    assert ({fact.owner for fact in snapshot.facts}, snapshot.warnings) == ({"agent"}, [])
+
+
 def test_a_rejected_plan_gives_nothing():
     assert "header row" not in compactor.snapshot(planned(approved=False).records).text
 

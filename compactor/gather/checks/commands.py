@@ -146,6 +146,10 @@ def _program(words: list[str], command: Command) -> Run | None:
         words = [program_name(named[0]), *words[words.index(named[0]) + 1 :]]
         if run := _known(words, command):
             return run
+    elif "lint" in words[0] and "." not in words[0]:  # there is a linter for everything, and most say so in their name
+        run = Run(words[0], "lint", "", _text(command), command.folder)
+        _limit(run, operands(words[1:]))
+        return run
     elif "." not in words[0] and not words[0].startswith("run") and not (command.typed and "/" in command.typed[0]):
         return None
     sort = _sort_of(words[0].rpartition(".")[0] or words[0])

@@ -45,9 +45,14 @@ def varied(tests: list[str]) -> list[str]:
     seen: dict[str, int] = {}
     ranks = {}
     for test in tests:
-        group = " ".join(_parts(test)[:-1])
+        group = " ".join(_parts(test)[:-1]) or _subject(test)
         ranks[test] = seen[group] = seen.get(group, 0) + 1
     return sorted(tests, key=ranks.__getitem__)
+
+
+def _subject(test: str) -> str:
+    """Where a runner names no suite, the first word of a test's name stands in for one."""
+    return "".join(re.findall(r"[A-Z]?[a-z]+", re.sub(r"(?i)^test_?", "", test))[:1])
 
 
 def _parts(test: str) -> list[str]:

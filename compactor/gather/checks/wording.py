@@ -37,6 +37,7 @@ def failure_fact(failure: Failure, context: Context) -> Fact:
         worth, asides = worth * 0.5, [*asides, "pushed since"]
     fact = Fact("failure", _key(run, context), "tool", failure.at.line, _worded(failure, context, False), worth)
     fact.brief, fact.aside, fact.repeats = _worded(failure, context, True), "; ".join(asides), failure.runs
+    fact.brief_share = 0.6
     fact.retired = failure.retired or ("not run again for a long time" if worth < _TOO_OLD else "")
     return fact
 
@@ -67,7 +68,7 @@ def _heart(error: str, limit: int) -> str:
 
 
 def _what_failed(failure: Failure, is_brief: bool) -> str:
-    tests = varied(failure.tests)[: 2 if is_brief else 3]
+    tests = varied(failure.tests)[: 2 if is_brief else 5]
     more = max(failure.count, len(failure.tests)) - len(tests)
     if not tests:
         tool = tool_named(failure.tool)

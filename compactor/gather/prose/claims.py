@@ -39,7 +39,7 @@ _EXPLAINS = Cue(
 _CONTRASTS = Cue(r"instead, rather than, no longer, (?:is|are) now, now \w+s, stays?, still, keep\w*, kept")
 _REASONS = Cue("because, since, so that, which means, so ¶(?:i|we|the|it), requires?, needs?, must, should")
 _WAITS = Cue(
-    r"blocked, blocker, conflicts?, waiting, pending, running, manual\w*, recommend\w*, best, next, re-?run\w*, verif\w+"
+    r"blocked, blocker, conflicts?, waiting, pending, running, manual\w*, recommend\w*, next, re-?run\w*, verif\w+"
 )
 
 

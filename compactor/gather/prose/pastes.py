@@ -37,6 +37,12 @@ _POINTS_ABOVE = re.compile(
 _SPOKEN = re.compile(
     r"^[a-z]|\?\W*$|\bI\b|(?i:\b(?:please|can (?:you|we)|let'?s|from now on)\b|^\w+ (?:this|that|these|it|them)\b)"
 )
+_TITLE = re.compile(r"#{1,2} \S|---\n\w+:|<(?:\?xml|!DOCTYPE|html)")
+_TITLES_A_BRIEF = re.compile(
+    r"(?i)\b(?:task|goal|request|objective|todo|bug|feature|implement|fix|add|build|create)\b"
+    r"|^#+ (?:rules|constraints|instructions)\W*$"
+)
+_ADDRESSES = re.compile(r"(?i)\b(?:i (?:want|need|would|am)|i'[dm]|please|can you|let'?s|your task)\b|^[^#\n]*\?$")
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t]*\n\s*")
 
 
@@ -53,6 +59,10 @@ def split_pasted(text: str) -> Message:
     text = text.replace("\r\n", "\n").strip()
     if len(text) > 2 * _EDGE:
         text = f"{text[:_EDGE]} … {text[-_EDGE:]}"
+    if _is_titled_document(text):
+        body, _, last = text.rpartition("\n\n")
+        is_spoken = body and len(last) <= _LONGEST_ENDING and _ADDRESSES.search(last)
+        return Message(last.strip(), body) if is_spoken else Message("", text)
     pasted = [match[0].strip('`~" \n') for match in _FENCED.finditer(text)]
     paragraphs: list[str] = []
     in_terminal = False  # a terminal's output runs on through blank lines, until the person speaks
@@ -126,6 +136,13 @@ def _without_document(paragraphs: list[str]) -> tuple[list[str], list[str]]:
     if len(last) < 100 and total - len(last) > _SHORTEST_DOCUMENT and _POINTS_ABOVE.search(last):
         return [last], paragraphs[:-1]
     return paragraphs, []
+
+
+def _is_titled_document(text: str) -> bool:
+    """It opens with a title or front matter, as a file does. A brief that a person wrote says that it is one."""
+    if not _TITLE.match(text) or (len(text) < _SHORTEST_DOCUMENT and "\n#" not in text):
+        return False
+    return not _TITLES_A_BRIEF.search(text.partition("\n")[0]) and not _ADDRESSES.search(text[:300])
 
 
 def _around(lead: list[str], document: list[str]) -> tuple[list[str], list[str]]:

@@ -16,6 +16,7 @@ from compactor.gather.writes.effects import PUSH, Effect, effect_of, records_in,
 from compactor.text import cut
 
 _MOST = 40
+_NEVER_FORGOTTEN = 0.1  # the least worth of a release, a deployment or a pull request, however old
 _Status = Literal["done", "failed", "awaiting approval", "unknown"]
 
 
@@ -118,6 +119,7 @@ def _fact(write: Write, context: Context) -> Fact:
     age = write.at.age(context.session)
     if status == "done":
         worth = write.worth * fade(age, 3 if write.is_routine else 40 if write.worth > 0.3 else 16)
+        worth = max(worth, _NEVER_FORGOTTEN) if write.worth > 0.3 else worth
     else:
         worth = (0.5 if status == "awaiting approval" else write.worth * (1.5 if status == "failed" else 1)) * fade(
             age, 4

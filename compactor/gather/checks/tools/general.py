@@ -20,13 +20,14 @@ NOISE = rf"{RUNNER_FAILED}|npm |[>$] |\[\S*\] \$ |Exit (?:code|status)|Node\.js 
 
 LIKELY_FAILED = (
     r"Traceback \(most recent call|(?:FAIL(?:ED)?|ERROR)\b|(?:[Ee]rror|panic|fatal)(?:\[\w+\])?:"
-    r"|.*\b[1-9]\d* (?:tests? )?failed\b|\w+Error: "
+    r"|.*\b[1-9]\d* (?:tests? )?failed\b|\w+Error: |\S{1,300}:\d+(?::\d+)?:? (?:\[?error|[A-Z]{1,4}\d{3})"
 )
 
 # Lines that say what is wrong, the best first.
 ERRORS = (
     r"((?:\w+\.)*\w+(?:Error|Exception)\b(?: \[\w+\])?: .*)",
     rf"(?!{NOISE})(.*\b(?:[Ee]rror|ERROR|panic|fatal)(?:\[\w+\])?: .*)",
+    r"(\S{1,300}:\d+(?::\d+)?:? (?:\[?error|[A-Z]{1,4}\d{3}).*)",
     rf"(?!{NOISE})(.*(?:\bFAIL|(?<!\b0 )\b[Ff]ailed\b|✗|✘|❌|\bERROR\b|[Cc]annot |not found|not allowed).*)",
 )
 
