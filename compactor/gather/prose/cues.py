@@ -6,7 +6,7 @@ They are matched against `plain` text.
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 _LEAD_WORDS = (
     "ok|okay|yes|yeah|yep|no(?=[,.!])|nope|so|now|and|but|also|then|oh|ah|hmm+|well|great|good|cool|perfect|thanks|"
@@ -20,6 +20,7 @@ _IRREGULAR = {"ca": "can", "wo": "will"}
 _QUOTED = re.compile(r'"[^"]{12,}"|“[^”]{12,}”|`[^`]*`')
 
 
+@lru_cache(maxsize=8)  # one sentence is put to several tests in a row
 def plain(sentence: str) -> str:
     """In lower case, with "not" spelt out, `¶` where each clause gets to the point, and `§` for what it quotes.
 
