@@ -2,9 +2,15 @@
 
 import codecs
 import os
+import re
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from compactor.errors import CompactorError
+
+_DRAFT = r"\..+\.[0-9a-f]{8}\.tmp"
+_DRAFT_LIFE = 3600  # seconds; no writer takes this long
 
 
 def read_text(path: Path) -> str:
@@ -20,7 +26,7 @@ def read_text(path: Path) -> str:
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    draft = path.with_name(f"{_draft_prefix(path)}{os.urandom(4).hex()}.tmp")
     try:
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
         with open(os.open(draft, flags, mode), "wb") as file:
@@ -31,7 +37,35 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
     except OSError as error:
         raise CompactorError(f"{path}: cannot write: {error.strerror}") from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def drop_drafts_of(path: Path) -> None:
+    """Delete what killed writers of this file left. The caller holds the lock that all of them take."""
+    for draft in _drafts_in(path.parent):
+        if draft.name.startswith(_draft_prefix(path)):
+            with suppress(OSError):
+                draft.unlink()
+
+
+def drop_old_drafts(folder: Path) -> None:
+    """The same where writers take no lock, so that only its age shows that a draft was abandoned."""
+    for draft in _drafts_in(folder):
+        with suppress(OSError):
+            if draft.stat().st_mtime < time.time() - _DRAFT_LIFE:
+                draft.unlink()
+
+
+def _draft_prefix(path: Path) -> str:
+    return f".{path.name[:50]}."  # the file's own name may be as long as a name can be
+
+
+def _drafts_in(folder: Path) -> list[Path]:
+    try:
+        return [folder / name for name in os.listdir(folder) if re.fullmatch(_DRAFT, name)]
+    except OSError:
+        return []
 
 
 def make_private_folder(path: Path) -> Path:

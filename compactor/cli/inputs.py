@@ -125,7 +125,8 @@ def stored_of(transcript: Path, project: Path) -> Snapshot | None:
 
 
 def stored_snapshot(prefix: str | None, root: Path | None = None) -> Snapshot:
-    project = root or current_project()
+    """Of the work tree `root` if that has one, else of this project: `root` may be a fresh clone to compare with."""
+    project = root if root and stored_snapshots(root, (prefix or "").lower(), limit=1) else current_project()
     if prefix is not None:
         return _by_id(prefix, project)
     latest = _newest(project, lambda snapshot: not snapshot.run_id)

@@ -1,19 +1,22 @@
 """Results go to stdout and messages to stderr, as UTF-8, with no terminal escapes but our own."""
 
 import json
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from compactor.cli.options import SnapshotFormat
 from compactor.model import Snapshot
+from compactor.redact import Redactor
 from compactor.text import one_line, printable
 
 _NARROWEST_TEXT = 40
 
 
 def emit(text: str) -> None:
-    _write(sys.stdout, printable(text))
+    """A lone carriage return would let a line hide its own start."""
+    _write(sys.stdout, re.sub(r"\r(?!\n)|[\v\f\x85]", " ", printable(text)))
 
 
 def emit_json(data: Any) -> None:
@@ -21,7 +24,8 @@ def emit_json(data: Any) -> None:
 
 
 def tell(message: str) -> None:
-    _write(sys.stderr, one_line(printable(message)))
+    """An error may quote what it could not read, so it is redacted."""
+    _write(sys.stderr, one_line(Redactor()(message)))
 
 
 def _write(stream: TextIO, text: str) -> None:

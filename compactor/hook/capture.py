@@ -9,11 +9,12 @@ from pathlib import Path
 from compactor.errors import CompactorError
 from compactor.flow import Occasion, take_snapshot
 from compactor.gather.state import State
-from compactor.hook.bookmark import Bookmark, sweep_bookmarks
+from compactor.hook.bookmark import Bookmark
 from compactor.hook.call import Call
 from compactor.hook.claims import claim
 from compactor.hook.log import log, log_fault
 from compactor.hook.message import summarise
+from compactor.hook.sweep import sweep_state
 from compactor.launcher import as_typed
 from compactor.model import Drift, Snapshot
 from compactor.packing.room import Cap
@@ -88,7 +89,8 @@ class Capture:
             or not claim(self._key, f"{built and built.snapshot.checkpoint_id} {text}")
         ):
             return Delivery()
-        message = ". ".join([f"compactor: {wording.summary(drift)}", *(built.snapshot.warnings if built else ())]) + "."
+        problems = [*(built.snapshot.warnings if built else ()), *self._call.problems]
+        message = ". ".join([f"compactor: {wording.summary(drift)}", *problems]) + "."
         log(self._call.host, f"session {self._session.id}: {message}")
         return Delivery(text, message)
 
@@ -158,13 +160,14 @@ class Capture:
         return self._session.cap is None or self._session.cap.holds(text)
 
     def _store(self, built: _Built) -> Snapshot | None:
+        stamped = self._key.stamp(built.snapshot, self._policy.retention.days)
         with self._tolerating("not stored"):
             store = open_store()
-            stamped = self._key.stamp(built.snapshot, self._policy.retention.days)
             store.save(stamped)
-            built.bookmark.keep(built.state, stamped)
-            store.tidy()
-            sweep_bookmarks()
+            with self._tolerating():  # whatever fails from here on, it is stored
+                built.bookmark.keep(built.state, stamped)
+                sweep_state()
+                store.tidy()
             return stamped
         return None
 

@@ -3,12 +3,13 @@
 import os
 import stat
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from compactor.disk import read_text, write_atomically
+from compactor.disk import drop_drafts_of, read_text, write_atomically
 from compactor.errors import CompactorError
 from compactor.places import inside
 
@@ -77,11 +78,17 @@ def writable(root: Path, name: str) -> Path:
 
 
 def write(path: Path, text: str) -> None:
-    """Replace a file that a team shares, keeping its permissions and line endings."""
-    mode = 0o666
+    """Replace a file that a team shares, keeping its permissions and line endings. The caller locks its folder."""
+    mode = None
     if path.exists():
         mode = stat.S_IMODE(path.stat().st_mode)
         with path.open("rb") as file:
             if b"\r" in file.read(1000):
                 text = text.replace("\n", "\r\n")
-    write_atomically(path, text.encode(), mode)
+    if len(data := text.encode()) > _LARGEST:
+        raise CompactorError(f"{path}: would grow past {_LARGEST >> 20} MB, the most that is read; nothing was written")
+    drop_drafts_of(path)
+    write_atomically(path, data, 0o666 if mode is None else mode)
+    if mode is not None:
+        with suppress(OSError):  # some file systems have no permissions
+            path.chmod(mode)  # the umask may have taken the team's away

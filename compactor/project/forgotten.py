@@ -48,12 +48,14 @@ def forget(root: Path, fact: FactReport, transcript: str) -> None:
         _save(root, list(dict.fromkeys([*_entries(root), entry])))
 
 
-def remember(root: Path, fact_id: str) -> bool:
-    """Undo `forget`. False if that fact was not forgotten."""
+def forgotten_ids(root: Path) -> list[str]:
+    return [entry.id for entry in _entries(root)]
+
+
+def remember(root: Path, fact_id: str) -> None:
+    """Undo `forget`."""
     with locked(make_private_folder(list_path(root).parent)):
-        entries = _entries(root)
-        _save(root, [entry for entry in entries if entry.id != fact_id])
-    return any(entry.id == fact_id for entry in entries)
+        _save(root, [entry for entry in _entries(root) if entry.id != fact_id])
 
 
 def retire_forgotten(facts: list[Fact], root: Path, transcript: str) -> list[Fact]:

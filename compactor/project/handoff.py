@@ -12,6 +12,7 @@ from compactor.model import FactReport, FileRecord, Snapshot, TreeRecord
 from compactor.places import PROJECT_FOLDER
 from compactor.project import git
 from compactor.project.documents import FORMAT, Table, parse, read_in, toml_of, writable, write
+from compactor.project.locks import locked
 from compactor.project.paths import Portable, is_relative
 from compactor.redact import Redactor
 
@@ -60,8 +61,10 @@ def read_handoff(root: Path) -> Handoff | None:
 
 
 def write_handoff(root: Path, handoff: Handoff) -> None:
-    read_handoff(root)  # a damaged or newer one is left as it is
-    write(writable(root, HANDOFF), toml_of(handoff.model_dump(exclude_defaults=True)))
+    path = writable(root, HANDOFF)
+    with locked(path.parent):
+        read_handoff(root)  # a damaged or newer one is left as it is
+        write(path, toml_of(handoff.model_dump(exclude_defaults=True)))
 
 
 def handoff_of(snapshot: Snapshot, root: Path, redact: Redactor) -> Handoff:

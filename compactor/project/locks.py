@@ -26,7 +26,7 @@ def locked(folder: Path) -> Iterator[None]:
         from filelock import FileLock
 
         name = sha256(os.fsencode(folder)).hexdigest()[:24]
-        with FileLock(make_private_folder(state_folder() / "locks") / name, timeout=_PATIENCE):
+        with FileLock(make_private_folder(state_folder() / "locks") / name, timeout=_PATIENCE, mode=0o600):
             yield
     except TimeoutError as error:
         raise CompactorError(f"{folder}: another writer has held the lock for {_PATIENCE} s") from error

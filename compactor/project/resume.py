@@ -39,6 +39,8 @@ def resume_point(root: Path, policy: Policy) -> ResumePoint:
         source, replay_id, handed = HANDOFF, handoff.replay_id, handoff.facts
         drift = find_drift(handoff.tree, Tree(root), redact)
         checked = f"No drift: {counted(len(handoff.tree.files), 'file')} checked."
+        if not handoff.tree.files:
+            checked = "It records no file, so none was checked."
         verdict = ["## Changed since the handoff", *lines(drift)] if drift else [checked]
         if handoff.tree.branch:
             verdict.insert(0, redact.keep(f"Made on branch {handoff.tree.branch} at {handoff.tree.head[:12]}.", 200))

@@ -35,6 +35,6 @@ class Verifier:
             facts = retire_forgotten(facts, root, self._transcript)
         with tolerating(self.warnings, redact):
             tree = Tree(root)
-            self.tree = record_tree(tree, facts, self._activity, self._earlier, policy.protected)
+            self.tree = record_tree(tree, facts, self._activity, self._earlier, policy.protected, redact)
             self.drift = find_drift(self.tree, tree, redact)
         return list({fact.id: fact for fact in beside_facts(facts, self.drift) if policy.gathers(fact.kind)}.values())

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from compactor.disk import make_private_folder, write_atomically
+from compactor.disk import drop_old_drafts, make_private_folder, write_atomically
 from compactor.errors import CompactorError
 from compactor.model import Snapshot
 from compactor.store.protocol import SessionKey, digest, refuse_if_stale, times_of
@@ -75,8 +75,10 @@ class FileStore:
                 path.unlink(missing_ok=True)
             except OSError as error:
                 raise CompactorError(f"{path}: cannot delete: {error.strerror}") from error
-            with suppress(OSError):  # the session has other snapshots
+            with suppress(OSError):  # the session or the scope has other snapshots
                 path.parent.rmdir()
+                path.parent.parent.rmdir()
+        drop_old_drafts(self._folder)
         return len(ours)
 
     def tidy(self) -> None:

@@ -17,7 +17,7 @@ from compactor.cli.output import emit, emit_json
 from compactor.errors import CompactorError
 from compactor.facts import Fact
 from compactor.model import FactReport, Snapshot
-from compactor.project.forgotten import forget, remember
+from compactor.project.forgotten import forget, forgotten_ids, remember
 from compactor.project.pins import PINS, pinned_facts, remove_pin
 
 _SHORTEST_PREFIX = 4
@@ -36,18 +36,24 @@ def run(
 ) -> None:
     """Remove a pin, or keep a wrongly gathered fact out of later snapshots."""
     root = current_project()
-    if undo and not remember(root, fact_id):
-        raise CompactorError(f"{fact_id}: no forgotten fact of this project has that id")
-    action, fact_id, text = ("restored", fact_id, "") if undo else _forget(root, fact_id, ref)
+    if len(fact_id) < _SHORTEST_PREFIX:
+        raise CompactorError(f"{fact_id!r}: give at least {_SHORTEST_PREFIX} characters of the fact's id")
+    action, fact_id, text = _restore(root, fact_id) if undo else _forget(root, fact_id, ref)
     if format == "json":
         emit_json({"id": fact_id, "action": action, "text": text})
     else:
         emit(f"{action.capitalize()} {fact_id}" + (f": {text}" if text else ""))
 
 
+def _restore(root: Path, prefix: str) -> tuple[str, str, str]:
+    fact_id = _only_id(forgotten_ids(root), prefix)
+    if fact_id is None:
+        raise CompactorError(f"{prefix}: no forgotten fact of this project has that id")
+    remember(root, fact_id)
+    return "restored", fact_id, ""
+
+
 def _forget(root: Path, prefix: str, ref: str | None) -> tuple[str, str, str]:
-    if len(prefix) < _SHORTEST_PREFIX:
-        raise CompactorError(f"{prefix!r}: give at least {_SHORTEST_PREFIX} characters of the fact's id")
     redact = project_redactor(root)
     if pin := _only(pinned_facts(root, redact), prefix):
         remove_pin(root, pin.id, redact)
@@ -69,7 +75,12 @@ def _snapshots(root: Path, ref: str | None) -> Iterator[Snapshot]:
 
 
 def _only(facts: Sequence[Found], prefix: str) -> Found | None:
-    found = {fact.id: fact for fact in facts if fact.id.startswith(prefix)}
+    fact_id = _only_id([fact.id for fact in facts], prefix)
+    return next((fact for fact in facts if fact.id == fact_id), None)
+
+
+def _only_id(ids: Sequence[str], prefix: str) -> str | None:
+    found = {fact_id for fact_id in ids if fact_id.startswith(prefix)}
     if len(found) > 1:
         raise CompactorError(f"{prefix}: matches several facts: {', '.join(sorted(found))}")
-    return next(iter(found.values()), None)
+    return next(iter(found), None)

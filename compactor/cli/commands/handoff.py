@@ -10,6 +10,7 @@ from compactor.model import Snapshot
 from compactor.project.documents import writable, write
 from compactor.project.forgotten import without_forgotten
 from compactor.project.handoff import HANDOFF, handoff_of, write_handoff
+from compactor.project.locks import locked
 from compactor.project.small_handoff import SMALL_HANDOFF, small_handoff
 from compactor.text import counted
 
@@ -28,7 +29,8 @@ def run(
     also = {writable(root, SMALL_HANDOFF): text} if small and (text := small_handoff(handoff, root, redact)) else {}
     write_handoff(root, handoff)
     for path, text in also.items():
-        write(path, text)
+        with locked(path.parent):
+            write(path, text)
     written = [HANDOFF, *[SMALL_HANDOFF] * small]
     if format == "json":
         emit_json({"replay_id": handoff.replay_id, "facts": len(handoff.facts), "written": written})

@@ -14,6 +14,7 @@ from compactor.project.digests import Digests
 from compactor.project.ledger.history import Ledger, Receipt, read_ledger
 from compactor.project.ledger.status import replay
 from compactor.project.ledger.steps import Recorder
+from compactor.text import one_line
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Track a plan's progress, with evidence.")
 
@@ -49,7 +50,7 @@ def init(
 def mark(
     plan: Plan,
     item: Item,
-    progress: Annotated[Progress, typer.Argument(help="How far the item is.")],
+    progress: Annotated[Progress, typer.Argument(metavar="STATUS", help="in-progress, edited or done.")],
     evidence: Annotated[str, typer.Option(metavar="TEXT", help="What shows it. Needed for done.")] = "",
     artifacts: Artifacts = None,
     settings: Annotated[
@@ -101,5 +102,5 @@ def _report(ledger: Ledger, root: Path, format: Format, only: str | None = None)
     items = [item for item in report["items"] if only in (None, item["id"])]
     emit_table(["ITEM", "STATUS", "REASON"], [[item["id"], item["status"], item["reason"]] for item in items])
     for key, value in report["values"].items() if only is None else ():
-        emit(f"{key}={value}")
+        emit(one_line(f"{key}={value}"))
     emit("Nothing is open." if report["next"] is None else f"Next: {report['next']}")

@@ -12,6 +12,7 @@ from compactor.policy.authoring import check_policy, json_schema, merged, write_
 from compactor.policy.cases import run_cases
 from compactor.policy.files import built_in
 from compactor.policy.load import DEFAULT, PROJECT_POLICY, default_choice, find_policy, load_policy, user_policy
+from compactor.redact import redact
 from compactor.text import counted
 
 app = typer.Typer(help="Write, check and test policies.", no_args_is_help=True, rich_markup_mode=None)
@@ -45,7 +46,7 @@ def _description(choice: str) -> str:
     try:
         return load_policy(choice).description
     except CompactorError as error:
-        return f"Cannot be used: {error}"
+        return redact(f"Cannot be used: {error}")
 
 
 @app.command()

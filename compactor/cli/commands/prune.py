@@ -6,8 +6,7 @@ import typer
 from compactor.cli.inputs import current_project
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json
-from compactor.hook.bookmark import sweep_bookmarks
-from compactor.hook.notes import sweep_notes
+from compactor.hook.sweep import sweep_state
 from compactor.store import chosen_scope, open_store
 from compactor.text import counted
 
@@ -27,8 +26,7 @@ def run(
     deleted = store.prune()
     if older_than is not None:
         deleted += store.prune(chosen_scope(current_project()), datetime.now(UTC) - timedelta(days=older_than))
-    sweep_bookmarks(everything=older_than is not None)  # they hold the same words, and are only a cache
-    sweep_notes()
+    sweep_state(whole_cache=older_than is not None)  # it holds the same words
     if format == "json":
         emit_json({"deleted": deleted})
     else:

@@ -24,7 +24,10 @@ from compactor.text import counted
 
 def run(
     ref: Annotated[str, typer.Argument(metavar="REF", help="A stored id or prefix, a snapshot file, or a transcript.")],
-    words: Annotated[list[str], typer.Argument(metavar="WORDS...", help="What to look for, in any letter case.")],
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="WORDS...", help="What to look for, in any letter case. Put -- before a flag."),
+    ],
     budget: Annotated[str, typer.Option(metavar="B", help="How much to print: tokens, or bytes such as 2kb.")] = "600",
     format: FormatOption = Format.text,
 ) -> None:
@@ -44,7 +47,9 @@ def run(
         emit_json({"passages": passages, "more": len(found) - len(shown), "searched_transcript": is_whole})
     elif shown:
         emit(_text(shown))
-    if len(shown) < len(found):
+    if found and not shown:
+        tell(f"{counted(len(found), 'passage')} found, but the best does not fit; raise --budget.")
+    elif len(shown) < len(found):
         tell(f"{counted(len(found) - len(shown), 'more passage')} found; add words, or raise --budget.")
     elif not found:
         tell("Nothing found.")
@@ -81,7 +86,13 @@ def _belongs_to(project: Path, snapshot: Snapshot) -> bool:
 def _redactor(snapshot: Snapshot | None, project: Path) -> Redactor:
     """The project's patterns, and those of a policy that the hook was given by name."""
     root = Path(snapshot.memory_scope) if snapshot and Path(snapshot.memory_scope) in project.parents else project
-    policy = find_policy(None, root)
+    try:
+        policy = find_policy(None, root)
+    except CompactorError as error:
+        if snapshot is None or snapshot.policy != DEFAULT:
+            raise
+        inputs.warn([f"{error}; its redaction patterns are not applied"])  # the hook went on without it too
+        return Redactor()
     if snapshot and snapshot.policy not in (policy.name, DEFAULT):
         try:
             return Redactor([redactor_for(policy), redactor_for(load_policy(snapshot.policy))])

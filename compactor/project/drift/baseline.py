@@ -19,21 +19,29 @@ from compactor.project.digests import ABSENT
 from compactor.project.drift.activity import SLACK, Activity, Touch, seconds
 from compactor.project.drift.tree import Tree, matches
 from compactor.project.paths import is_relative
-from compactor.redact import MASK, redact
+from compactor.redact import MASK, Redactor
 
 UNKNOWN = "unknown"  # the digest of a file that changed before any snapshot had hashed it
 _MOST = {"file": 200, "read": 20, "check": 20}
 
 
 def record_tree(
-    tree: Tree, facts: Sequence[Fact], activity: Activity, earlier: TreeRecord | None, protected: Sequence[str]
+    tree: Tree,
+    facts: Sequence[Fact],
+    activity: Activity,
+    earlier: TreeRecord | None,
+    protected: Sequence[str],
+    redact: Redactor,
 ) -> TreeRecord:
-    return _Recorder(tree, facts, activity, earlier).record(protected)
+    """The branch, paths and names come from the disk and are stored, so a secret among them is left out."""
+    return _Recorder(tree, facts, activity, earlier, redact).record(protected)
 
 
 class _Recorder:
-    def __init__(self, tree: Tree, facts: Sequence[Fact], activity: Activity, earlier: TreeRecord | None) -> None:
-        self._tree, self._activity = tree, activity
+    def __init__(
+        self, tree: Tree, facts: Sequence[Fact], activity: Activity, earlier: TreeRecord | None, redact: Redactor
+    ) -> None:
+        self._tree, self._activity, self._redact = tree, activity, redact
         self._earlier = earlier or TreeRecord()
         self._known = {file.path: file for file in self._earlier.files}
         self._live = sorted((fact for fact in facts if not fact.retired), key=lambda fact: -fact.worth)
@@ -54,14 +62,14 @@ class _Recorder:
         return [
             Fact("file", path, "tool", edit.line, path, 0, path=path, names=edit.names)
             for path, edit in reversed(edits.items())
-            if path.startswith(folders) and path not in named and redact(path) == path
+            if path.startswith(folders) and path not in named and self._redact(path) == path
         ]
 
     def record(self, protected: Sequence[str]) -> TreeRecord:
         files = [self._file(fact) for fact in self._active.values()]
         guarded, is_complete = self._protected(protected)
         return TreeRecord(
-            branch=self._branch(),
+            branch=self._redact(self._branch()),
             head=self._tree.head,
             line=max(self._activity.line, self._earlier.line),
             files=files,
@@ -86,8 +94,13 @@ class _Recorder:
             record = now if is_current else known
         else:
             record = self._first_sight(fact, now, touch)
-        worked_on = [name for name in fact.names if name in record.names]
-        return record.model_copy(update={"line": fact.line, "worked_on": worked_on})
+        names = record.names if record is known else self._without_secrets(record.names)
+        worked_on = [name for name in fact.names if name in names]
+        return record.model_copy(update={"line": fact.line, "names": names, "worked_on": worked_on})
+
+    def _without_secrets(self, names: list[str]) -> list[str]:
+        unchanged = set(self._redact("\n".join(names)).split("\n"))
+        return [name for name in names if name in unchanged]
 
     def _has_met(self, now: FileRecord, touch: Touch, after_line: int) -> bool:
         """Whether the agent, since that line, has made or seen the file as it is now."""
@@ -155,7 +168,8 @@ class _Recorder:
         if earlier.protected == list(patterns):
             return earlier.protected_files, earlier.protected_complete
         paths, is_complete = self._tree.protected(patterns)
-        return [self._tree.file(path).model_copy(update={"names": []}) for path in paths], is_complete
+        shown = dict.fromkeys(map(self._redact, paths))  # a masked path is recorded as absent, and so never differs
+        return [self._tree.file(path).model_copy(update={"names": []}) for path in shown], is_complete
 
 
 def _time_of(fact: Fact) -> float | None:

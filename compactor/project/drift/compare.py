@@ -21,20 +21,20 @@ _MOST_SEARCHES = 30
 
 def find_drift(record: TreeRecord, tree: Tree, redact: Redactor) -> list[Drift]:
     """Names and paths come from the disk, so they are redacted like any other text."""
-    comparison = _Comparison(record, tree)
+    comparison = _Comparison(record, tree, redact)
     found = [*comparison.branch(), *comparison.files(), *comparison.checks(), *comparison.protected()]
     fields = ("subject", "message", "name", "now")
     return [one.model_copy(update={key: redact.keep(getattr(one, key), 300) for key in fields}) for one in found]
 
 
 class _Comparison:
-    def __init__(self, record: TreeRecord, tree: Tree) -> None:
-        self._record, self._tree = record, tree
+    def __init__(self, record: TreeRecord, tree: Tree, redact: Redactor) -> None:
+        self._record, self._tree, self._redact = record, tree, redact
         self._searches = 0
 
     def branch(self) -> Iterator[Drift]:
         was, tree = self._record.branch, self._tree
-        if was and was != tree.branch and (tree.branch or tree.head):
+        if was and was not in (tree.branch, self._redact(tree.branch)) and (tree.branch or tree.head):
             place = f"branch {tree.branch}" if tree.branch else "a detached HEAD"
             yield Drift(kind="branch", subject="the work tree", message=f"now on {place}, not {was}", now=tree.branch)
 
@@ -99,7 +99,8 @@ class _Comparison:
                 touched.setdefault(was.path, "removed" if digest == ABSENT else "changed")
         if record.protected_complete:
             known = {file.path for file in record.protected_files}
-            touched = {path: "added" for path in tree.protected(record.protected)[0] if path not in known} | touched
+            added = (path for path in tree.protected(record.protected)[0] if path not in known)
+            touched = {path: "added" for path in added if self._redact(path) not in known} | touched
         for path, how in sorted(touched.items()):
             yield Drift(kind="protected", subject=path, message=f"protected path, {how}")
 

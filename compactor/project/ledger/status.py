@@ -71,7 +71,10 @@ def _verdict(steps: list[Mark | Receipt], inputs: list[str], digests: Digests) -
 
 
 def _outcome(receipt: Receipt) -> str:
-    return f"`{receipt.command}` " + (f"failed with status {receipt.exit_status}" if receipt.exit_status else "passed")
+    if receipt.exit_status:
+        return f"`{receipt.command}` failed with status {receipt.exit_status}"
+    missing = [path for path, digest in receipt.artifacts.items() if digest == ABSENT]  # deleted, or mistyped
+    return f"`{receipt.command}` passed" + (f", with no file at {', '.join(missing[:3])}" if missing else "")
 
 
 def _changes(step: Mark | Receipt, inputs: list[str], digests: Digests) -> str:

@@ -94,7 +94,11 @@ class Recorder:
         return cut(one_line(self._portable(text)), _LONGEST_TEXT)
 
     def _relative(self, paths: Sequence[Path]) -> list[str]:
-        return [typed_path(self._root, path) for path in paths]
+        names = [typed_path(self._root, path) for path in paths]
+        for name in names:
+            if (shown := self._portable.redact(name)) != name:
+                raise CompactorError(f"{shown}: a path with a secret or an unprintable name is not recorded")
+        return names
 
     def _hashes(self, paths: Sequence[str]) -> dict[str, str]:
         digests = Digests(self._root)
@@ -119,11 +123,12 @@ def _run(command: Sequence[str], output: BinaryIO) -> tuple[int, str]:
         words = [shutil.which(command[0]) or command[0], *command[1:]]  # Windows finds npm.cmd only by its full name
         process = subprocess.Popen(words, bufsize=0, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     except OSError as error:
-        raise CompactorError(f"{command[0]}: cannot run: {error.strerror}") from error
+        hint = "; it runs without a shell, so give its words apart, or use sh -c" * (" " in command[0])
+        raise CompactorError(f"{command[0]!r}: cannot run: {error.strerror}{hint}") from error
     with process:
         while process.stdout and (chunk := process.stdout.read(65536)):
             digest.update(chunk)
-            with suppress(BrokenPipeError):  # `| head` must not cost the receipt
+            with suppress(OSError):  # `| head`, or a log on a full disk, must not cost the receipt
                 output.write(chunk)
                 output.flush()
     return process.returncode, digest.hexdigest()
