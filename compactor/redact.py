@@ -55,6 +55,7 @@ class _Shape(NamedTuple):
     clues: str  # words of which one must occur; they spare most text the search
     pattern: str  # its group `secret` is masked
     is_secret: Callable[[re.Match[str]], bool] = _always
+    hint: str = ""  # where the clues are everyday words: a quicker pattern, which must occur in the lower-case text
 
 
 _SHAPES = (
@@ -78,14 +79,16 @@ _SHAPES = (
         rf"(?i)(?P<name>{_SECRET_NAME}|(?<=_)(?:pass|pwd))\\?[\"']?"
         rf"(?P<sign> {{0,3}}(?::=|=>|=|:(?!:)) {{0,3}}| is:? )\\?[\"'`]?{_VALUE}",
         _is_assigned_secret,
+        r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret(?:_key_base)?|token|credential|key)\W{0,5}?(?:[:=]|is)",
     ),
 )
+_CLUES = [(clue, shape) for shape in _SHAPES for clue in shape.clues.split(" ")]
 
 
 def redact(text: str) -> str:
     lowered = text.lower()
-    for shape in _SHAPES:
-        if any(clue in lowered for clue in shape.clues.split(" ")):
+    for shape in {shape: None for clue, shape in _CLUES if clue in lowered}:
+        if not shape.hint or re.search(shape.hint, lowered):
             text = _mask(text, shape)
     return text
 

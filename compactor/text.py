@@ -12,6 +12,8 @@ _SURROGATES = re.compile(r"[\ud800-\udfff]")
 
 def printable(text: str) -> str:
     """Without terminal escapes, control or invisible characters, and lone surrogates."""
+    if text.replace("\n", " ").replace("\t", " ").isprintable():
+        return text
     text = _ESCAPES.sub("", text)
     return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
 

@@ -62,8 +62,9 @@ class ToolUse:
     @cached_property
     def touches(self) -> list[list[FileTouch]]:
         """For each step, the files that it changed or read."""
+        has_ended = self.has_ended
         return [
-            touches_of(step.command, self.call.line) if self.has_ended and step.status in ("ok", "ran") else []
+            touches_of(step.command, self.call.line) if has_ended and step.status in ("ok", "ran") else []
             for step in self.steps
         ]
 
@@ -79,9 +80,12 @@ class Calls:
         self.said = Said(event.id or f"line-{event.line}", event.line, context.redact.keep(event.text, 200))
 
     def start(self, call: ToolCall, context: Context) -> None:
-        call = replace(call, arguments=_bounded(call.arguments), command=head(call.command, _LONGEST_COMMAND))
-        call.cwd = join(context.session.cwd, call.cwd)
-        self.waiting.append(ToolUse(call, None, self.said, context.session.step))
+        command, cwd = head(call.command, _LONGEST_COMMAND), join(context.session.cwd, call.cwd)
+        kept = ToolCall(
+            call.line, call.id, call.name, _bounded(call.arguments), command, cwd,
+            call.polls, call.stops, call.delegates, call.effects, call.time,
+        )  # fmt: skip
+        self.waiting.append(ToolUse(kept, None, self.said, context.session.step))
         del self.waiting[:-_MOST_WAITING]
 
     def finish(self, result: ToolResult) -> Iterator[ToolUse | Effect]:
@@ -99,14 +103,14 @@ class Calls:
         if result.outcome in ("running", "awaiting"):
             so_far = _last_lines(result.text) if use.call.command else ""
             self.waiting.append(replace(use, result=replace(result, text=so_far)))
-        yield replace(use, result=result)
+        yield ToolUse(use.call, result, use.after, use.step)
         if result.outcome == "ok":
             yield from use.call.effects
 
     def _take_call(self, call_id: str) -> ToolUse | None:
-        for index in reversed(range(len(self.waiting))):
-            if self.waiting[index].call.id == call_id:
-                return self.waiting.pop(index)
+        for back, use in enumerate(reversed(self.waiting), 1):
+            if use.call.id == call_id:
+                return self.waiting.pop(-back)
         return None
 
     def _take_job(self, job: str) -> ToolUse | None:
@@ -122,7 +126,7 @@ def _last_lines(text: str) -> str:
 
 def _bounded(value: Any, depth: int = 6) -> Any:
     if isinstance(value, str):
-        return head(value, _LONGEST_ARGUMENT)
+        return value if len(value) <= _LONGEST_ARGUMENT else head(value, _LONGEST_ARGUMENT)
     if isinstance(value, dict):
         return {key: _bounded(item, depth - 1) for key, item in value.items()} if depth else {}
     if isinstance(value, list):

@@ -31,7 +31,9 @@ class Crashes:
     latest: Crash | None = None
 
     def see(self, use: ToolUse, context: Context) -> None:
-        if not use.result or not use.has_ended or not (self.latest or use.result.outcome == "error"):
+        if not (use.call.command and use.result):
+            return
+        if not (self.latest or use.result.outcome == "error") or not use.has_ended:
             return
         for step in (step for step in use.steps if step.command.program in _RUNTIMES):
             command = step.command

@@ -5,6 +5,6 @@ from functools import lru_cache
 from compactor.redact import Redactor
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=128)
 def keep(redact: Redactor, text: str, limit: int) -> str:
     return redact.keep(text, limit)

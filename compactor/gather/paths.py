@@ -14,7 +14,7 @@ def is_absolute(path: str) -> bool:
     return path.startswith(("/", "~", UNKNOWN)) or bool(_DRIVE.match(path))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=128)
 def join(folder: str, path: str) -> str:
     """With forward slashes, and without `.` or `..` where they can be resolved."""
     path = path.replace("\\", "/")

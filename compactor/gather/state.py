@@ -9,6 +9,7 @@ from compactor.events import (
     Brief,
     Compaction,
     Event,
+    FileTouch,
     Injected,
     Plan,
     Restart,
@@ -87,14 +88,12 @@ class _Fold:
             for event_type in gatherer.SEES:
                 self.watchers[event_type].append(gatherer)
 
-    def add(self, event: Event | ToolUse) -> None:
-        if isinstance(event, ToolResult):
-            for consequence in self.state.calls.finish(event):
-                self.add(consequence)
-            return
-        self._advance(event)
-        for gatherer in self.watchers[type(event)]:
-            gatherer.see(event, self.context)
+    def add(self, event: Event) -> None:
+        for seen in self.state.calls.finish(event) if isinstance(event, ToolResult) else [event]:
+            if type(seen) not in (ToolUse, FileTouch):  # the commonest, which move nothing on
+                self._advance(seen)
+            for gatherer in self.watchers[type(seen)]:
+                gatherer.see(seen, self.context)
 
     def _advance(self, event: Event | ToolUse) -> None:
         session = self.state.session

@@ -54,7 +54,7 @@ class Workspace:
         self.settings[name] = Value(context.redact.keep(text, 300), Moment.now(line, context.session))
 
     def _follow_git(self, use: ToolUse, context: Context) -> None:
-        if use.has_ended and use.result and ("git" in use.call.command or "gh " in use.call.command):
+        if ("git" in use.call.command or "gh " in use.call.command) and use.has_ended and use.result:
             branch = branch_after(use.steps, use.result.text, join("", context.session.cwd) or use.call.cwd)
             if branch is not None:
                 self._set("branch", branch, use.call.line, context)

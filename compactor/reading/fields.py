@@ -14,7 +14,7 @@ def string(value: Any) -> str:
 
 def is_file_name(value: str) -> bool:
     """Whether an id is safe in the name of a file to look for."""
-    return bool(re.fullmatch(r"[\w-]{1,100}", value, re.ASCII))
+    return bool(value and re.fullmatch(r"[\w-]{1,100}", value, re.ASCII))
 
 
 def integer(value: Any) -> int | None:
@@ -47,3 +47,18 @@ def texts_of(content: Any) -> list[str]:
 
 def text_of(content: Any) -> str:
     return content if isinstance(content, str) else "\n".join(texts_of(content))
+
+
+def split_blocks(content: Any, kind: str) -> tuple[list[Record], str]:
+    """The blocks of one type, and the text of them all, in one pass."""
+    if not isinstance(content, list):
+        return [], text_of(content)
+    blocks, texts = [], []
+    for block in content:
+        if isinstance(block, dict):
+            if block.get("type") == kind:
+                blocks.append(block)
+            block = block.get("text")
+        if block and isinstance(block, str):
+            texts.append(block)
+    return blocks, "\n".join(texts)

@@ -21,7 +21,7 @@ _MISPLACED_OBJECT = r'(?<![:,\[])(?<![:,] )\{"[$\w]{1,40}":'  # where no value o
 def parse_line(raw: bytes) -> tuple[list[Record], str | None]:
     """The line's records, and None if that was all of it; else the limit that it passed, or ""."""
     try:
-        record = from_json(raw)
+        record = from_json(raw, cache_strings="keys")
     except ValueError as error:
         if "recursion limit" in str(error):
             return [], f"a line is nested deeper than the limit of {DEEPEST}"

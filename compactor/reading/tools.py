@@ -37,7 +37,7 @@ def is_work(event: Event) -> bool:
     """What a subagent did, as opposed to what it was told or said."""
     if isinstance(event, ToolCall):
         return all(isinstance(effect, FileTouch) and effect.how != "read" for effect in event.effects)
-    return isinstance(event, ToolResult | FileTouch)
+    return isinstance(event, (ToolResult, FileTouch))
 
 
 def todo_status(value: Any) -> TodoStatus:
@@ -59,7 +59,10 @@ def _is_shell(program: str) -> bool:
 
 
 def _first(arguments: Record, keys: tuple[str, ...]) -> str:
-    return next((str(value) for key in keys if isinstance(value := arguments.get(key), str | int)), "")
+    for key in keys:
+        if key in arguments and isinstance(arguments[key], (str, int)):
+            return str(arguments[key])
+    return ""
 
 
 def _shell(call: ToolCall) -> None:

@@ -62,16 +62,19 @@ class Transcript:
         resumed = self.reader is not None
         signals = self._signals()
         for signal in signals:
-            if isinstance(signal, Rewind):
+            if isinstance(signal, Include):
+                yield from self._included(signal)
+                if self.partial:
+                    return
+            elif isinstance(signal, Rewind):
                 rest = self._signals(restart=True) if resumed else chain([signal], signals)
                 undone = _undone_lines([found for found in rest if isinstance(found, Rewind)])
                 if not self.partial:  # with no time to start again, what was read is the best that there is
                     yield Restart(signal.line)
                     yield from self._live_events(undone)
                 return
-            yield from self._expand(signal)
-            if self.partial:  # in an included file
-                return
+            else:
+                yield signal
         self._stopped_cleanly = True
 
     def _live_events(self, undone: set[int]) -> Iterator[Event]:
@@ -79,7 +82,7 @@ class Transcript:
             # Undoing a turn changes no folder, branch or mode back, and readers report only changes.
             lasts = isinstance(signal, Setting) and signal.name in ("cwd", "branch", "mode")
             if (lasts or signal.line not in undone) and not isinstance(signal, Rewind):
-                yield from self._expand(signal)
+                yield from self._included(signal) if isinstance(signal, Include) else [signal]
 
     def _signals(self, restart: bool = False) -> Iterator[Signal]:
         if restart:
@@ -130,14 +133,10 @@ class Transcript:
         self.reader = reader_class(self.format)()
         return chain(seen, records)
 
-    def _expand(self, signal: Event | Include) -> Iterator[Event]:
-        if not isinstance(signal, Include):
-            yield signal
-        elif isinstance(self.source, Path):
-            yield from self._included(signal, self.source)
-
-    def _included(self, part: Include, own_path: Path) -> list[Event]:
+    def _included(self, part: Include) -> list[Event]:
         """The other file's events, all placed at the line that names it. A lost file adds nothing."""
+        if not isinstance(own_path := self.source, Path):
+            return []
         chain_of_files = (*self._included_by, own_path.resolve())
         path = _find(part, own_path.parent, chain_of_files) if len(chain_of_files) < _MOST_ANCESTORS else None
         events: list[Event] = []

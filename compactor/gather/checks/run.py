@@ -1,6 +1,6 @@
 """A check as it was asked for."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from compactor.gather.checks.tool import Sort
 from compactor.gather.keeping import keep
@@ -41,5 +41,6 @@ def redacted(run: Run, redact: Redactor) -> Run:
         is_masked = MASK in text
         return ["…" if is_masked and base_name(word) not in text else keep(redact, word, 300) for word in words[:30]]
 
-    run = replace(run, name=keep(redact, run.name, 100), text=cut(text, 200), folder=keep(redact, run.folder, 300))
-    return replace(run, targets=kept(run.targets), filters=kept(run.filters), includes=kept(run.includes))
+    name, folder = keep(redact, run.name, 100), keep(redact, run.folder, 300)
+    limits = kept(run.targets), kept(run.filters), kept(run.includes)
+    return Run(name, run.sort, run.language, cut(text, 200), folder, *limits, run.is_script)

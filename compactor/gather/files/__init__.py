@@ -70,6 +70,8 @@ class Files:
             self._touch(event, context)
             return
         self.tool, self.time = event.call.name[:60], event.time[:40]
+        if not event.call.command:
+            return
         for step, touches in zip(event.steps, event.touches, strict=True):
             for touch in touches:
                 self._touch(touch, context)

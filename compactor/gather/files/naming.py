@@ -1,5 +1,7 @@
 """How a path is shown, and how much a file in that place matters."""
 
+from functools import lru_cache
+
 from compactor.gather.context import Context
 from compactor.gather.paths import base_name, is_absolute, is_temporary, is_within, join, parent, relative
 
@@ -15,7 +17,12 @@ _SCRATCH_STARTS = ("tmp_", "tmp-", "tmp.", "temp_", "temp-", "scratch", "_tmp", 
 
 def roots_of(context: Context) -> tuple[str, ...]:
     """Where the project is. The session may have seen it at another place than the caller does."""
-    root, start = join("", context.root), join("", context.session.start_folder)
+    return _roots(context.root, context.session.start_folder)
+
+
+@lru_cache(maxsize=1)
+def _roots(root: str, start: str) -> tuple[str, ...]:
+    root, start = join("", root), join("", start)
     return (root,) if root and start and is_within(root, start) else (root, start)
 
 

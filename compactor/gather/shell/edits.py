@@ -25,7 +25,7 @@ _WRITTEN = (
 
 
 def touches_of(command: Command, line: int) -> list[FileTouch]:
-    if command.elsewhere:
+    if command.elsewhere or not (command.outputs or command.program in _PROGRAMS):
         return []
     changes: list[_Change] = [("created", path, "") for path in command.outputs]
     if find := _PROGRAMS.get(command.program):

@@ -11,10 +11,13 @@ class GitCall(NamedTuple):
     folder: str  # given with -C
 
 
+_NOT_GIT = GitCall("", [], "")
+
+
 def git_call(command: Command) -> GitCall:
-    words, at, folder = command.words, 1, ""
     if command.program != "git":
-        return GitCall("", [], "")
+        return _NOT_GIT
+    words, at, folder = command.words, 1, ""
     while at < len(words) and words[at].startswith("-"):
         if words[at] == "-C":
             folder = "".join(words[at + 1 : at + 2])

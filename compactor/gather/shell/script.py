@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from compactor.gather.paths import UNKNOWN, join
 from compactor.gather.shell.tokens import Token, tokenize
@@ -32,19 +31,14 @@ class Command:
     conditional: bool = False  # it is part of an `if`, a loop or a substitution, so the script's status is not its own
     stops_script: bool = False  # `set -e` holds
     pipefail: bool = False
-
-    @property
-    def program(self) -> str:
-        return self.words[0]
+    program: str = ""  # the first of its words
 
     @property
     def arguments(self) -> list[str]:
         return self.words[1:]
 
 
-@lru_cache(maxsize=64)
 def parse(script: str, folder: str = "") -> list[Command]:
-    """Agents repeat themselves, so the result is shared and must not be changed."""
     parser = _Parser(folder)
     parser.read(tokenize(script), 0)
     return parser.commands
@@ -64,15 +58,15 @@ class _Parser:
         pending: list[Token] = []
         start, piped = len(self.commands), False  # where the present pipeline began
         for token in [*tokens, Token("operator", "\n")]:
-            if len(self.commands) >= _MOST_COMMANDS:
-                return
-            is_brace = not pending and token.text in ("{", "}")
-            if token.kind != "operator" and not is_brace:
+            if token.kind != "operator" and (pending or token.text not in ("{", "}")):
                 pending.append(token)
                 continue
+            if len(self.commands) >= _MOST_COMMANDS:
+                return
             is_empty = not pending
-            self._add(pending, start if piped else None, depth)
-            pending = []
+            if pending:
+                self._add(pending, start if piped else None, depth)
+                pending = []
             if token.text in ("(", "{"):
                 groups.append((len(self.commands), self.folder))
             elif token.text in (")", "}"):
@@ -100,7 +94,7 @@ class _Parser:
         if not words and not command.outputs:
             return
         inner_command = unwrap(words or [":"])
-        command.words, command.typed = inner_command.words, words
+        command.program, command.words, command.typed = inner_command.words[0], inner_command.words, words
         command.folder = join(self.folder, inner_command.folder) if inner_command.folder else self.folder
         command.elsewhere = self.elsewhere or inner_command.elsewhere
         command.conditional = self.blocks > 0

@@ -72,7 +72,8 @@ def _settle(chain: list[Step], succeeded: bool | None, output: str) -> None:
     proven = len(chain) if succeeded else max((at for at, s in enumerate(chain) if _was_echoed(s, output)), default=0)
     for step in chain[:proven]:
         step.status = "ok" if _owns_status(step.command) else "ran"
-    rest = chain[proven:]
+    if not (rest := chain[proven:]):
+        return
     complainer = next((step for step in rest if _complains(step.command, output)), None)
     if succeeded is None and not complainer:
         return
@@ -116,8 +117,8 @@ def _complains(command: Command, output: str) -> bool:
 
 
 def _was_echoed(step: Step, output: str) -> bool:
-    text = " ".join(step.command.arguments).strip()
-    return step.command.program == "echo" and bool(text) and f"\n{text}\n" in output
+    text = " ".join(step.command.arguments).strip() if step.command.program == "echo" else ""
+    return bool(text) and f"\n{text}\n" in output
 
 
 def _echoed_status(chain: list[Step], following: Command, output: str) -> bool | None:

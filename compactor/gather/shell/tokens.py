@@ -1,7 +1,7 @@
 """Splitting a script into words and operators, in one pass. Any text is accepted."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 _DEEPEST = 8
@@ -11,8 +11,10 @@ _BETWEEN = re.compile(
     r"|(?P<redirect>&>>?|[\d*]?(?:<<<|<<-?|>>|>\||>&|<&|[<>](?!\()))"
     r"|(?P<operator>&&|\|\||\|&|;;|[;&|()\n])"
 )
-_SIMPLE_WORD = re.compile(
-    r"""[ ]?(?:(?![\d*]?[<>]|#|\[\[)([^\s'"\\$`;&|()<>]++)|'([^']*+)'|"([^"\\$]*+)")(?=[ \n;|&]|\Z)"""
+# Most of a script is words that need no decoding, and the plainest operators.
+_PLAIN = re.compile(
+    r"""[ ]?(?:(?P<words>(?:(?![\d*]?[<>]|#|\[\[)[^\s'"\\$`;&|()<>]++(?:[ ]|(?=[\n;|&]|\Z)))++)"""
+    r"""|(?:'(?P<single>[^']*+)'|"(?P<double>[^"\\$]*+)")(?=[ \n;|&]|\Z)|(?P<operator>(?:&&|\||;)(?=[ ])))"""
 )
 # A backslash before a letter is kept: it is far more often a Windows path than an escape.
 _BARE = re.compile(r"""(?:[^ \t\r\n'"\\$`;&|()<>]+|\\(?=[\w.])|\$(?![('])|\\\Z)++""")
@@ -24,7 +26,7 @@ class Token:
     kind: Literal["word", "operator", "redirect"]
     text: str
     body: str = ""  # of a here-document
-    inner: list[list["Token"]] = field(default_factory=list)  # what each `$(…)` in a word holds
+    inner: tuple[list["Token"], ...] = ()  # what each `$(…)` in a word holds
 
 
 def tokenize(script: str) -> list[Token]:
@@ -43,9 +45,12 @@ class _Scanner:
         brackets = 0
         while self.at < len(self.script):
             is_delimiter = found and found[-1].kind == "redirect" and found[-1].text in ("<<", "<<-")
-            if not is_delimiter and (simple := _SIMPLE_WORD.match(self.script, self.at)):  # most are, and it is quicker
-                found.append(Token("word", simple[simple.lastindex or 0]))
-                self.at = simple.end()
+            if not is_delimiter and (plain := _PLAIN.match(self.script, self.at)):
+                self.at, text = plain.end(), plain[plain.lastindex or 0]
+                if plain.lastgroup == "words":
+                    found += [Token("word", word) for word in text.split()]
+                else:
+                    found.append(Token("operator" if plain.lastgroup == "operator" else "word", text))
                 continue
             between = _BETWEEN.match(self.script, self.at)
             if not between:
@@ -71,7 +76,7 @@ class _Scanner:
         return found
 
     def _word(self, depth: int) -> Token:
-        word, parts, in_quotes = Token("word", ""), [], False
+        parts, inner, in_quotes = [], [], False
         while self.at < len(self.script):
             pair = self.script[self.at : self.at + 2]
             if plain := (_QUOTED if in_quotes else _BARE).match(self.script, self.at):
@@ -87,7 +92,7 @@ class _Scanner:
                 self.at += 2
                 parts.append("$(…)")
                 if depth < _DEEPEST:
-                    word.inner.append(self.tokens(depth + 1))
+                    inner.append(self.tokens(depth + 1))
             elif pair[0] == "'" or pair == "$'":
                 self.at += 1 + (pair[0] == "$")
                 parts.append(self._until("'"))
@@ -97,8 +102,7 @@ class _Scanner:
                 parts.append("$(…)")
             else:
                 break
-        word.text = "".join(parts)
-        return word
+        return Token("word", "".join(parts), inner=tuple(inner))
 
     def _until(self, mark: str) -> str:
         start, end = self.at, self.script.find(mark, self.at)

@@ -63,6 +63,8 @@ def is_assignment(word: str) -> bool:
 
 
 def program_name(word: str) -> str:
+    if word.isalpha():
+        return word.lower()
     name = word.replace("\\", "/").rpartition("/")[2].lower()
     name = name[:-4] if name.endswith((".exe", ".bat", ".cmd")) else name
     name = name.partition("@")[0] or name

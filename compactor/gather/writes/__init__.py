@@ -40,7 +40,7 @@ class Writes:
     writes: dict[str, Write] = field(default_factory=dict)
 
     def see(self, use: ToolUse, context: Context) -> None:
-        if use.result and use.result.outcome not in ("running", "awaiting", "rejected"):
+        if use.call.command and use.result and use.result.outcome not in ("running", "awaiting", "rejected"):
             for write in _writes_of(use, context):
                 _add(self.writes, write)
             keep_latest(self.writes, _MOST)

@@ -18,7 +18,7 @@ from compactor.events import (
 from compactor.hosts.claude_code.queue import Queue
 from compactor.hosts.claude_code.tools import notification, tag, tool_call, tool_result
 from compactor.marker import split_snapshot
-from compactor.reading.fields import is_file_name, string, table, tables, text_of, texts_of
+from compactor.reading.fields import is_file_name, split_blocks, string, table, tables, text_of, texts_of
 from compactor.reading.lineage import Lineage
 from compactor.reading.memory import Settings, fingerprint
 from compactor.reading.ownership import compaction, user_words
@@ -64,53 +64,67 @@ class Reader:
         is_message = kind in ("user", "assistant") and isinstance(record.get("message"), dict)
         return is_message or "parentUuid" in record or kind in _BOOKKEEPING
 
+    def __post_init__(self) -> None:
+        self._surroundings: tuple[object, ...] = ()  # as the last message gave them
+
     def read(self, line: int, record: Record) -> Iterator[Signal]:
         kind, uuid = record.get("type"), string(record.get("uuid"))
         if not self.started and kind in ("user", "assistant"):
             self.is_subagent = record.get("isSidechain") is True and "agentId" in record
         if record.get("isSidechain") and not self.is_subagent:
-            yield from self._subagent_work(line, record)
+            yield from _subagent_work(line, record)
             return
-        if uuid:
-            if self.lineage.knows(uuid):
-                return  # a resumed session can write its history a second time
-            parent = string(record.get("parentUuid"))
-            if rewind := self.lineage.add(line, uuid, parent, kind == "user" and _is_prompt(record)):
-                yield rewind
-        if kind == "user" or kind == "assistant":
+        if uuid in self.lineage.lines:
+            return  # a resumed session can write its history a second time
+        is_prompt = False
+        if kind == "user":
+            results, text = split_blocks(_content(record), "tool_result")
+            is_prompt = not results and _is_prompt(record, text)
+        if uuid and (rewind := self.lineage.add(line, uuid, string(record.get("parentUuid")), is_prompt)):
+            yield rewind
+        if kind == "assistant":
             yield from self._settings(line, record)
-            yield from self._user(line, record) if kind == "user" else _assistant(line, record)
+            yield from _assistant(line, record)
+            self.checkpoint, self.started, self.delivered = uuid, True, ""
+        elif kind == "user":
+            self.queue.note_version(string(record.get("version")))
+            yield from self._settings(line, record)
+            yield from self._results(line, record, results)
+            if text:
+                yield from self._user(line, record, text, "feedback" if results else "prompt")
             self.checkpoint, self.started = uuid, True
-            self.delivered = self.delivered if kind == "user" else ""
         elif kind == "attachment":
             yield from self._attachment(line, table(record.get("attachment")), uuid)
         elif kind == "queue-operation" and self.queue.is_only_copy:
             yield from self._queue_operation(line, record)
         elif kind == "progress":
-            yield from self._subagent_work(line, table(table(record.get("data")).get("message")))
-        elif record.get("subtype") == "compact_boundary" and not self.started:
+            if inner := table(record.get("data")).get("message"):
+                yield from _subagent_work(line, table(inner))
+        elif not self.started and record.get("subtype") == "compact_boundary":
             self.cut_from = string(record.get("logicalParentUuid"))
 
-    def _settings(self, line: int, record: Record) -> Iterator[Setting]:
-        self.session = string(record.get("sessionId")) or self.session
-        if record["type"] == "user":
-            self.queue.note_version(string(record.get("version")))
-        yield from self.settings.change(line, "cwd", record.get("cwd"))
-        yield from self.settings.change(line, "branch", record.get("gitBranch"))
-        yield from self.settings.change(line, "mode", record.get("permissionMode"))
+    def _settings(self, line: int, record: Record) -> list[Setting]:
+        changes: list[Setting] = []
+        session, cwd, branch = surroundings = record.get("sessionId"), record.get("cwd"), record.get("gitBranch")
+        if surroundings != self._surroundings:
+            self._surroundings, self.session = surroundings, string(session) or self.session
+            changes += *self.settings.change(line, "cwd", cwd), *self.settings.change(line, "branch", branch)
+        if "permissionMode" in record:
+            changes += self.settings.change(line, "mode", record["permissionMode"])
+        return changes
 
-    def _user(self, line: int, record: Record) -> Iterator[Signal]:
-        content = table(record.get("message")).get("content")
-        results = [block for block in tables(content) if block.get("type") == "tool_result"]
-        for block in results:
+    def _results(self, line: int, record: Record, blocks: list[Record]) -> Iterator[Signal]:
+        for block in blocks:
             for event in tool_result(line, block, record):
-                is_mode = isinstance(event, Setting) and event.name == "mode"
-                yield from self.settings.change(line, "mode", "") if is_mode else [event]
-        if (details := table(record.get("toolUseResult"))).get("status") != "async_launched":
-            yield from self._subagent_edits(line, string(details.get("agentId")))
-        text, uuid = text_of(content), string(record.get("uuid"))
-        if not text:
-            return
+                if isinstance(event, Setting) and event.name == "mode":
+                    yield from self.settings.change(line, "mode", "")
+                else:
+                    yield event
+        details = table(record.get("toolUseResult"))
+        if "agentId" in details and details.get("status") != "async_launched":
+            yield from self._subagent_edits(line, string(details["agentId"]))
+
+    def _user(self, line: int, record: Record, text: str, channel: Channel) -> Iterator[Signal]:
         if record.get("isCompactSummary") or text.startswith(_SUMMARY):
             yield from self._summary(line, text, record)
         elif record.get("isMeta") or text.startswith(_HOST_PROMPTS):
@@ -118,7 +132,7 @@ class Reader:
         elif text.startswith(_PLAN_PROMPT):
             yield Plan(line, text.removeprefix(_PLAN_PROMPT).partition("If you need specific details from")[0])
         else:
-            yield from self._spoken(line, content, "feedback" if results else "prompt", record, uuid)
+            yield from self._spoken(line, _content(record), channel, record, string(record.get("uuid")))
 
     def _spoken(self, line: int, content: object, channel: Channel, holder: Record, uuid: str) -> Iterator[Signal]:
         """Text in a place where the human speaks, though others do too."""
@@ -176,30 +190,32 @@ class Reader:
         if is_file_name(agent) and is_file_name(self.session):
             yield Include(line, f"{self.session}/subagents/agent-{agent}.jsonl", edits_only=True)
 
-    def _subagent_work(self, line: int, record: Record) -> Iterator[Event]:
-        """Older versions keep a subagent's records in the parent's file."""
-        for block in tables(table(record.get("message")).get("content")):
-            if block.get("type") == "tool_use":
-                yield from filter(is_work, [tool_call(line, block, record)])
-            elif block.get("type") == "tool_result":
-                yield from filter(is_work, tool_result(line, block, record))
+
+def _content(record: Record) -> object:
+    return table(record.get("message")).get("content")
 
 
-def _is_prompt(record: Record) -> bool:
+def _is_prompt(record: Record, text: str) -> bool:
     if record.get("isMeta") or record.get("isCompactSummary"):
         return False
-    content = table(record.get("message")).get("content")
-    if any(block.get("type") == "tool_result" for block in tables(content)):
-        return False
-    return not text_of(content).startswith(("<local-command", "[Request interrupted", "<task-notification"))
+    return not text.startswith(("<local-command", "[Request interrupted", "<task-notification"))
 
 
 def _assistant(line: int, record: Record) -> Iterator[Event]:
     message = table(record.get("message"))
     if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
         return
-    if text := text_of(message.get("content")):
+    calls, text = split_blocks(message.get("content"), "tool_use")
+    if text:
         yield AgentText(line, text)
-    for block in tables(message.get("content")):
+    for block in calls:
+        yield tool_call(line, block, record)
+
+
+def _subagent_work(line: int, record: Record) -> Iterator[Event]:
+    """Older versions keep a subagent's records in the parent's file."""
+    for block in tables(_content(record)):
         if block.get("type") == "tool_use":
-            yield tool_call(line, block, record)
+            yield from filter(is_work, [tool_call(line, block, record)])
+        elif block.get("type") == "tool_result":
+            yield from filter(is_work, tool_result(line, block, record))

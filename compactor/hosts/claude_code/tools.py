@@ -49,7 +49,7 @@ def tool_result(line: int, block: Record, record: Record) -> Iterator[Event]:
     elif text.endswith("completed with no output)"):
         result.text = ""
     yield result
-    if not record.get("isSidechain"):
+    if (result.outcome == "rejected" or "questions" in details) and not record.get("isSidechain"):
         yield from _human_words(result, record, details)
     if result.outcome == "ok":
         yield from _consequences(line, text, details)
@@ -109,14 +109,17 @@ def _is_host_rejection(text: str, record: Record) -> bool:
     return text.startswith(_REJECTED) and not isinstance(detail, list | dict)
 
 
-def _consequences(line: int, text: str, details: Record) -> Iterator[Event]:
+def _consequences(line: int, text: str, details: Record) -> list[Event]:
     if created := _TASK_CREATED.match(text):
-        yield Todos(line, [Todo(created[1], created[2], "pending")], whole_list=False)
-    elif details.get("type") == "create" and (path := string(details.get("filePath"))):
-        yield FileTouch(line, path, "created")
-    elif text.startswith("User has approved") and (plan := string(details.get("plan"))):
-        yield Plan(line, plan)
-        yield Setting(line, "mode", "")
-        yield Setting(line, "plan file", string(details.get("filePath")))
-    elif worktree := string(details.get("worktreePath")):
-        yield Setting(line, "worktree", "" if "action" in details else worktree)
+        return [Todos(line, [Todo(created[1], created[2], "pending")], whole_list=False)]
+    if details.get("type") == "create" and (path := string(details.get("filePath"))):
+        return [FileTouch(line, path, "created")]
+    if "plan" in details and text.startswith("User has approved") and (plan := string(details["plan"])):
+        return [
+            Plan(line, plan),
+            Setting(line, "mode", ""),
+            Setting(line, "plan file", string(details.get("filePath"))),
+        ]
+    if worktree := string(details.get("worktreePath")):
+        return [Setting(line, "worktree", "" if "action" in details else worktree)]
+    return []
