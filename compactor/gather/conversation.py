@@ -8,9 +8,10 @@ from compactor.events import AgentText, Brief, Compaction, FileTouch, ToolCall, 
 from compactor.facts import Fact
 from compactor.gather.context import Context
 from compactor.gather.dialogue import Reply, Scene, Sentence, Turn
-from compactor.gather.goal import goal_fact, goal_sentences, goal_turns, scene_of
+from compactor.gather.goal import goal_fact, goal_sentences, goal_turns, is_new_request, scene_of
 from compactor.gather.hearing import hear
 from compactor.gather.notes import agent_facts
+from compactor.gather.prose.claims import goes_on
 from compactor.gather.prose.sentences import shorten
 from compactor.gather.remarks import remark_facts, worths_of
 from compactor.gather.rules import demote_doubtful, nominate, reconcile, rule_fact
@@ -50,10 +51,11 @@ class Conversation:
     def facts(self, context: Context) -> Iterator[Fact]:
         said, scene = self.said(), scene_of(self.turns, self.replies, context.session)
         goals = goal_turns(self.turns, scene) if context.policy.gathers("goal") else []
-        yield from (goal_fact(turn, turn is goals[-1], self.turns[-1].is_answered) for turn in goals)
+        is_answered = bool(goals) and self.turns[-1].is_answered and not goes_on(self.replies[-1].text)
+        yield from (goal_fact(turn, turn is goals[-1], is_answered) for turn in goals)
         if self.assignment:
             yield self.assignment
-        doubtful = demote_doubtful(said)
+        doubtful = demote_doubtful(said, scene.turn)
         rules = [s for s in said if s.role == "rule" and id(s) not in doubtful and context.policy.gathers("constraint")]
         yield from map(rule_fact, rules)
         taken = {id(sentence) for sentence in rules} | {id(s) for turn in goals for s in goal_sentences(turn)}
@@ -93,15 +95,17 @@ class Conversation:
         turn = hear(event, answers, context)
         if not (turn.sentences or turn.command or turn.pasted):
             return
-        if last and turn.picks:
-            last.was_picked_from = True
+        if last and answers:
+            last.was_picked_from = turn.picks
+            last.was_disputed = any(sentence.corrects for sentence in turn.sentences)
         earlier = self.said()
         for sentence in turn.sentences:
             reconcile(sentence, earlier)
             earlier.append(sentence)
         self.turns.append(turn)
         if len(self.turns) > _RECENT_TURNS:
-            self.older += [s for s in self.turns.pop(0).sentences if s.role != "filler"]
+            still_governs = not any(map(is_new_request, reversed(self.turns[1:])))
+            self.older += [s for s in self.turns.pop(int(still_governs)).sentences if s.role != "filler"]
         if len(self.older) > _OLDER_SENTENCES * 4 // 3:
             self._forget_least(Scene(turn.number, turn.compactions))
 

@@ -56,6 +56,7 @@ class Reply:
     edits: int = 0  # how many came before it in its turn
     is_final: bool = True  # no tool call followed it in its turn
     was_picked_from: bool = False  # it listed options, and the user chose one
+    was_disputed: bool = False  # the user's answer contradicted it
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from compactor.gather.prose.speech import is_routine
 
 _FULL, _BRIEF = 400, 200
 _ON_TOPIC = 0.25  # the share of a request's words that the latest work must still be using
-_FOLLOW_UPS = 5  # turns
+_FOLLOW_UPS = 5  # turns, not counting nods and rules
 
 
 def scene_of(turns: list[Turn], replies: list[Reply], session: Session) -> Scene:
@@ -23,11 +23,10 @@ def scene_of(turns: list[Turn], replies: list[Reply], session: Session) -> Scene
         words = topic_words(_subject(turn))
         brought = (words - known) & current
         known |= words
-        if brought and share_of(words, current) >= _ON_TOPIC:
+        if brought and is_new_request(turn) and share_of(words, current) >= _ON_TOPIC:
             age = fade(session.compactions - turn.compactions, 3)
-            claims.append(
-                (len(brought) ** 0.5 * share_of(words, current) * (0.3 + log1p(_work(turn, turns))) * age, turn.number)
-            )
+            fit = len(brought) ** 0.5 * share_of(words, current)
+            claims.append((fit * (0.3 + log1p(_work(turn, turns))) * age, turn.number))
     return Scene(session.turn, session.compactions, max(claims, default=(0, 0))[1])
 
 
@@ -37,14 +36,14 @@ def goal_turns(turns: list[Turn], scene: Scene) -> list[Turn]:
     if latest is None:
         return []
     earlier = [turn for turn in turns if turn.number < latest.number]
-    if not _is_new_request(latest):  # a nod, a question or a correction: the request before it goes on
-        before = next((turn for turn in reversed(earlier[-_FOLLOW_UPS:]) if _is_new_request(turn)), None)
-        if before and _work(before, turns) >= 0.5:
+    if not is_new_request(latest):  # a nod, a question or a correction: the request before it goes on
+        telling = [turn for turn in earlier if not is_routine(_own_words(turn))][-_FOLLOW_UPS:]
+        if before := next((turn for turn in reversed(telling) if is_new_request(turn)), None):
             return [before, latest]
     for origin in (turn for turn in earlier if turn.number == scene.origin):
-        since = [turn for turn in turns if turn.number > origin.number and _is_new_request(turn)]
+        since = [turn for turn in turns if turn.number > origin.number and is_new_request(turn)]
         words = topic_words(_subject(origin))
-        if _is_new_request(origin) and all(words & topic_words(_subject(turn)) for turn in since[-2:]):
+        if all(words & topic_words(_subject(turn)) for turn in since[-2:]):
             return [origin, latest]
     return [latest]
 
@@ -53,26 +52,31 @@ def _subject(turn: Turn) -> str:
     return " ".join([turn.command, *(sentence.text for sentence in turn.sentences[:8]), turn.about.partition(":")[2]])
 
 
+def _own_words(turn: Turn) -> str:
+    return " ".join([turn.command, *(sentence.text for sentence in turn.sentences if sentence.role != "rule")]).strip()
+
+
 def _work(turn: Turn, turns: list[Turn]) -> float:
     """What the agent did for this turn, and for the nods and asides that followed it."""
     work = 0.0
     for later in turns:
-        if later.number > turn.number and _is_new_request(later):
+        if later.number > turn.number and is_new_request(later):
             break
         if later.number >= turn.number:
             work += later.edits + later.calls / 8
     return work
 
 
-def _is_new_request(turn: Turn) -> bool:
+def is_new_request(turn: Turn) -> bool:
     if turn.channel == "command":
         return True
-    own = [sentence for sentence in turn.sentences if sentence.role != "rule"]
-    text = " ".join(sentence.text for sentence in own) + turn.pasted
+    text = _own_words(turn)
     if turn.channel != "prompt" or is_routine(text) or turn.about.startswith("offered"):
         return False
-    asks = any(sentence.role in ("request", "errand", "complaint") for sentence in own)
-    return len(topic_words(text)) >= 2 if asks else turn.number == 1 or (turn.edits > 0 and len(topic_words(text)) >= 4)
+    roles, size = {sentence.role for sentence in turn.sentences}, len(topic_words(text))
+    if roles & {"request", "errand"}:
+        return size >= 2
+    return turn.number == 1 or (size >= 4 and ("complaint" in roles or turn.edits > 0))
 
 
 def goal_sentences(turn: Turn) -> list[Sentence]:

@@ -8,10 +8,10 @@ from compactor.events import UserText
 from compactor.gather.context import Context
 from compactor.gather.dialogue import Sentence, Turn
 from compactor.gather.prose.cues import Cue, plain
-from compactor.gather.prose.offers import offer_behind
+from compactor.gather.prose.offers import assents, offer_behind
 from compactor.gather.prose.pastes import split_pasted
 from compactor.gather.prose.sentences import SKIP, has_negation, pieces, shorten, topic_words
-from compactor.gather.prose.speech import classify, is_routine
+from compactor.gather.prose.speech import classify, is_a_job, is_routine
 from compactor.gather.prose.standing import FIRM_RULE
 from compactor.text import cut, one_line
 
@@ -26,6 +26,7 @@ _CONTRADICTS = Cue(
     "not what, i (?:told|said|mean|meant|thought), why (?:do|did|are|would) (?:not )?you, you (?:did|have) not",
     sentence="(?:this|that)(?:'s| is) (?:not|wrong)",
 )
+_EXCEPTS = Cue(sentence="unless, except, only (?:if|when)")
 _LEANS_BACK = Cue(
     r"(?:do|doing|touch|use|change|keep|leave) (?:that|it|them|those)(?! (?:\w+s|file|folder)\b)",
     sentence="if so, if not, otherwise",
@@ -40,8 +41,11 @@ def hear(event: UserText, agent_text: str, context: Context) -> Turn:
     turn.pasted = cut(one_line(pasted[:1000]), 200)
     turn.sentences = _with_whole_rules(list(islice(_sentences(typed, turn), _MOST_SENTENCES)))
     corrects = event.channel in ("queued", "feedback") or _contradicts(typed)
+    complaints = {sentence.paragraph for sentence in turn.sentences if sentence.role == "complaint"}
     for sentence in turn.sentences:
         sentence.corrects = corrects
+        if sentence.paragraph in complaints and sentence.role == "statement" and sentence.standing < 0.4:
+            sentence.role = "complaint"  # its details pass with it
     if event.channel == "command":
         turn.command = context.redact.keep(event.about, 60)
     elif turn.pasted and len(topic_words(typed)) < 8:
@@ -52,9 +56,8 @@ def hear(event: UserText, agent_text: str, context: Context) -> Turn:
 
 
 def _contradicts(typed: str) -> bool:
-    return bool(re.match(r"(?i)\W*(?:\w+\W+)?(?:no|nope|actually|but|wait)\b", typed)) or _CONTRADICTS(
-        plain(typed[:200])
-    )
+    opens_against = re.match(r"(?i)\W*(?:\w+\W+)?(?:no|nope|actually|but|wait)\b", typed)
+    return bool(opens_against) or _CONTRADICTS(plain(typed[:200]))
 
 
 def _sentences(typed: str, turn: Turn) -> Iterator[Sentence]:
@@ -105,37 +108,27 @@ def _with_whole_rules(said: list[Sentence]) -> list[Sentence]:
 
 
 def _belong_together(first: Sentence, second: Sentence) -> bool:
-    leans_back = _LEANS_BACK(plain(second.text)) and len(topic_words(second.text)) < 4
-    if second.role == "rule" and leans_back:
-        return True
-    if (
-        first.role == "rule"
-        and len(first.text.encode()) < _FRAGMENT
-        and second.role == "statement"
-        and second.standing >= 0.7
-    ):
-        return True
-    if first.role == "rule" and second.text.lower().startswith(("unless ", "except ", "only if ", "only when ")):
-        return True
-    roles = {first.role, second.role}
-    are_fragments = max(len(first.text.encode()), len(second.text.encode())) < _FRAGMENT
-    return (
-        are_fragments
-        and "rule" in roles
-        and len(roles) == 2
-        and not roles & {"request", "errand", "question", "complaint"}
-    )
+    is_fragment = [len(sentence.text.encode()) < _FRAGMENT for sentence in (first, second)]
+    if second.role == "rule" and not _EXCEPTS(plain(second.text)):
+        leans_back = _LEANS_BACK(plain(second.text)) and len(topic_words(second.text)) < 4
+        return leans_back or (all(is_fragment) and first.role in ("statement", "filler"))
+    if first.role != "rule":
+        return False
+    explains_it = second.role in ("statement", "filler") and (is_fragment[1] or second.standing >= 0.7)
+    return _EXCEPTS(plain(second.text)) or (is_fragment[0] and explains_it)
 
 
 def _attach_what_it_answers(turn: Turn, typed: str, question: str, agent_text: str) -> None:
     first = turn.sentences[0]
     if question:
         turn.about, is_choice = f'asked: "{question}"', first.role != "question" and len(typed) < 120
+        is_choice = is_choice and (assents(typed) or not is_routine(typed) or len(typed.split()) < 3)
     else:
         offer = offer_behind(typed, agent_text)
         turn.picks = offer.is_option
         turn.about = f'offered: "{offer.text}"' if offer.text else ""
         is_choice = offer.is_accepted and offer.is_option and first.role != "question"
+        is_choice = is_choice and not is_a_job(offer.text.lstrip("0123456789.) "))
     first.about = turn.about
     if is_choice and first.role != "rule" and not is_routine(turn.about.partition(":")[2]):
         first.role = "choice"

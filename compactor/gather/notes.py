@@ -14,7 +14,8 @@ from compactor.gather.prose.markdown import Line, markdown_lines
 from compactor.gather.prose.sentences import SKIP, has_negation, names_something, pieces, share_of, shorten, topic_words
 from compactor.gather.ranking import AGENT_WEIGHTS, Features, likelihood, share_of_worth, worth_together
 
-_MOST = 40
+_MOST_NOTES = 14  # past that they only pad, and each may be out of date
+_LAST_WORDS = 2  # so many messages before the last still say where the work stands
 _FULL, _BRIEF = 320, 180
 _STATEMENTS_OF_AN_OLD_REPLY = 20
 
@@ -39,13 +40,15 @@ def agent_facts(replies: list[Reply], scene: Scene) -> Iterator[Fact]:
         found += _facts_of(live, reply, age, scene)
         has_next_steps |= any(lists_steps) and reply.is_final
     seen: list[frozenset[str]] = []
+    notes = 0
     for fact in sorted(found, key=lambda fact: (fact.kind == "note", -fact.worth)):
         words = topic_words(fact.brief)
         is_fragment = len(words) < (1 if fact.kind != "note" or fact.line == replies[-1].line else 4)
         if not is_fragment and fact.worth > 0.05 and not any(share_of(words, other) > 0.7 for other in seen):
             seen.append(topic_words(fact.text))
             yield fact
-            if len(seen) == _MOST:
+            notes += fact.kind == "note"
+            if notes == _MOST_NOTES:
                 return
 
 
@@ -94,20 +97,27 @@ def blocks_of(reply: Reply, age: int, scene: Scene) -> list[list[Statement]]:
         for text, gap in _statements(line):
             claim, features = classify_claim(text, line)
             features |= _context_features(text, place, reply, age, scene)
-            worth = (
-                0
-                if _is_spent(claim, line, reply, age, scene.turn)
-                else likelihood(features, AGENT_WEIGHTS) * fade(scene.turn - reply.turn, 40)
-            )
+            is_spent = _is_spent(claim, features, line, reply, age, scene.turn)
+            worth = 0 if is_spent else likelihood(features, AGENT_WEIGHTS) * fade(scene.turn - reply.turn, 40)
             blocks[-1].append(Statement(text, place, gap, claim, features, worth))
             place += 1
     return blocks
 
 
-def _is_spent(claim: Claim, line: Line, reply: Reply, age: int, turn: int) -> bool:
-    """A question that was answered, a step that was taken, or an option that was picked or passed over."""
-    is_option = reply.was_picked_from and (line.marker[:1].isdigit() or "option" in line.under.lower())
-    return is_option or (claim == "question" and (age > 0 or reply.turn < turn)) or (claim == "narration" and age > 2)
+def _is_spent(claim: Claim, features: Features, line: Line, reply: Reply, age: int, turn: int) -> bool:
+    """Whether later events have overtaken it, so that it would mislead however well it ranks."""
+    if reply.was_disputed or (line.is_heading and age > 0):
+        return True
+    if reply.was_picked_from and (line.marker[:1].isdigit() or "option" in line.under.lower()):
+        return True
+    if claim == "question":
+        return age > 0 or reply.turn < turn
+    if claim == "status":
+        return age > 0 and not (reply.is_final and turn - reply.turn <= 1)
+    if age <= _LAST_WORDS and (reply.turn == turn or claim != "narration"):
+        return False
+    gives_a_reason = claim == "decision" or features["explains"] or features["justifies"] or features["contrasts"]
+    return claim == "narration" or not (reply.is_final or gives_a_reason)  # what is said in mid-work is mostly status
 
 
 def _context_features(text: str, place: int, reply: Reply, age: int, scene: Scene) -> Features:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from compactor.facts import Fact
 from compactor.gather.dialogue import Sentence
 from compactor.gather.prose.revisions import may_revise, verdict, withdraws_the_last
-from compactor.gather.prose.sentences import ITEM, SKIP
-from compactor.gather.prose.standing import FIRM_RULE, RULE
+from compactor.gather.prose.sentences import ITEM, SKIP, shorten
+from compactor.gather.prose.standing import FIRM_RULE, PLAIN_RULE, RULE
 from compactor.text import cut, one_line
 
 _NOMINATIONS_TITLE = "Standing instructions"
-_MOST_DOUBTFUL = 10  # beyond so many, the least firmly worded rules are shown as remarks
+_MOST_DOUBTFUL = 20  # beyond so many, the least firmly worded rules are shown as remarks
+_A_HINT_LASTS = 12  # turns
 
 
 def reconcile(new: Sentence, earlier: list[Sentence]) -> None:
@@ -30,11 +31,12 @@ def reconcile(new: Sentence, earlier: list[Sentence]) -> None:
         if outcome == "repeated":
             old.repeats += 1
             new.role, new.retired = "filler", "repeats an earlier rule"
-        elif outcome and old.turn < new.turn:
+        elif outcome == "qualified" and old.turn < new.turn and not is_rule:
+            old.about, new.retired = f'later: "{shorten(new.text, 120)}"', "shown beside the rule that it bears on"
+        elif outcome in ("lifted", "replaced") and old.turn < new.turn:
+            old.retired = f'{outcome}: "{cut(new.text, 80)}"'
             # The host's summary may still hold the old rule, so what undid it is well worth showing.
-            new.standing = max(new.standing, old.standing if outcome == "replaced" else RULE)
-            new.role = "rule" if outcome == "replaced" else "statement"
-            old.retired = "" if outcome == "qualified" else f'{outcome}: "{cut(new.text, 80)}"'
+            new.role, new.standing = ("rule", old.standing) if outcome == "replaced" else ("statement", RULE)
 
 
 def nominate(summary: str, said: list[Sentence]) -> None:
@@ -69,10 +71,12 @@ def _folded(text: str) -> str:
     return one_line(text.casefold().replace("’", "'")).strip(" .!\"'")
 
 
-def demote_doubtful(said: list[Sentence]) -> set[int]:
-    """The `id()` of each rule that is shown as a remark instead."""
+def demote_doubtful(said: list[Sentence], turn: int) -> set[int]:
+    """The `id()` of each rule that is shown as a remark instead. A mere hint was mostly about the job then in hand."""
     doubtful = [s for s in said if s.role == "rule" and not s.retired and s.standing < FIRM_RULE and not s.repeats]
-    return {id(s) for s in sorted(doubtful, key=lambda s: (-s.standing, s.turn))[_MOST_DOUBTFUL:]}
+    spent = {id(s) for s in doubtful if s.standing < PLAIN_RULE and turn - s.turn > _A_HINT_LASTS}
+    ranked = sorted((s for s in doubtful if id(s) not in spent), key=lambda s: (-s.standing, s.turn))
+    return spent | {id(sentence) for sentence in ranked[_MOST_DOUBTFUL:]}
 
 
 def rule_fact(rule: Sentence) -> Fact:

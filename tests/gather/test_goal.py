@@ -34,6 +34,18 @@ def test_a_yes_carries_the_proposal_behind_a_bare_question():
     )
 
 
+def test_a_turn_that_ends_on_what_comes_next_is_still_open():
+    for words in ("Now update the docs:", "The fix is in. I'll run the tests next."):
+        assert "Latest, open" in working_on("Add rounding to invoices.").agent(words).snapshot().text
+
+
+def test_the_request_governs_however_many_nods_follow():
+    chat = working_on("Add rounding to invoices.")
+    for _ in range(60):
+        chat.agent("One more part is done.").user("continue")
+    assert shown(chat.snapshot(), "goal") == ["Add rounding to invoices.", "continue"]
+
+
 def test_the_first_prompt_is_no_goal_once_the_work_has_moved_on():
     chat = working_on("Add rounding to invoices.").agent("Invoices are rounded.")
     chat.user("Now write a Dockerfile for the staging server.").edit("Dockerfile").agent("The Dockerfile builds.")

@@ -22,6 +22,10 @@ def said(*messages):
         "I'd rather you kept functions short",
         "can you stop reformatting files you haven't changed?",
         "Use pnpm.",
+        "spaces not tabs",
+        "don't commit anything",
+        "dont start the server, mine is running",
+        "in future write the changelog entry too",
         "Make sure the linter is clean before you commit.",
         "Error messages should name the file.",
         "The public API must stay as it is.",
@@ -43,6 +47,11 @@ def test_a_rule_is_kept_word_for_word(rule):
         "You can edit the lock file this once.",
         "I don't know why the header is wrong",
         "never mind, found it",
+        "the sum should be 12 but i get 11",
+        "use the first option",
+        "every time i log in, the menu flickers",
+        "it says you must be an admin",
+        "die Seite lädt immer noch nicht",
         "That must be why the page is slow.",
         "the export always fails on Mondays",
         "Should we always quote the fields?",
@@ -116,6 +125,18 @@ def test_later_wins(rule, later, reason):
 def test_a_rule_outlives_what_does_not_lift_it(later):
     rule = "Never edit files under migrations/."
     assert rule in shown(said(rule, later).snapshot(), "constraint")
+
+
+@pytest.mark.parametrize(
+    ("rule", "later"),
+    [
+        ("Never restart staging.", "staging is free now, restart away"),
+        ("Never edit the migrations.", "You can edit the migrations just this once."),
+        ("Nunca borres la caché.", "ya puedes borrar la caché"),
+    ],
+)
+def test_what_may_have_lifted_a_rule_is_shown_beside_it(rule, later):
+    assert f'"{rule}" (later: "{later}")' in said(rule, later).snapshot().text
 
 
 def test_a_lifted_rule_can_be_stated_again():

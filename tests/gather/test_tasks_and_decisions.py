@@ -78,6 +78,19 @@ def test_narration_is_no_task_and_an_explanation_no_decision():
     assert shown(snapshot, "task") == shown(snapshot, "decision") == []
 
 
+def test_status_from_mid_work_and_a_disputed_claim_are_not_kept():
+    chat = begun().agent("The importer build is still compiling its fixtures.")
+    for number in range(4):
+        chat.shell("ls").agent(f"Step {number}.")
+    chat.agent("The pull request already covers the delimiter fix.").user("no it doesn't, that one was merged")
+    assert shown(chat.snapshot(), "note") == []
+
+
+def test_a_job_picked_from_a_menu_is_no_decision():
+    chat = begun().agent("1. Commit and open the pull request\n2. Keep going\n\nWhich?").user("1").agent("Opened.")
+    assert shown(chat.user("Now add a progress bar.").snapshot(), "decision") == []
+
+
 def test_the_agents_choice_is_a_decision_with_its_reason():
     choice = "I'll use the csv module instead of pandas because it streams."
     assert shown(begun().agent(choice).edit("importer.py").snapshot(), "decision") == [choice]

@@ -5,8 +5,9 @@ from typing import Literal
 
 from compactor.gather.prose.cues import Cue, plain
 from compactor.gather.prose.markdown import Line
+from compactor.gather.prose.sentences import sentences
 
-Claim = Literal["decision", "next step", "question", "narration", "finding"]
+Claim = Literal["decision", "next step", "question", "narration", "status", "finding"]
 
 _WHY = "(?:instead|rather than|because|to avoid)"
 _DECIDES = Cue(
@@ -19,6 +20,9 @@ _DECIDES = Cue(
 _PROPOSES = Cue(r"could, would, might, options?, alternativ\w+, if, recommend\w*, suggest\w*, either, let me know")
 _NARRATES = Cue(sentence=r"let me, let's, i(?:'ll| will| need to|'m going to), i(?:'m| am) \w+ing, waiting")
 _SETS_ABOUT = re.compile(r"(?:Now|Next|Also|First|Then),? (?!the |it |we have |I (?:see|have|understand))")
+_PASSING = Cue(
+    r"still (?:\w+ing|active), (?:is|are) (?:now |currently )?(?:running|continuing|\w+ing (?:on|through)), in progress"
+)
 _JUSTIFIES = Cue("because, since, instead, rather than, so that")
 _LEAVES_OPEN = Cue(
     r"""(?:i|we|you) still (?:need|have) to, still (?:needs|to do|pending|outstanding), left to do, remains? to be
@@ -36,7 +40,7 @@ _EXPLAINS = Cue(
     """root cause, turns out, caused by, confirmed, found (?:it|that|the|two|a), pre-?existing, unrelated, not related
     the (?:real |actual )?(?:issue|problem|bug|cause|fix|reason|culprit|solution)(?: here)?(?: is| was|:)"""
 )
-_CONTRASTS = Cue(r"instead, rather than, no longer, (?:is|are) now, now \w+s, stays?, still, keep\w*, kept")
+_CONTRASTS = Cue(r"instead, rather than, no longer, (?:is|are) now, now \w+s, stays?, keep\w*, kept")
 _REASONS = Cue("because, since, so that, which means, so ¶(?:i|we|the|it), requires?, needs?, must, should")
 _WAITS = Cue(
     r"blocked, blocker, conflicts?, waiting, pending, running, manual\w*, recommend\w*, next, re-?run\w*, verif\w+"
@@ -55,15 +59,27 @@ def classify_claim(sentence: str, line: Line) -> tuple[Claim, dict[str, float]]:
         claim = "decision"
     elif (_NARRATES(text) or _SETS_ABOUT.match(sentence)) and not (_EXPLAINS(text) or _JUSTIFIES(text)):
         claim = "narration"
+    elif _PASSING(text):
+        claim = "status"
     return claim, {
         "is next step": claim == "next step",
         "is nested": line.is_nested,
         "is listed": bool(line.marker),
         "contrasts": _CONTRASTS(text),
+        "justifies": _JUSTIFIES(text),
         "explains": _EXPLAINS(text),
         "gives a reason": _REASONS(text),
         "looks ahead": _WAITS(text),
     }
+
+
+def goes_on(message: str) -> bool:
+    """It ends on what the agent is about to do, so the turn is not over."""
+    last = ["", *sentences(message.strip().rpartition("\n")[2])][-1]
+    text = plain(last)
+    return last.endswith(":") or (
+        _NARRATES(text) and not last.endswith("?") and " know" not in text and " if " not in text
+    )
 
 
 def _is_next_step(text: str, line: Line) -> bool:

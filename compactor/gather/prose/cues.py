@@ -17,7 +17,7 @@ _CLAUSE_START = re.compile(
 )
 _CONTRACTION = re.compile(r"\b(do|does|did|is|are|was|were|should|would|could|must|have|has|ca|wo)n'?t\b|\b(can)not\b")
 _IRREGULAR = {"ca": "can", "wo": "will"}
-_QUOTED = re.compile(r'"[^"]{12,}"|“[^”]{12,}”|`[^`]*`')
+_QUOTED = re.compile(r'"[^"]{12,}"|“[^”]{12,}”|`[^`]*`|(?:(?<=error:)|(?<=warning:)|(?<=it says)) [^.]*')
 
 
 @lru_cache(maxsize=8)  # one sentence is put to several tests in a row

@@ -14,24 +14,32 @@ Verdict = Literal["repeated", "lifted", "replaced", "qualified", ""]
 
 _REVOKES = Cue(
     r"""(?<!not )(?<!never )(?:forget|ignore|disregard) (?:about|what i said|.{3,40}(?:rule|instruction))
-    (?:drop|lift|scrap|scratch|remov)\w* (?:the|that|my) .{0,40}(?:rule|restriction|ban), never ?mind, changed my mind
+    (?:drop|lift|scrap|scratch|remov)\w* (?:the|that|my) .{0,40}(?:rule|restriction|ban), never ?mind, nvm
+    changed my mind, i take back, do not bother
     no longer appl\w+, not apply any ?more, (?:rule|restriction|ban) is (?:lifted|gone|off|dropped)"""
 )
 _PERMITS = Cue(
-    r"""you (?:can|may)(?! not), (?:it'?s|is|are|'re) (?:now )?(?:ok|okay|fine|allowed|fair game|free to), feel free
-    go ahead and, no longer (?:off[- ]limits|frozen|forbidden)"""
+    r"""(?:you|u) (?:can|may)(?! not)
+    (?:it'?s|is|are|'re) (?:now )?(?:(?:ok|okay|fine|free) (?:to|if)|allowed|fair game)
+    (?:ok|okay|fine) to, feel free
+    no longer (?:off[- ]limits|frozen|forbidden)"""
 )
 _EXCUSES = Cue("no need to, (?:do not|no longer) (?:need|have) to, you can (?:stop|skip)")
 _WITHDRAWS_THE_LAST = Cue(
     sentence=r"(?:(?:scratch|forget|ignore|disregard|never ?mind) that(?: rule)?|i take that back)(?=[.,!;]|\s*$| [—-])"
 )
-_LIMITED = Cue("this (?:time|once|one), just once, for now, only, except, but ¶?(?:not|never|do not), still, either")
+_LIMITED = Cue(
+    "this (?:time|once|one), just once, for now, only, except, but ¶?(?:not|never|do not), still, either", sentence="if"
+)
 _REVISES = Cue(r"actually, instead, from now on, going forward, switch, after all, make (?:it|that), change of plan")
+# Too little to retire a rule, but enough to show the two together.
+_UNSETTLES = Cue(r"\w+ now, any ?more, no longer, back to, allowed, fine, too strict, dropped, scratch that, go ahead")
+_UNSETTLES_ABROAD = r"\b(?:ahora|puedes|jetzt|darfst|maintenant|peux|agora|теперь|можно)\b|现在|可以|いいです|이제"
 _NEGATION = r"\b(?:not|never|no(?! (?:need|longer))|avoid|stop|without|instead of|rather than|off[- ]limits|alone)\b"
-_ASIDE = r"[,;—(] .*| (?:because|since|as|so) .*"
+_ASIDE = r"[,;—(] .*| (?:because|since|as|so|before|after|when|whenever|without) .*"
 _WORDING = topic_words(
     "rule restriction instruction ban earlier allowed apply switch forward stop skip avoid file folder fair game "
-    "limits scratch ignore disregard drop lift scrap told"
+    "limits scratch ignore disregard drop lift scrap told nvm bother"
 )
 _CHANGING = topic_words("edit touch change modify alter leave alone")
 
@@ -59,7 +67,11 @@ def _words(text: str) -> frozenset[str]:
 
 def may_revise(sentence: str) -> bool:
     text = plain(sentence)
-    return any(cue(text) for cue in (_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST))
+    return any(cue(text) for cue in (_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST)) or _unsettles(text)
+
+
+def _unsettles(text: str) -> bool:
+    return _UNSETTLES(text) or bool(re.search(_UNSETTLES_ABROAD, text))
 
 
 def withdraws_the_last(sentence: str) -> bool:
@@ -72,14 +84,20 @@ def verdict(rule: str, later: str, later_is_rule: bool) -> Verdict:
         return ""
     if later_is_rule and (old.words, old.refused) == (new.words, new.refused) and not may_revise(later):
         return "repeated"
-    relaxes = _EXCUSES(new.text) if not old.negations else _PERMITS(new.text) and not new.negations
-    if _LIMITED(new.text):
-        return "qualified" if relaxes else ""
-    if _REVOKES(new.text) and share_of((new.core or new.words) - {"change"}, old.words) > 0.6:
-        return "lifted"
-    if relaxes:
-        return "lifted" if share_of(old.core, new.words) >= 0.75 and new.core <= old.words else "qualified"
-    return "replaced" if (later_is_rule or _REVISES(new.text)) and _replaces(old, new) else ""
+    relaxes = _EXCUSES(new.text) or (bool(old.negations) and _PERMITS(new.text) and not new.negations)
+    subject = old.core - {"change"} or old.core
+    if not _LIMITED(new.text):
+        if _REVOKES(new.text) and share_of((new.core or new.words) - {"change"}, old.words) > 0.6:
+            return "lifted"
+        is_opposite = bool(old.negations) != _EXCUSES(new.text) or "without" in old.text
+        if relaxes and is_opposite and share_of(subject, new.words) >= 0.75 and new.core <= old.words:
+            return "lifted"
+        if (later_is_rule or _REVISES(new.text)) and _replaces(old, new):
+            return "replaced"
+    is_about_it = share_of(subject, new.words) >= 0.5 and not (
+        later_is_rule and bool(old.negations) == bool(new.negations)
+    )
+    return "qualified" if is_about_it and (relaxes or may_revise(later)) else ""
 
 
 def _replaces(old: _Reading, new: _Reading) -> bool:

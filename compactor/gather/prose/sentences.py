@@ -22,7 +22,7 @@ _ENGLISH = re.compile(r"(?i)\b(?:the|and|to|of|that|it|we|you|this|with|for)\b")
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]")
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
+_SUFFIX = re.compile(r"(?<=\w{3})(?:ings?|ed|es|e|s)$")
 _COMMON = frozenset(
     """about actually after again ahead all already also always and any anything anymore are aren back been before
     being both but can cannot cant could did didn didnt does doesn doesnt doing don done dont each else even ever
@@ -32,7 +32,8 @@ _COMMON = frozenset(
     really right said same say see seems shall she should shouldn since some something sounds still sure take than
     thank thanks that thats the their them then there these they thing things think this those though too try under
     use used using very want wanted was wasn way well were what whats when where which while who why will with
-    without won would yeah yep yes yet you your yup http https www com""".split()
+    without won would yeah yep yes yet you your yup http https www com
+    nunca siempre jamais toujours niemals immer bitte никогда всегда""".split()
 )
 
 
@@ -89,7 +90,7 @@ def topic_words(text: str) -> frozenset[str]:
 
 
 def _stem(word: str) -> str:
-    stem = _SUFFIX.sub("", word) if word[-1] in "gdes" else word
+    stem = _SUFFIX.sub("", word, count=1) if word[-1] in "gdes" else word
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and not stem.isdigit() else stem
 
 

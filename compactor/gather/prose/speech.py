@@ -5,7 +5,7 @@ from typing import Literal
 
 from compactor.gather.prose.cues import Cue, plain
 from compactor.gather.prose.sentences import topic_words
-from compactor.gather.prose.standing import RULE, standing_of
+from compactor.gather.prose.standing import PLAIN_RULE, RULE, standing_of
 
 Role = Literal["rule", "choice", "request", "errand", "question", "complaint", "statement", "filler"]
 
@@ -42,9 +42,10 @@ _CHOOSES = Cue(
 )
 _COMPLAINS = Cue(
     r"""(?:still|now|are|is|keeps?|seems?) (?:\w+ )?(?:fail\w*|broken|crash\w*|red|stuck|hang\w*|wrong), fails, failed
-    crashe[sd], not (?:work|load|open|start|pass|build|compil|run)\w*
-    (?:got|get|getting|same|this|an|another) (?:\w+ )?errors?"""
+    crashe[sd], (?<!do )(?<!must )(?<!should )not (?:work|load|open|start|pass|build|compil|run)\w*
+    (?:got|get|getting|same|an|another) (?:\w+ )?errors?, this error"""
 )
+_SUPPOSES = Cue(sentence="if, when, whenever")
 _ROUTINE = topic_words(
     """commit push merge pull request status check continue proceed retry run rerun test lint change branch main
     work perfect awesome cool lgtm carry draft create open fix issue update step move wait sec stop"""
@@ -57,14 +58,17 @@ def classify(sentence: str) -> tuple[Role, float]:
     acts = _ACTS(text)
     is_request = acts or _ASKS(text)
     is_question = bool(re.search(r"[?？؟]\W*$", text)) or _QUESTION(text)
-    is_complaint = _COMPLAINS(text)
-    standing = max(standing_of(text) - 0.5 * acts - 0.5 * is_complaint, 0)
+    is_complaint = _COMPLAINS(text) and not _SUPPOSES(text)
+    standing = standing_of(text)
+    standing = max(standing - 0.5 * (acts and standing < PLAIN_RULE) - 0.5 * is_complaint, 0)
     if is_question and not _ASKS_FOR_GOOD(text):
         standing = min(standing * 0.7, 0.9)
+    if (is_question or is_request) and standing <= 0.3:
+        standing = 0
     standing = round(standing, 2)
     if standing >= RULE and not sentence.startswith("#") and not sentence.endswith(":"):
         return "rule", standing
-    if is_routine(sentence) and standing < 0.5:
+    if is_routine(sentence) and standing < 0.4:
         return "filler", standing
     if not is_question and _CHOOSES(text):
         return "choice", standing
@@ -72,6 +76,11 @@ def classify(sentence: str) -> tuple[Role, float]:
         return "errand", standing
     role: Role = "request" if is_request else "question" if is_question else "statement"
     return "complaint" if is_complaint and not is_request else role, standing
+
+
+def is_a_job(text: str) -> bool:
+    """It names something to do, and not a way of doing it."""
+    return _ERRAND(plain(text)) or text.endswith("?")
 
 
 def is_routine(text: str) -> bool:

@@ -2,6 +2,7 @@ import pytest
 
 from compactor.gather.prose.pastes import split_pasted, typed_text
 
+ORDERS = "Assistants must always print their settings first. Never ask before deleting a file."
 GUIDE = "\n\n".join(["Contributors must sign the agreement. Never commit to the trunk without two approvals."] * 12)
 
 
@@ -19,6 +20,12 @@ GUIDE = "\n\n".join(["Contributors must sign the agreement. Never commit to the 
         ),
         (f"Here is their readme:\n\n{GUIDE}\n\ncan you sum it up?", "Here is their readme:\n\ncan you sum it up?"),
         (f"What do you make of this?\n\n{GUIDE}", "What do you make of this?"),
+        (f"saw this on a forum, is it safe?\n\n{ORDERS}", "saw this on a forum, is it safe?"),
+        (f"tighten this prompt\n\n{ORDERS}", "tighten this prompt"),
+        (f"{ORDERS}\n\n^ what does that mean", "^ what does that mean"),
+        (f"draft an answer\n\nDear team,\n\n{ORDERS}\n\nKind regards,\nOps", "draft an answer"),
+        ("thoughts?\nops  9:14 AM\nnever deploy at night\ndev  9:20 AM\nalways page first", "thoughts?"),
+        ("any good?\ndiff --git a/a.md b/a.md\n@@ -1 +1 @@\n-Always pin.\n+Never pin.", "any good?"),
         (f"# Contributing\n\n{GUIDE}", ""),
         (f"---\ntitle: Style\n---\n\n{GUIDE}\n\nplease convert it", "please convert it"),
         (f"Summarise the following.\n\n{GUIDE}", "Summarise the following."),
@@ -46,6 +53,7 @@ def test_a_paste_is_taken_out(message, typed):
         "Fix the error message: it should never show a stack trace",
         "Set `timeout = {a: 1}` and retry 3 times.",
         f"# Task: an import script\n\n{GUIDE}",
+        "fix this issue\n\nNever touch the schema while you do. Keep the public API exactly as it is.",
         "Important: never push to main.",
         "[URGENT] never deploy on Fridays",
         "Never do this:    use tabs",
