@@ -81,7 +81,7 @@ def demote_doubtful(said: list[Sentence], turn: int) -> set[int]:
 
 def rule_fact(rule: Sentence) -> Fact:
     # The host's summary keeps the newer rules, so when room is short the older go first into ours.
-    worth = 0.55 + 0.1 * min(rule.standing, 2) + 0.07 * min(rule.repeats, 2) + 0.1 / (1 + rule.turn / 50)
+    worth = 0.6 + 0.1 * min(rule.standing, FIRM_RULE) + 0.07 * min(rule.repeats, 2) + 0.1 / (1 + rule.turn / 50)
     order = rule.turn + rule.place / 1000
     return Fact(
         "constraint", _folded(rule.text), "user", rule.line, rule.text, worth,
