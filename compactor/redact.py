@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from compactor.text import cut, head, one_line, printable
@@ -85,6 +86,7 @@ _SHAPES = (
 _CLUES = [(clue, shape) for shape in _SHAPES for clue in shape.clues.split(" ")]
 
 
+@lru_cache(maxsize=1)  # several gatherers redact one message in turn
 def redact(text: str) -> str:
     lowered = text.lower()
     for shape in {shape: None for clue, shape in _CLUES if clue in lowered}:

@@ -1,5 +1,7 @@
 """The command line. Each module under `commands/` is one command, and only the one asked for is imported."""
 
+import atexit
+import gc
 import logging
 import pkgutil
 import sys
@@ -10,11 +12,15 @@ import typer
 
 from compactor import __version__
 from compactor.cli import commands
-from compactor.cli.output import tell
 from compactor.errors import CompactorError
 
 
 def run_cli(arguments: list[str]) -> None:
+    # Little here is cyclic, and the collector's passes over imported modules would take a tenth of the time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    from compactor.cli.output import tell
+
     logging.basicConfig(format="compactor: warning: %(message)s")
     try:
         build_app(arguments[0] if arguments else "")(arguments, prog_name="compactor")

@@ -63,6 +63,7 @@ def gather(events: Iterable[Event], policy: Policy, state: State | None = None) 
             fold = _Fold(State(), policy)
         else:
             fold.add(event)
+    fold.state.extracts.catch_up(fold.context)
     return fold.state
 
 

@@ -31,10 +31,10 @@ def vocabulary_path() -> Path:
 
 
 @cache
-def _ranks() -> dict[bytes, int]:
-    """Keyed by base64, as in the file, whose lines are in rank order."""
-    tokens = vocabulary_path().read_bytes().split()[::2]
-    return dict(zip(tokens, range(len(tokens)), strict=True))
+def _ranks() -> dict[bytes, bytes]:
+    """As the file spells them: each token in base64, and its rank in digits."""
+    words = iter(vocabulary_path().read_bytes().split())
+    return dict(zip(words, words, strict=True))
 
 
 class TokenCounter:
@@ -61,5 +61,5 @@ def _encoding_for(pieces: set[str]) -> tiktoken.Encoding:
             continue
         for start in range(len(data)):
             parts.update(data[start:end] for end in range(start + 1, min(len(data), start + _LONGEST_TOKEN) + 1))
-    ranks = {part: rank for part in parts if (rank := known.get(b2a_base64(part, newline=False))) is not None}
+    ranks = {part: int(rank) for part in parts if (rank := known.get(b2a_base64(part, newline=False)))}
     return tiktoken.Encoding("cl100k_subset", pat_str=r"(?s).+", mergeable_ranks=ranks, special_tokens={})

@@ -137,7 +137,7 @@ class Transcript:
         """The other file's events, all placed at the line that names it. A lost file adds nothing."""
         if not isinstance(own_path := self.source, Path):
             return []
-        chain_of_files = (*self._included_by, own_path.resolve())
+        chain_of_files = (*self._included_by, own_path)
         path = _find(part, own_path.parent, chain_of_files) if len(chain_of_files) < _MOST_ANCESTORS else None
         events: list[Event] = []
         try:
@@ -161,10 +161,9 @@ class Transcript:
 
 def _find(part: Include, folder: Path, excluded: tuple[Path, ...]) -> Path | None:
     found: Iterator[Path] = folder.glob(part.glob)
-    folder = folder.resolve()
-    if part.any_day and len(folder.parts) > 3 and "".join(folder.parts[-3:]).isdigit():
+    if part.any_day and len((folder := folder.resolve()).parts) > 3 and "".join(folder.parts[-3:]).isdigit():
         found = chain(found, folder.parents[2].glob(f"*/*/*/{part.glob}"))
-    return next((path for path in found if path.resolve() not in excluded and path.is_file()), None)
+    return next((path for path in found if path.resolve() not in map(Path.resolve, excluded) and path.is_file()), None)
 
 
 def _moved(event: Event, line: int) -> Event:

@@ -9,6 +9,7 @@ from typing import ClassVar
 from compactor.events import FileTouch, ToolResult
 from compactor.facts import Evidence, Fact
 from compactor.gather.calls import ToolUse
+from compactor.gather.checks.covering import Failure
 from compactor.gather.checks.failures import Failures
 from compactor.gather.checks.judge import Verdict
 from compactor.gather.checks.run import Run, redacted
@@ -16,6 +17,7 @@ from compactor.gather.checks.verdicts import later_verdict, verdicts_of
 from compactor.gather.checks.wording import MOST_EDITED, Check, check_fact, failure_fact
 from compactor.gather.context import Context, keep_latest
 from compactor.gather.files.naming import is_scratch, roots_of
+from compactor.gather.keeping import keep
 from compactor.gather.moments import Moment
 from compactor.gather.paths import base_name, join, relative
 from compactor.gather.shell.script import Command
@@ -42,8 +44,10 @@ class Checks:
             self._note_edit(event, context)
         elif result := event.result:
             event = _as_command(event)
-            if event.has_ended and self.logs:
+            if self.logs and event.has_ended:
                 self._read_logs(event, result, context)
+            if not event.call.command:
+                return
             if event.steps and (event.has_ended or result.outcome == "interrupted"):
                 self._follow(event, result, context)
             elif result.outcome == "running" and result.job:
@@ -55,7 +59,9 @@ class Checks:
         for at, (step, touches) in enumerate(zip(use.steps, use.touches, strict=True)):
             for touch in touches:
                 self._note_edit(touch, context)
-            for verdict in (verdict for place, verdict in verdicts if place == at):
+            for place, verdict in verdicts:
+                if place != at:
+                    continue
                 verdict.run = redacted(verdict.run, context.redact)
                 self._record(verdict, use, result, context)
                 if verdict.outcome in ("failed", "unknown"):
@@ -75,15 +81,17 @@ class Checks:
                 self._record(verdict, use, result, context, is_reread=True)
 
     def _note_edit(self, touch: FileTouch, context: Context) -> None:
-        lists = [failure.edited for failure in self.failures.live.values()] + [c.edited for c in self.others.values()]
-        if touch.how == "read" or not any(len(edited) < MOST_EDITED for edited in lists):
+        if touch.how == "read":
+            return
+        checks: list[Failure | Check] = [*self.failures.live.values(), *self.others.values()]
+        if not (lists := [check.edited for check in checks if len(check.edited) < MOST_EDITED]):
             return
         path = relative(join(context.session.cwd, touch.path), *roots_of(context))
         if is_scratch(path) or path.endswith(_PROSE):
             return
-        name = context.redact.keep(base_name(path), 60)
+        name = keep(context.redact, base_name(path), 60)
         for edited in lists:
-            if name not in edited and len(edited) < MOST_EDITED:
+            if name not in edited:
                 edited.append(name)
 
     def _record(

@@ -1,7 +1,7 @@
 """Telling that a command is a check, and how much it checks."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from compactor.gather.checks.run import Run
@@ -32,6 +32,9 @@ _SORT_WORDS: dict[Sort, frozenset[str]] = {
 }
 _NOT_CHECKS = frozenset("watch dev serve start clean install setup gen generate seed ui up down new add logs".split())
 
+_NOISE = re.compile(
+    r"-[qvsx]+|--(?:quiet|verbose|silent|no-header|no-?colou?r|nocapture|(?:tb|colou?r|reporter|console)=.*)"
+)
 _TIMERS = frozenset("time timeout gtimeout nice nohup env".split())
 _SHOWS_TEXT = frozenset(
     "cat tail head less sed awk grep egrep rg nl jq bat diff git gh glab curl wget find xargs ls get-content".split()
@@ -59,7 +62,8 @@ def guessed_run(command: Command) -> Run | None:
 def mending_run(command: Command) -> Run | None:
     """A formatter. Its name is empty if a script hides which."""
     words = command.words
-    if not {"--check", "--diff", "--check-only"}.isdisjoint(words):
+    may_mend = words[0] in _RUNNERS or words[0] in _ways("fixed_by")
+    if not may_mend or not {"--check", "--diff", "--check-only"}.isdisjoint(words):
         return None
     for needed, tool in _ways("fixed_by").get(words[0], ()):
         if all(word in words for word in needed):
@@ -71,11 +75,15 @@ def mending_run(command: Command) -> Run | None:
     return None
 
 
-def runs_announced(lines: list[str]) -> list[str]:
+def runs_announced(output: str) -> list[str]:
     """The names of the tools and scripts that a script runner says it runs."""
-    said = [match[1] for line in lines if (match := re.match(r"(?:\[\S*\] )?[>$] (.+)", line))]
-    runs = (run_of(command) for script in said[:30] for command in parse(script))
-    return [run.name for run in runs if run]
+    said = re.findall(r"\n(?:\[\S*\] )?[>$] (.+)", f"\n{output}")
+    return [name for script in said[:30] for name in _names_run_by(script)]
+
+
+@lru_cache(maxsize=16)  # a project has few scripts, and runs them over and over
+def _names_run_by(script: str) -> tuple[str, ...]:
+    return tuple(run.name for run in map(run_of, parse(script)) if run)
 
 
 @cache
@@ -90,13 +98,13 @@ def _ways(column: Literal["commands", "fixed_by"]) -> dict[str, list[tuple[list[
 
 def _known(words: list[str], command: Command) -> Run | None:
     for needed, tool in _ways("commands").get(words[0], ()):
+        if not all(map(words.__contains__, needed)):
+            continue
         valued = f"{tool.valued} {tool.filters} {tool.excludes} {tool.includes}".split()
         named = [word for word in operands(words[1:], valued) if not word.startswith("+")]
         leading = [word for word in needed if not word.startswith("-")]
         has_goals = words[0] in ("mvn", "xcodebuild")  # several, in any order
-        if not all(word in words for word in needed) or not (has_goals or named[: len(leading)] == leading):
-            continue
-        if any(word.partition("=")[0] in tool.never.split() for word in words):
+        if not (has_goals or named[: len(leading)] == leading) or option_values(words, tool.never.split()):
             continue
         manifest = "".join(option_values(words, ("--manifest-path",))[:1])
         run = Run(tool.name, tool.sort, tool.language, _text(command), join(command.folder, parent(manifest)))
@@ -158,6 +166,7 @@ def _program(words: list[str], command: Command) -> Run | None:
     return Run(words[0], sort, "", _text(command), command.folder, [], operands(words[1:]), [], True)
 
 
+@lru_cache(maxsize=16)
 def _sort_of(script: str) -> Sort | None:
     parts = set(re.findall(r"e2e|[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", script[:100]).lower()))
     if parts & _NOT_CHECKS:
@@ -185,8 +194,7 @@ def _limit(run: Run, named: list[str]) -> None:
 
 def _text(command: Command) -> str:
     """The command without long wrappers, and without the options that only change what it prints."""
-    noise = r"-[qvsx]+|--(?:quiet|verbose|silent|no-header|no-?colou?r|nocapture|(?:tb|colou?r|reporter|console)=.*)"
     wrappers = command.typed[: len(command.typed) - len(command.words)]
     is_needed = sum(map(len, [*wrappers, *command.typed[len(wrappers) :][:1]])) < 40 and _TIMERS.isdisjoint(wrappers)
-    words = [word for word in (command.typed if is_needed else command.words) if not re.fullmatch(noise, word)]
+    words = [word for word in (command.typed if is_needed else command.words) if not _NOISE.fullmatch(word)]
     return " ".join(f"'{word}'" if " " in word or "|" in word else word for word in words).removesuffix(" --")

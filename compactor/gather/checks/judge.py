@@ -40,7 +40,7 @@ class Trial:
 
 def judge(trial: Trial) -> Verdict:
     run, status, output = trial.run, trial.status, trial.output
-    readings = [output.read(tool) for tool in _tools_for(run, trial.others)]
+    readings = [output.read(tool) for tool in _tools_for(run, trial.others) if output.may_be_of(tool)]
     passes = [reading.tool for reading in readings if reading.passed and reading.tool]
     failures = [reading for reading in readings if _is_failure(reading, trial)]
     failure = max(failures, key=lambda reading: _strength(reading, run), default=None)
@@ -117,7 +117,7 @@ def _proves_pass(tool: Tool, trial: Trial) -> bool:
 
 
 def _announced(trial: Trial) -> list[str]:
-    return runs_announced(trial.output.lines) if trial.run.is_script and not trial.others else []
+    return runs_announced(trial.output.text) if trial.run.is_script and not trial.others else []
 
 
 def _failed_somehow(trial: Trial) -> Verdict:

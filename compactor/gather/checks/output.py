@@ -34,8 +34,9 @@ class Output:
         self.length = len(text.splitlines()) if len(text) < _END else text.count("\n")
         if len(text) > _START + _END:
             text = _abridged(text)
-        text = _compiled(general.PREFIX).sub("", printable(text))
-        lines = (head(line.strip(), _LONGEST_LINE) for line in text.splitlines())
+        text = _compiled(general.PREFIX).sub("\n", f"\n{printable(text)}")
+        stripped = map(str.strip, text.splitlines())
+        lines = [line if len(line) <= _LONGEST_LINE else head(line, _LONGEST_LINE) for line in stripped]
         starts = tuple(start for echo in echoed if "$" in echo and (start := echo.partition("$")[0].strip()))
         own = {echo.strip() for echo in echoed}
         self.lines = [line for line in lines if line and line not in own and not line.startswith(starts)]
@@ -47,9 +48,11 @@ class Output:
 
     def read(self, tool: Tool) -> Reading:
         if tool.name not in self._readings:
-            is_cued = any(cue in self.text for cue in tool.cues)
-            self._readings[tool.name] = self._read(tool) if is_cued else Reading(tool)
+            self._readings[tool.name] = self._read(tool) if self.may_be_of(tool) else Reading(tool)
         return self._readings[tool.name]
+
+    def may_be_of(self, tool: Tool) -> bool:
+        return any(map(self.text.__contains__, tool.cues))
 
     def _read(self, tool: Tool) -> Reading:
         lines = tool.prepare(self.lines) if tool.prepare else self.lines

@@ -24,13 +24,14 @@ _FORESEEABLE = frozenset("cd pushd popd set source . : true sleep mkdir rm mv cp
 
 def verdicts_of(steps: list[Step], result: ToolResult) -> Iterator[tuple[int, Verdict]]:
     """Each with the index of its step."""
-    if all(step.command.program in _ONLY_LOOKS for step in steps):
+    doers = [(at, step) for at, step in enumerate(steps) if step.command.program not in _ONLY_LOOKS]
+    if not doers:
         return
-    for at, step in enumerate(steps):
+    for at, step in doers:
         if step.status in ("ok", "ran") and result.outcome != "interrupted" and (mender := mending_run(step.command)):
             yield at, Verdict(mender, "mended")
     talkers = [at for at, step in enumerate(steps) if not _is_foreseeable(step.command)]
-    runs = list(_runs_of(steps))[:_MOST_RUNS]
+    runs = list(_runs_of(doers))[:_MOST_RUNS]
     is_guess = not runs and len(talkers) == 1 and _ends_like_tests(result.text)
     if is_guess and (guess := guessed_run(steps[talkers[0]].command)):
         runs = [(talkers[0], guess)]
@@ -84,10 +85,10 @@ def later_verdict(run: Run, text: str, viewers: list[Command]) -> Verdict:
     return Verdict(run, "unknown") if is_partial else verdict
 
 
-def _runs_of(steps: list[Step]) -> Iterator[tuple[int, Run]]:
+def _runs_of(steps: list[tuple[int, Step]]) -> Iterator[tuple[int, Run]]:
     """Leaves out what runs between `git stash` and `git stash pop`, which checks the code as it was."""
     is_stashed = False
-    for at, step in enumerate(steps):
+    for at, step in steps:
         action, words, _ = git_call(step.command)
         if action == "stash" and words[:1] not in (["list"], ["show"], ["drop"]):
             is_stashed = words[:1] not in (["pop"], ["apply"])
@@ -103,8 +104,9 @@ def _is_of_repository(run: Run) -> bool:
 
 def _is_foreseeable(command: Command) -> bool:
     """It prints nothing that could be taken for a check's output."""
-    is_edit = command.program in ("sed", "perl", "cat") and (command.outputs or "-i" in command.words)
-    return bool(command.piped or command.program in _FORESEEABLE or is_edit or git_call(command).action == "add")
+    if command.program in ("sed", "perl", "cat") and (command.outputs or "-i" in command.words):
+        return True
+    return command.piped or command.program in _FORESEEABLE or git_call(command).action == "add"
 
 
 def _is_diverted(command: Command) -> bool:

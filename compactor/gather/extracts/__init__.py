@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import ClassVar
 
 from compactor.events import AgentText, UserText
 from compactor.facts import Fact
 from compactor.gather.calls import ToolUse
 from compactor.gather.context import Context
-from compactor.gather.extracts.approvals import Approvals
+from compactor.gather.extracts.approvals import MOST_HEARD, Approvals
 from compactor.gather.extracts.finding import Finder
 from compactor.gather.extracts.found import Shelf
 
@@ -22,17 +21,21 @@ class Extracts:
     shelves: dict[str, Shelf] = field(default_factory=dict)  # by kind
     approvals: Approvals = field(default_factory=Approvals)
 
+    def __post_init__(self) -> None:
+        # Neither outlives a fold, so they are no part of the saved state.
+        self._known_finder: Finder | None = None
+        self._unheard: list[tuple[UserText | AgentText, int]] = []
+
     def see(self, event: UserText | AgentText | ToolUse, context: Context) -> None:
         finder = self._finder(context)
         if not finder.entries:
             return
-        if isinstance(event, UserText):
-            self.approvals.hear_user(event, context, finder.verbs)
-        elif isinstance(event, AgentText):
-            self.approvals.hear_agent(event.text, finder.verbs)
+        if not isinstance(event, ToolUse):
+            self._put_off(event, context.session.step)
         elif event.result is None or event.result.outcome in ("running", "awaiting"):
             return  # it stays among the unfinished calls
         if passage := finder.passage(event):
+            self.catch_up(context)
             found = finder.find(passage, self.approvals)
             for shelf in self.shelves.values():
                 finder.close(passage, {item.kind for item in found}, shelf)
@@ -50,12 +53,22 @@ class Extracts:
                 for item in finder.find(passage, self.approvals):
                     yield item.fact(context.session.step, self.approvals.latest_line)
 
-    def _finder(self, context: Context) -> Finder:
-        """One for each fold, since it holds the fold's time limit. It is no part of the saved state."""
-        if not self._finders or self._finders[0].context is not context:
-            self._finders[:] = [Finder(context)]
-        return self._finders[0]
+    def _put_off(self, message: UserText | AgentText, step: int) -> None:
+        """Approvals rest on the user's last few messages and the reply before each, so most are never looked at."""
+        if isinstance(message, AgentText) and self._unheard and isinstance(self._unheard[-1][0], AgentText):
+            self._unheard.pop()
+        self._unheard = [*self._unheard[-2 * MOST_HEARD :], (message, step)]
 
-    @cached_property
-    def _finders(self) -> list[Finder]:
-        return []
+    def catch_up(self, context: Context) -> None:
+        for message, step in self._unheard:
+            if isinstance(message, UserText):
+                self.approvals.hear_user(message, step, context.redact, self._finder(context).verbs)
+            else:
+                self.approvals.hear_agent(message.text, self._finder(context).verbs)
+        self._unheard = []
+
+    def _finder(self, context: Context) -> Finder:
+        """One for each fold, since it holds the fold's time limit."""
+        if self._known_finder is None or self._known_finder.context is not context:
+            self._known_finder = Finder(context)
+        return self._known_finder

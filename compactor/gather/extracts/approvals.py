@@ -6,12 +6,12 @@ from functools import lru_cache
 
 from compactor.events import UserText
 from compactor.gather.calls import ToolUse
-from compactor.gather.context import Context
 from compactor.gather.extracts.names import short_name, verb_of, words_of
 from compactor.gather.prose.pastes import typed_text
 from compactor.gather.prose.sentences import sentences, shorten
+from compactor.redact import Redactor
 
-_MOST_KEPT = 4
+MOST_HEARD = 4
 _LONGEST_QUOTE = 90
 _REACH = 30  # steps for which a bare "yes" still stands
 
@@ -66,13 +66,13 @@ class Approvals:
         is_offer = asks and (re.search(_OFFER, end) or _actions_in(end.rpartition(". ")[2], verbs))
         self.offer = sorted(_actions_in(text[-1500:], verbs)) if is_offer else None
 
-    def hear_user(self, event: UserText, context: Context, verbs: frozenset[str]) -> None:
+    def hear_user(self, event: UserText, step: int, redact: Redactor, verbs: frozenset[str]) -> None:
         if event.channel == "answer":
             self.hear_agent(event.about, verbs)
-        text = context.redact.keep(typed_text(event.text), 500)
-        self.heard.append(Heard(event.line, context.session.step, text, self.offer))
+        text = redact.keep(typed_text(event.text), 500)
+        self.heard.append(Heard(event.line, step, text, self.offer))
         self.offer = None
-        del self.heard[:-_MOST_KEPT]
+        del self.heard[:-MOST_HEARD]
 
     def behind(self, use: ToolUse, verbs: frozenset[str]) -> Heard | None:
         heard = self._before(use)

@@ -62,7 +62,7 @@ class Reader:
     def recognises(record: Record) -> bool:
         kind = record.get("type")
         is_message = kind in ("user", "assistant") and isinstance(record.get("message"), dict)
-        return is_message or "parentUuid" in record or kind in _BOOKKEEPING
+        return is_message or "parentUuid" in record or "leafUuid" in record or kind in _BOOKKEEPING
 
     def __post_init__(self) -> None:
         self._surroundings: tuple[object, ...] = ()  # as the last message gave them
@@ -74,7 +74,7 @@ class Reader:
         if record.get("isSidechain") and not self.is_subagent:
             yield from _subagent_work(line, record)
             return
-        if uuid in self.lineage.lines:
+        if self.lineage.knows(uuid):
             return  # a resumed session can write its history a second time
         is_prompt = False
         if kind == "user":

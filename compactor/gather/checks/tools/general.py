@@ -2,9 +2,9 @@
 
 # What is put before each line by CI logs, turbo, pnpm, Docker, `grep -n` and tools that read files.
 PREFIX = (
-    r"(?m)^(?:[^\t\n]{1,100}\t[^\t\n]{1,200}\t\d{4}-\d\d-\d\dT[\d:.]{8,20}Z "
-    r"|[@\w/.-]{1,60}:(?:test|build|lint|check|type)[\w:-]{0,30}: "
-    r"|[\w/-]{1,60} (?:test|build|lint|typecheck): "
+    r"\n(?:[^\t\n]{1,100}+\t[^\t\n]{1,200}+\t\d{4}-\d\d-\d\dT[\d:.]{8,20}Z "
+    r"|[@\w/.-]{1,60}+:(?:test|build|lint|check|type)[\w:-]{0,30}: "
+    r"|[\w/-]{1,60}+ (?:test|build|lint|typecheck): "
     r"|#\d{1,3} \d{1,5}\.\d{1,3} "
     r"|\d{1,6}[:-](?=\D)| {0,6}\d{1,6}[→\t])"
 )
