@@ -34,7 +34,7 @@ def run(
         emit_table(headings[:columns], [_row(snapshot)[:columns] for snapshot in snapshots])
     else:
         whose = "" if scope is None else f" of {scope}"
-        tell(f"No snapshots{whose} in {store.location}. One is stored at each compaction.")
+        tell(f"No snapshots{whose} in {store.location}. The hook stores them at each compaction.")
 
 
 def _row(snapshot: Snapshot) -> list[object]:
