@@ -14,15 +14,19 @@ _DRAFT_LIFE = 3600  # seconds; no writer takes this long
 
 
 def read_text(path: Path) -> str:
-    """UTF-8, or UTF-16 with a BOM, with any line ending."""
     try:
-        raw = path.read_bytes()
-        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return raw.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        return decode(path.read_bytes(), str(path))
     except OSError as error:
         raise CompactorError(f"{path}: {error.strerror}") from error
+
+
+def decode(raw: bytes, name: str) -> str:
+    """UTF-8, or UTF-16 with a BOM, with any line ending."""
+    try:
+        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return raw.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeError as error:
-        raise CompactorError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+        raise CompactorError(f"{name}: not UTF-8 text; save it as UTF-8") from error
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:

@@ -4,10 +4,12 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 
 from compactor.cli.output import tell
 from compactor.cli.progress import showing_progress
+from compactor.disk import decode
 from compactor.errors import CompactorError
 from compactor.flow import Occasion, take_snapshot
 from compactor.model import Snapshot
@@ -24,7 +26,10 @@ _RECENT = 20  # stored snapshots that a look-up opens, at most
 
 def current_project() -> Path:
     """Where no `.git` or `.compactor` marks it, the nearest folder upwards in which a session has stored a snapshot."""
-    root = project_root(Path.cwd())
+    try:
+        root = project_root(Path.cwd())
+    except FileNotFoundError as error:
+        raise CompactorError("the working directory has been deleted") from error
     if is_project(root):
         return root
     within_home = (folder for folder in (root, *root.parents) if not Path.home().resolve().is_relative_to(folder))
@@ -92,13 +97,26 @@ def resolve(
     ref: str | None, policy: str | None = None, budget: str | None = None, root: Path | None = None
 ) -> Snapshot:
     """A stored id or its prefix, a snapshot file, or a transcript; with none, the latest stored."""
-    if is_transcript(ref):
-        return build_snapshot(ref, policy, budget, root)
+    if ref and is_transcript(ref):
+        is_piped = ref == "-" or not os.path.isfile(ref)
+        return _from_pipe(ref, policy, budget, root) if is_piped else build_snapshot(ref, policy, budget, root)
     if ref and is_snapshot_file(ref):
         from compactor.store.toml_format import read_snapshot
 
         return read_snapshot(Path(ref))
     return stored_snapshot(ref, root)
+
+
+def _from_pipe(ref: str, policy: str | None, budget: str | None, root: Path | None) -> Snapshot:
+    """It can be read only once, so it is read before it is known to be a transcript or a snapshot."""
+    name = "stdin" if ref == "-" else ref
+    with nullcontext(sys.stdin.buffer) if ref == "-" else open(ref, "rb") as pipe:
+        content = read_whole(pipe, name)
+    if _starts_a_snapshot(content):
+        from compactor.store.toml_format import parse_snapshot
+
+        return parse_snapshot(decode(content, name), name)
+    return snapshot_of(Transcript(content, name), work_tree(root), policy, budget)
 
 
 def is_transcript(ref: str | None) -> bool:
@@ -111,7 +129,11 @@ def is_snapshot_file(ref: str) -> bool:
     if not os.path.isfile(ref):
         return False
     with open(ref, "rb") as file:
-        return bool(_SNAPSHOT_FILE.search(file.read(200).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")))
+        return _starts_a_snapshot(file.read(200))
+
+
+def _starts_a_snapshot(content: bytes) -> bool:
+    return bool(_SNAPSHOT_FILE.search(content[:200].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")))
 
 
 def stored_snapshots(project: Path, prefix: str = "", limit: int = _RECENT) -> list[Snapshot]:

@@ -1,6 +1,7 @@
 """Results go to stdout and messages to stderr, as UTF-8, with no terminal escapes but our own."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -28,9 +29,19 @@ def tell(message: str) -> None:
     _write(sys.stderr, one_line(Redactor()(message)))
 
 
-def _write(stream: TextIO, text: str) -> None:
-    stream.buffer.write(text.removesuffix("\n").encode() + b"\n")
-    stream.buffer.flush()
+def _write(stream: TextIO | None, text: str) -> None:
+    if stream is None:  # it was closed before we started
+        return
+    try:
+        stream.buffer.write(text.removesuffix("\n").encode() + b"\n")
+        stream.buffer.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python would try again, and complain, on exit
+        raise
+
+
+def _is_piped() -> bool:
+    return sys.stdout is None or not sys.stdout.isatty()
 
 
 def emit_snapshot(snapshot: Snapshot, format: SnapshotFormat) -> None:
@@ -47,7 +58,7 @@ def emit_snapshot(snapshot: Snapshot, format: SnapshotFormat) -> None:
 def emit_coloured(lines: Iterable[tuple[str, str | None]]) -> None:
     """Each line in its colour, on a terminal."""
     plain = [(" ".join(printable(text).splitlines()), colour) for text, colour in lines]
-    if not sys.stdout.isatty():
+    if _is_piped():
         emit("\n".join(text for text, _ in plain))
         return
     from rich.console import Console
@@ -60,7 +71,7 @@ def emit_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
     """Wrapped to fit a terminal. In a pipe it is plain, a row on each line, and never cut."""
     cells = [list(headings), *([one_line(printable(str(cell))) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    if not sys.stdout.isatty():
+    if _is_piped():
         emit("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
         return
     from rich.console import Console

@@ -34,13 +34,16 @@ def is_newer(path: Path) -> bool:
 
 
 def read_snapshot(path: Path) -> Snapshot:
-    """A snapshot file, in TOML or as `--format json` prints it."""
-    text = read_text(path)
+    return parse_snapshot(read_text(path), str(path))
+
+
+def parse_snapshot(text: str, name: str) -> Snapshot:
+    """In TOML, or as `--format json` prints it."""
     try:
         data = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise CompactorError(f"{path}: not a snapshot: {error}") from error
-    return snapshot_from(data, str(path))
+        raise CompactorError(f"{name}: not a snapshot: {error}") from error
+    return snapshot_from(data, name)
 
 
 def snapshot_from(data: Any, name: str) -> Snapshot:

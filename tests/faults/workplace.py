@@ -60,7 +60,10 @@ class Workplace:
         """Judge what a job printed, and remember it if it claimed success."""
         assert "Traceback" not in output, output
         if job == "hook" and status >= 0:
-            assert (status, _sessions_in(json.loads(output)["hookSpecificOutput"]["additionalContext"])) == (0, {number})
+            assert (status, _sessions_in(json.loads(output)["hookSpecificOutput"]["additionalContext"])) == (
+                0,
+                {number},
+            )
         if status == 2:
             assert output.count("\n") == 1, output
         if status == 0 and "not stored" not in output:

@@ -7,10 +7,13 @@ from pathlib import Path
 import pytest
 
 from compactor import SessionKey, open_store, snapshot
+from compactor.errors import CompactorError
 from compactor.gather.saving import STATE_FORMAT, dump_state, load_state
 from compactor.model import FORMAT
 from compactor.policy.load import load_policy
+from compactor.project.forgotten import list_path
 from compactor.store.toml_format import read_snapshot
+from compactor.testing import Conversation
 from tests.formats.make_carried import AFTER, RULE
 from tests.stores import postgres_url, sql, stamped
 
@@ -58,3 +61,19 @@ def test_carried_state(format):
 def test_the_state_has_not_changed_its_shape_under_the_same_format():
     saved = (HERE / f"carried-{STATE_FORMAT}.json").read_text()
     assert json.loads(dump_state(load_state(saved), load_policy("coding"))) == json.loads(saved)
+
+
+def test_newer_carried_state_is_refused():
+    with pytest.raises(CompactorError, match=f"format {STATE_FORMAT + 1}; upgrade"):
+        snapshot(AFTER, previous=stamped(carried=json.dumps({"format": STATE_FORMAT + 1})))
+
+
+def test_a_newer_list_of_forgotten_facts_is_named_and_left_alone(cli, project):
+    transcript, path = Conversation().user(RULE).write("chat.jsonl"), list_path(project)
+    path.parent.mkdir(parents=True)
+    path.write_text("format = 2\n")
+    taken = snapshot(transcript, root=project)
+    assert RULE in taken.text
+    assert f"{path}: has format 2" in taken.warnings[0]
+    assert f"{path}: has format 2" in cli("forget", taken.facts[0].id, "--from", transcript).stderr
+    assert path.read_text() == "format = 2\n"

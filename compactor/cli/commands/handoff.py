@@ -18,7 +18,7 @@ _REF_HELP = "A stored id, a snapshot file, or a transcript. Default: the newest 
 
 
 def run(
-    ref: Annotated[str | None, typer.Argument(metavar="[REF]", help=_REF_HELP)] = None,
+    ref: Annotated[str | None, typer.Argument(metavar="REF", help=_REF_HELP)] = None,
     small: Annotated[bool, typer.Option("--small", help="Also write the SMALL Protocol's handoff.")] = False,
     format: FormatOption = Format.text,
 ) -> None:

@@ -50,7 +50,7 @@ def init(
 def mark(
     plan: Plan,
     item: Item,
-    progress: Annotated[Progress, typer.Argument(metavar="STATUS", help="in-progress, edited or done.")],
+    progress: Annotated[Progress, typer.Argument(metavar="STATUS", help="How far the item is.")],
     evidence: Annotated[str, typer.Option(metavar="TEXT", help="What shows it. Needed for done.")] = "",
     artifacts: Artifacts = None,
     settings: Annotated[
@@ -68,7 +68,9 @@ def mark(
 def check(
     plan: Plan,
     item: Item,
-    command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="Run as it is, without a shell.")],
+    command: Annotated[
+        list[str], typer.Argument(metavar="COMMAND", help="Put -- before it. It is run without a shell.")
+    ],
     artifacts: Artifacts = None,
     format: FormatOption = Format.text,
 ) -> None:

@@ -19,7 +19,7 @@ app = typer.Typer(help="Write, check and test policies.", no_args_is_help=True, 
 
 PolicyArgument = Annotated[
     str | None,
-    typer.Argument(metavar="[POLICY]", help="A built-in name or a path. Default: the project's, yours, or coding."),
+    typer.Argument(metavar="POLICY", help="A built-in name or a path. Default: the project's, yours, or coding."),
 ]
 
 
@@ -64,7 +64,7 @@ def show(policy: PolicyArgument = None, format: FormatOption = Format.text) -> N
 @app.command()
 def init(
     path: Annotated[
-        Path | None, typer.Argument(metavar="[PATH]", help=f"Where to write. Default: the project's {PROJECT_POLICY}.")
+        Path | None, typer.Argument(metavar="PATH", help=f"Where to write. Default: the project's {PROJECT_POLICY}.")
     ] = None,
     extends: Annotated[str, typer.Option(metavar="NAME", help="The built-in policy to start from.")] = DEFAULT,
     format: FormatOption = Format.text,

@@ -26,13 +26,15 @@ def run(
     ref: Annotated[str, typer.Argument(metavar="REF", help="A stored id or prefix, a snapshot file, or a transcript.")],
     words: Annotated[
         list[str],
-        typer.Argument(metavar="WORDS...", help="What to look for, in any letter case. Put -- before a flag."),
+        typer.Argument(metavar="WORDS", help="What to look for, in any letter case. Put -- before a flag."),
     ],
     budget: Annotated[str, typer.Option(metavar="B", help="How much to print: tokens, or bytes such as 2kb.")] = "600",
+    policy: Annotated[str | None, typer.Option(metavar="P", help="Also redact by this policy's patterns.")] = None,
     format: FormatOption = Format.text,
 ) -> None:
     """Find dropped facts, and earlier messages and tool output."""
     search, room, project = Search(words), Room(Budget.parse(budget)), inputs.current_project()
+    also = [redactor_for(find_policy(policy, project))] if policy else []
     snapshot = None if inputs.is_transcript(ref) else inputs.resolve(ref)
     if snapshot is None:
         _read(search, inputs.open_transcript(ref))
@@ -40,7 +42,7 @@ def run(
     else:
         is_whole = _search_transcript(search, snapshot, ref, project)
         search.read(in_facts(snapshot))
-    found = search.results(_redactor(snapshot, project))
+    found = search.results(Redactor([_redactor(snapshot, project), *also]))
     shown = _within(room, found)
     if format == "json":
         passages = [asdict(passage) for passage in shown]
