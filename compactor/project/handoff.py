@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from compactor.facts import Owner
+from compactor.facts import Evidence, Owner
 from compactor.model import FactReport, FileRecord, Snapshot, TreeRecord
 from compactor.places import PROJECT_FOLDER
 from compactor.project import git
@@ -92,10 +92,16 @@ def _is_handed_over(fact: FactReport) -> bool:
 
 def _handed(fact: FactReport, portable: Portable) -> HandedFact:
     text = fact.full_text or fact.text
-    if fact.kind == "write" and fact.evidence:  # its text may quote the tool's result
-        text = " → ".join(filter(None, [fact.evidence.arguments or fact.evidence.tool, fact.evidence.record_id]))
+    if fact.kind == "write" and fact.evidence and fact.evidence.status == "done":  # any other says how it ended
+        text = _without_result(fact.evidence)
     words = {"text": text, "label": fact.label, "aside": fact.aside, "path": fact.path}
     return HandedFact(id=fact.id, kind=fact.kind, owner=fact.owner, **{k: portable(v) for k, v in words.items()})
+
+
+def _without_result(evidence: Evidence) -> str:
+    is_command = evidence.arguments and not evidence.arguments.startswith("{")
+    call = evidence.arguments if is_command else f"{evidence.tool} {evidence.arguments}".rstrip()
+    return " → ".join(filter(None, [call, evidence.record_id]))
 
 
 def _shareable(tree: TreeRecord, root: Path, portable: Portable) -> TreeRecord:

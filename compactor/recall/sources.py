@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from compactor.events import AgentText, Aside, Brief, Compaction, Event, Restart, ToolCall, ToolResult, UserText
 from compactor.facts import Owner
 from compactor.gather.context import keep_latest
 from compactor.model import Snapshot
+from compactor.redact import MASK, Redactor
 
 _OWN_COMMANDS = ("compactor recall ", "compactor.exe recall ")
 
@@ -52,9 +54,15 @@ def in_events(events: Iterable[Event]) -> Iterator[Passage | Restart]:
 
 
 def _text_of(value: Any, depth: int = 6) -> str:
-    """Keys stay beside their values, since a secret is often known only by its key."""
     if isinstance(value, dict):
-        return "\n".join(f'{key}: "{_text_of(item, depth - 1)}"' for key, item in value.items()) if depth else ""
+        shown = {key: MASK if _names_a_secret(key) else item for key, item in value.items() if depth}
+        return "\n".join(f'{key}: "{_text_of(item, depth - 1)}"' for key, item in shown.items())
     if isinstance(value, list):
         return "\n".join(_text_of(item, depth - 1) for item in value) if depth else ""
     return str(value)
+
+
+@lru_cache(maxsize=256)
+def _names_a_secret(key: str) -> bool:
+    """A secret is often known only by its key. Values are many and long, so they are redacted only once found."""
+    return bool(Redactor().values("value", str(key)) == MASK)

@@ -153,6 +153,15 @@ def test_no_control_character_is_shown(cli, project, tmp_path, monkeypatch):
     assert not (found := found_in(shown, CONTROLS)), found
 
 
+def test_recall_masks_an_argument_that_only_its_key_shows_to_be_secret(cli, tmp_path):
+    arguments = {"host": "gateway", "api_key": "PlantedShort", "auth": {"secret": {"value": "PlantedNested"}}}
+    found = cli(
+        "recall", ClaudeSession().call("connect", arguments).write(tmp_path / "session.jsonl"), "gateway"
+    ).stdout
+    assert 'host: "gateway" api_key: "[redacted]"' in found
+    assert not PLANTED.search(found)
+
+
 @pytest.mark.parametrize("host", [host for host in SESSIONS if host != "messages"])
 def test_no_reader_keeps_a_secret_in_the_cache_wherever_it_stops(home, project, tmp_path, monkeypatch, host):
     monkeypatch.setattr(bookmark, "SMALLEST", 0)

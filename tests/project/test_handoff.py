@@ -58,6 +58,20 @@ def test_a_handoff_cannot_lead_outside(shop, cli, refused):
     assert "outside the project" in refused("resume")
 
 
+def test_a_handed_over_write_keeps_its_tool_and_how_it_ended(shop, cli):
+    shop.session.tool("mcp__crm__create_user", {"name": "Ann"}, '{"id": "u1", "status": "on trial"}')
+    shop.session.tool("mcp__crm__delete_user", {"name": "Bo"}, "Error: locked", error=True)
+    shop.bash("git push origin main", "! [rejected] main -> main (fetch first)", 1)
+    shop.session.call("mcp__crm__send_invoice", {"to": "Cy"})
+    cli("handoff", shop.saved())
+    text = cli("resume").stdout
+    assert '- done: mcp__crm__create_user {"name":"Ann"} → u1' in text
+    assert "- failed, not done: mcp__crm__delete_user" in text
+    assert 'check before repeating: mcp__crm__send_invoice {"to":"Cy"}' in text
+    assert "failed" in next(line for line in text.splitlines() if "git push" in line)
+    assert "on trial" not in text
+
+
 def test_paths_are_shortened_and_routes_are_not():
     portable = Portable(Path("/srv/shop"), Redactor())
     text = r"cd /srv/shop; /srv/shop/a.py /srv/shop2/b C:\x\c.txt /api/users https://a.example/tmp/x 2>/dev/null"

@@ -17,9 +17,7 @@ _COLOURS = {"+": "green", "-": "red", "!": "yellow", "=": "cyan"}
 def run(
     refs: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="REF", help="Two stored ids, snapshot files or transcripts; or the transcripts to compare on."
-        ),
+        typer.Argument(metavar="REF", help="Two snapshots or transcripts, or the transcripts to compare on."),
     ] = None,
     policy: Annotated[list[str] | None, typer.Option(metavar="P", help="Twice: the old policy, then the new.")] = None,
     budget: Annotated[list[str] | None, typer.Option(metavar="B", help="Twice: the old budget, then the new.")] = None,

@@ -68,9 +68,7 @@ def mark(
 def check(
     plan: Plan,
     item: Item,
-    command: Annotated[
-        list[str], typer.Argument(metavar="COMMAND", help="Put -- before it. It is run without a shell.")
-    ],
+    command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="After --. It is run without a shell.")],
     artifacts: Artifacts = None,
     format: FormatOption = Format.text,
 ) -> None:
