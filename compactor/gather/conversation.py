@@ -15,7 +15,7 @@ from compactor.gather.prose.claims import goes_on
 from compactor.gather.prose.sentences import shorten
 from compactor.gather.remarks import remark_facts, worths_of
 from compactor.gather.rules import demote_doubtful, nominate, reconcile, rule_fact
-from compactor.text import head
+from compactor.text import counted, head
 
 _RECENT_TURNS = 40
 _OLDER_SENTENCES = 300
@@ -31,6 +31,7 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
     older: list[Sentence] = field(default_factory=list)  # what is worth keeping of the turns before those
     replies: list[Reply] = field(default_factory=list)
+    forgotten_rules: int = 0
     assignment: Fact | None = None  # a goal set by command, or a subagent's brief
 
     def see(self, event: UserText | AgentText | Brief | ToolCall | FileTouch | Compaction, context: Context) -> None:
@@ -58,6 +59,9 @@ class Conversation:
         doubtful = demote_doubtful(said, scene.turn)
         rules = [s for s in said if s.role == "rule" and id(s) not in doubtful and context.policy.gathers("constraint")]
         yield from map(rule_fact, rules)
+        if self.forgotten_rules:
+            text = f"{counted(self.forgotten_rules, 'more rule')}, too many to remember, are only in the transcript"
+            yield Fact("constraint", "forgotten", "system", 0, text, 1)
         taken = {id(sentence) for sentence in rules} | {id(s) for turn in goals for s in goal_sentences(turn)}
         rest = [sentence for sentence in said if id(sentence) not in taken and not sentence.retired]
         yield from remark_facts(rest, scene)
@@ -115,6 +119,7 @@ class Conversation:
             for sentence, worth in zip(self.older, worths_of(self.older, scene), strict=True)
         ]
         kept = sorted(range(len(claims)), key=claims.__getitem__)[-_OLDER_SENTENCES:]
+        self.forgotten_rules += sum(claim > 1 for claim in claims) - sum(claims[index] > 1 for index in kept)
         self.older = [self.older[index] for index in sorted(kept)]
 
 

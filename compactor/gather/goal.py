@@ -80,8 +80,8 @@ def is_new_request(turn: Turn) -> bool:
 
 
 def goal_sentences(turn: Turn) -> list[Sentence]:
-    """Rules have their own section, unless the request is nothing else. A long message gives its start and its asks."""
-    own = [s for s in turn.sentences if s.role != "rule" and not s.retired and not s.text.startswith("#")]
+    """Without its rules and choices, unless it is nothing else. A long message gives its start and its asks."""
+    own = [s for s in turn.sentences if not _has_its_own_section(s) and not s.retired and not s.text.startswith("#")]
     if all(sentence.role == "filler" for sentence in own):
         own = turn.sentences
     chosen: list[Sentence] = []
@@ -91,9 +91,13 @@ def goal_sentences(turn: Turn) -> list[Sentence]:
     return chosen
 
 
+def _has_its_own_section(sentence: Sentence) -> bool:
+    return sentence.role == "rule" or (sentence.role == "choice" and not sentence.about)
+
+
 def goal_fact(turn: Turn, is_latest: bool, is_answered: bool) -> Fact:
     chosen = goal_sentences(turn)
-    text = quote(chosen, [s for s in turn.sentences if s.role != "rule" or s in chosen])
+    text = quote(chosen, [s for s in turn.sentences if s in chosen or not _has_its_own_section(s)])
     label = f"Latest, {'answered, user to speak' if is_answered else 'open'}" if is_latest else "Earlier"
     aside = turn.about
     if turn.command:

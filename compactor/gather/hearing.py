@@ -15,7 +15,7 @@ from compactor.gather.prose.speech import classify, is_a_job, is_routine
 from compactor.gather.prose.standing import FIRM_RULE
 from compactor.text import cut, one_line
 
-_MOST_SENTENCES = 150
+_MOST_SENTENCES = 1000
 _LONGEST_SENTENCE = 500
 _FRAGMENT = 28  # bytes; a shorter sentence rarely stands alone
 

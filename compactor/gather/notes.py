@@ -43,7 +43,7 @@ def agent_facts(replies: list[Reply], scene: Scene) -> Iterator[Fact]:
     notes = 0
     for fact in sorted(found, key=lambda fact: (fact.kind == "note", -fact.worth)):
         words = topic_words(fact.brief)
-        is_fragment = len(words) < (1 if fact.kind != "note" or fact.line == replies[-1].line else 4)
+        is_fragment = len(words) < (1 if fact.kind != "note" else 2 if fact.line == replies[-1].line else 4)
         if not is_fragment and fact.worth > 0.05 and not any(share_of(words, other) > 0.7 for other in seen):
             seen.append(topic_words(fact.text))
             yield fact

@@ -114,6 +114,7 @@ def test_later_wins(rule, later, reason):
         "Don't forget: no edits to migrations.",
         "You can edit the files under docs/.",
         "You can read the migrations.",
+        "You can edit migrations/a.py.",
         "You can't edit migrations any more than before.",
         "Feel free to edit anything except migrations.",
         "Go ahead and list the files under migrations/.",
@@ -149,6 +150,30 @@ def test_a_repeated_rule_is_shown_once_and_outranks_the_rest():
     chat = said(*rules, rules[3])
     assert chat.snapshot().text.count(rules[3]) == 1
     assert shown(chat.snapshot(budget="460b"), "constraint")[-1] == rules[3]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ["Never edit src/a.py.", "Never edit src/b.py."],
+        ["Never write tools in Go.", "Never write tools in C."],
+        ["Always lint before a merge.", "Always lint after a merge."],
+        ["Never restart node1.", "Never restart node11."],
+    ],
+)
+def test_rules_that_differ_by_little_are_both_kept(rules):
+    assert shown(said(*rules).snapshot(), "constraint") == rules
+
+
+def test_a_very_long_list_of_rules_is_still_the_users():
+    rules = [f"Never modify the module called part{number}." for number in range(250)]
+    assert shown(said("Rules:\n- " + "\n- ".join(rules)).snapshot(budget="20kb"), "constraint") == rules
+
+
+def test_rules_beyond_what_is_remembered_are_counted():
+    snapshot = said(*(f"Never modify part{number}." for number in range(450))).snapshot(budget="30kb")
+    forgotten, *kept = shown(snapshot, "constraint")
+    assert forgotten.startswith(f"{450 - len(kept)} more rules")
 
 
 def test_when_room_is_short_the_old_rules_stay():

@@ -91,6 +91,12 @@ def test_a_job_picked_from_a_menu_is_no_decision():
     assert shown(chat.user("Now add a progress bar.").snapshot(), "decision") == []
 
 
+def test_the_users_choice_is_a_decision_beside_their_request():
+    snapshot = Conversation().user("Write the CSV importer. We decided on SQLite for the cache.").snapshot()
+    assert shown(snapshot, "decision") == ["We decided on SQLite for the cache."]
+    assert shown(snapshot, "goal") == ["Write the CSV importer."]
+
+
 def test_the_agents_choice_is_a_decision_with_its_reason():
     choice = "I'll use the csv module instead of pandas because it streams."
     assert shown(begun().agent(choice).edit("importer.py").snapshot(), "decision") == [choice]

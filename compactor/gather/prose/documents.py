@@ -19,7 +19,10 @@ _FROM_ELSEWHERE = "says?|said|wrote|sent|got|getting|found|left|told|pasted?|cop
 _ANNOUNCES = Cue(
     f"(?:{_TEXTS})s?, {_FROM_ELSEWHERE}, reviewer, summari[sz]e, translate, proofread, fyi, for (?:reference|context)"
 )
-_GIVES_ORDERS = Cue(r"(?:my|our|ground|some|few) (?:\w+ )?(?:rules|requirements|constraints), from now on")
+_GIVES_ORDERS = Cue(
+    r"(?:my|our|ground|some|few) (?:\w+ )?(?:rules|requirements|constraints), from now on",
+    sentence="rules, constraints",
+)
 _PRESENTS = Cue(
     rf"""(?:{_FROM_ELSEWHERE}) (?:me )?(?:this|these), (?:summari[sz]e|translate|proofread) (?:this|these|the following)
     (?:this|these|the following) (?:\w+ )?(?:{_TEXTS})s?, (?:make|think) of this"""
@@ -64,8 +67,8 @@ def without_document(paragraphs: list[str]) -> Parted:
         before += len(paragraph)
         if before > _LONG or index > 10:
             break
-    if total > _LONGEST_TYPED:
-        first, _, rest = paragraphs[0].partition("\n")
+    first, _, rest = "".join(paragraphs[:1]).partition("\n")
+    if total > _LONGEST_TYPED and not _GIVES_ORDERS(plain(first)):
         is_own = len(first) <= 2 * _LONGEST_ENDING and not first.startswith("#")
         return _around([first], [rest, *paragraphs[1:]]) if is_own else _around([], paragraphs)
     *body, last = paragraphs or [""]

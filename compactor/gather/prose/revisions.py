@@ -41,6 +41,8 @@ _WORDING = topic_words(
     "rule restriction instruction ban earlier allowed apply switch forward stop skip avoid file folder fair game "
     "limits scratch ignore disregard drop lift scrap told nvm bother"
 )
+_SMALL_WORDS = frozenset("a am an as at be by do i if in is it me my no of ok on or so to u up us we".split())
+_EMPHASIS = frozenset("again please pls i said told you remember really just also and do not never always the".split())
 _CHANGING = topic_words("edit touch change modify alter leave alone")
 
 
@@ -61,8 +63,14 @@ def _read(sentence: str) -> _Reading:
 
 
 def _words(text: str) -> frozenset[str]:
-    words = topic_words(text) - _WORDING
+    """Short names count here: `src/a.py` is not `src/b.py`, and Go is not C."""
+    names = re.findall(r"\b\w+\.\w+|(?<!['\w])[a-z]{1,2}\d?\b(?!')", text)
+    words = topic_words(text).union(names) - _WORDING - _SMALL_WORDS
     return words - _CHANGING | {"change"} if words & _CHANGING else words
+
+
+def _spelling(text: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", text) if word not in _EMPHASIS]
 
 
 def may_revise(sentence: str) -> bool:
@@ -82,7 +90,7 @@ def verdict(rule: str, later: str, later_is_rule: bool) -> Verdict:
     old, new = _read(rule), _read(later)
     if not (old.words & new.words) - {"change"}:
         return ""
-    if later_is_rule and (old.words, old.refused) == (new.words, new.refused) and not may_revise(later):
+    if later_is_rule and old.refused == new.refused and _spelling(old.text) == _spelling(new.text):
         return "repeated"
     relaxes = _EXCUSES(new.text) or (bool(old.negations) and _PERMITS(new.text) and not new.negations)
     subject = old.core - {"change"} or old.core

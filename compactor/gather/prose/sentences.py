@@ -91,7 +91,7 @@ def topic_words(text: str) -> frozenset[str]:
 
 def _stem(word: str) -> str:
     stem = _SUFFIX.sub("", word, count=1) if word[-1] in "gdes" else word
-    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and not stem.isdigit() else stem
+    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem[-1].isalpha() else stem
 
 
 def has_negation(text: str) -> bool:

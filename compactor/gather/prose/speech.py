@@ -38,7 +38,7 @@ _ASKS_FOR_GOOD = Cue(
 )
 _CHOOSES = Cue(
     """(?:let'?s|(?:we|i)(?:'ll| will)) (?:just )?(?:go with|use|stick|stay with|store|name|call it)
-    go with, went with, decided, settled on"""
+    go with, went with, decided, settled on, decision:"""
 )
 _COMPLAINS = Cue(
     r"""(?:still|now|are|is|keeps?|seems?) (?:\w+ )?(?:fail\w*|broken|crash\w*|red|stuck|hang\w*|wrong), fails, failed

@@ -81,6 +81,7 @@ _STATES_A_RULE = (_ALL_OCCASIONS, _ALWAYS_OR_NEVER, _FORBIDS, _BARE_BAN, _REQUIR
 _HINTS = (
     _EACH_OCCASION,
     _WISHES,
+    Cue("important:, critical:, nb:", weight=0.7),
     # "Errors should name the file" is about all errors. "The button should be blue" is about one job.
     Cue(
         clause=r"(?!(?:the|this|that|it|i|we|they|you|my|an?|which|then|there|maybe)\b)\w+(?: \w+){0,2} should",
