@@ -10,7 +10,7 @@ PROJECT_FOLDER = ".compactor"
 
 def state_folder() -> Path:
     if chosen := os.environ.get("COMPACTOR_HOME"):
-        return Path(chosen).absolute()
+        return Path(os.path.expanduser(chosen)).absolute()  # no shell expands a variable set in a settings file
     from platformdirs import user_state_path
 
     return user_state_path("compactor", appauthor=False)

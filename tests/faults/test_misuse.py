@@ -112,3 +112,10 @@ def test_forget_is_undone_by_the_prefix_that_it_took(cli):
     prefix = cli("explain", transcript).stdout.splitlines()[-1][:4]
     assert cli("forget", prefix, "--from", transcript).returncode == 0
     assert cli("forget", "--undo", prefix).stdout.startswith(f"Restored {prefix}")
+
+
+def test_a_state_folder_under_a_literal_tilde_is_not_made_in_the_project(home, project, monkeypatch):
+    monkeypatch.setenv("COMPACTOR_HOME", "~/elsewhere")
+    deliver(project)
+    assert (home / "elsewhere/snapshots").is_dir()
+    assert not (project / "~").exists()
