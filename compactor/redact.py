@@ -22,10 +22,13 @@ _TOKENS = (
     r"SG\.[\w-]{16,}\.[\w-]{16,}|AGE-SECRET-KEY-1[A-Z0-9]{40,}",
     r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",  # JWT
 )
+_TOKEN = rf"(?<![A-Za-z0-9_-])(?P<secret>{'|'.join(_TOKENS)})"
+_SHORTEST_TOKEN = 15
 _SECRET_NAME = (
     r"(?:passw(?:or)?d|passphrase|secret(?:_key_base)?|token|credential"
     r"|(?:api|access|account|private|secret|signing|encryption|master)[_ -]?key)"
 )
+_NAME_AND_SIGN = r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret(?:_key_base)?|token|credential|key)\W{0,5}?(?:[:=]|is)"
 _VALUE = r"""(?P<secret>(?<=")[^"\n]{4,400}(?=")|(?<=')[^'\n]{4,400}(?=')|[^\s"'`,;&\\]{4,})"""
 _PLACEHOLDER = r"\$[{(]|\$[A-Z_a-z]+\W*$|[<{\[]|%\w*[%s(]|\*+$"
 _CODE = rf"{_PLACEHOLDER}|\(|\.{{0,2}}/[a-z]+/|~/|[\w.]+[(\[]|[a-zA-Z_]+(?:\.[a-zA-Z_]+)+\W*$|[A-Z]+_[A-Z_]+\W*$"
@@ -33,6 +36,11 @@ _CODE = rf"{_PLACEHOLDER}|\(|\.{{0,2}}/[a-z]+/|~/|[\w.]+[(\[]|[a-zA-Z_]+(?:\.[a-
 
 def _always(match: re.Match[str]) -> bool:
     return True
+
+
+def _has_token(text: str) -> bool:
+    long_words = [word for word in text.split() if len(word) >= _SHORTEST_TOKEN]
+    return bool(long_words and re.search(_TOKEN, " ".join(long_words)))
 
 
 def _is_literal(match: re.Match[str]) -> bool:
@@ -56,14 +64,14 @@ class _Shape(NamedTuple):
     clues: str  # words of which one must occur; they spare most text the search
     pattern: str  # its group `secret` is masked
     is_secret: Callable[[re.Match[str]], bool] = _always
-    hint: str = ""  # where the clues are everyday words: a quicker pattern, which must occur in the lower-case text
+    may_occur: Callable[[str], object] = bool  # a second, quick look, where the clues are too common
 
 
 _SHAPES = (
     _Shape(
         "-----begin", r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]+-----|\Z))"
     ),
-    _Shape("", rf"(?<![A-Za-z0-9_-])(?P<secret>{'|'.join(_TOKENS)})"),
+    _Shape("", _TOKEN, may_occur=_has_token),
     _Shape("://", r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@", _is_literal),
     _Shape("://", r"://(?P<secret>[\w-]{24,200})@"),
     _Shape("sig= signature=", r"(?i)[?&][\w-]{0,10}sig(?:nature)?=(?P<secret>[\w%+/=-]{16,})"),
@@ -80,7 +88,7 @@ _SHAPES = (
         rf"(?i)(?P<name>{_SECRET_NAME}|(?<=_)(?:pass|pwd))\\?[\"']?"
         rf"(?P<sign> {{0,3}}(?::=|=>|=|:(?!:)) {{0,3}}| is:? )\\?[\"'`]?{_VALUE}",
         _is_assigned_secret,
-        r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret(?:_key_base)?|token|credential|key)\W{0,5}?(?:[:=]|is)",
+        lambda text: re.search(_NAME_AND_SIGN, text.lower()),
     ),
 )
 _CLUES = [(clue, shape) for shape in _SHAPES for clue in shape.clues.split(" ")]
@@ -90,7 +98,7 @@ _CLUES = [(clue, shape) for shape in _SHAPES for clue in shape.clues.split(" ")]
 def redact(text: str) -> str:
     lowered = text.lower()
     for shape in {shape: None for clue, shape in _CLUES if clue in lowered}:
-        if not shape.hint or re.search(shape.hint, lowered):
+        if shape.may_occur(text):
             text = _mask(text, shape)
     return text
 

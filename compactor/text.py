@@ -2,20 +2,19 @@
 
 import re
 
-_ESCAPES = re.compile(
-    r"\x1b\[[0-?]*[ -/]*[@-~]"
-    r"|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)"
-    r"|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
-)
-_SURROGATES = re.compile(r"[\ud800-\udfff]")
+_ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))"
+_INVISIBLE = r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
+_SURROGATES = r"[\ud800-\udfff]"
 
 
 def printable(text: str) -> str:
     """Without terminal escapes, control or invisible characters, and lone surrogates."""
+    if "\x1b" in text:
+        text = re.sub(_ESCAPES, "", text)
     if text.replace("\n", " ").replace("\t", " ").isprintable():
         return text
-    text = _ESCAPES.sub("", text)
-    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)
+    text = re.sub(_INVISIBLE, "", text)
+    return text if text.isascii() else re.sub(_SURROGATES, "\ufffd", text)
 
 
 def one_line(text: str) -> str:

@@ -55,8 +55,9 @@ def covers(verdict: Verdict, failure: Failure) -> bool:
 def is_alike(verdict: Verdict, failure: Failure) -> bool:
     """Whether the new run would find what the old one found, if it looked in the same place."""
     new, old = verdict.run, failure.run
-    if not all(extra in new.includes or extra in new.name or _is_whole_script(new) for extra in old.includes):
-        return False
+    for extra in old.includes:
+        if not (extra in new.includes or extra in new.name or _is_whole_script(new)):
+            return False
     if old.is_script and (old.name in verdict.ran or new.name == old.name) and new.language in ("", old.language):
         return True
     if new.language and old.language and new.language != old.language:

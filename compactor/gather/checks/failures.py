@@ -41,13 +41,11 @@ class Failures:
         passing: set[str] = set()
         for key, failure in list(self.live.items()):
             failure.is_pushed_over |= failure.run.sort == "ci" and verdict.run.name == "git push"
-            said = " ".join([failure.error, *failure.tests]).lower()
-            is_sought = verdict.outcome != "quiet" or any(word in said for word in verdict.searched)
-            if is_sought and covers(verdict, failure):
+            if (verdict.outcome != "quiet" or _is_sought(failure, verdict)) and covers(verdict, failure):
                 passing.update(failure.tests)
                 self._retire(key, verdict)
-        for key, failure in list(self.live.items()):
-            if verdict.outcome == "passed" and failure.run.sort in ("test", "all") and is_alike(verdict, failure):
+        for key, failure in list(self.live.items()) if verdict.outcome == "passed" else ():
+            if failure.run.sort in ("test", "all") and is_alike(verdict, failure):
                 self._strike(key, passing.union(rerun_tests(verdict.run, failure)), verdict)
 
     def _strike(self, key: str, passing: set[str], verdict: Verdict) -> None:
@@ -77,6 +75,11 @@ def _failure_of(verdict: Verdict, now: Moment, redact: Redactor) -> Failure:
     if tool and tool.language in _COMPILED and not tests:
         failure.is_compile_error = tool.sort == "build" or (tool.sort == "test" and reading.is_fault)
     return failure
+
+
+def _is_sought(failure: Failure, verdict: Verdict) -> bool:
+    said = " ".join([failure.error, *failure.tests]).lower()
+    return any(word in said for word in verdict.searched)
 
 
 def _is_as_far(new: Failure, old: Failure) -> bool:

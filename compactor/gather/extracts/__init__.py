@@ -1,5 +1,6 @@
 """Facts that a policy's own `[[extract]]` entries find."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
@@ -24,7 +25,7 @@ class Extracts:
     def __post_init__(self) -> None:
         # Neither outlives a fold, so they are no part of the saved state.
         self._known_finder: Finder | None = None
-        self._unheard: list[tuple[UserText | AgentText, int]] = []
+        self._unheard: deque[tuple[UserText | AgentText, int]] = deque(maxlen=2 * MOST_HEARD + 1)
 
     def see(self, event: UserText | AgentText | ToolUse, context: Context) -> None:
         finder = self._finder(context)
@@ -57,7 +58,7 @@ class Extracts:
         """Approvals rest on the user's last few messages and the reply before each, so most are never looked at."""
         if isinstance(message, AgentText) and self._unheard and isinstance(self._unheard[-1][0], AgentText):
             self._unheard.pop()
-        self._unheard = [*self._unheard[-2 * MOST_HEARD :], (message, step)]
+        self._unheard.append((message, step))
 
     def catch_up(self, context: Context) -> None:
         for message, step in self._unheard:
@@ -65,7 +66,7 @@ class Extracts:
                 self.approvals.hear_user(message, step, context.redact, self._finder(context).verbs)
             else:
                 self.approvals.hear_agent(message.text, self._finder(context).verbs)
-        self._unheard = []
+        self._unheard.clear()
 
     def _finder(self, context: Context) -> Finder:
         """One for each fold, since it holds the fold's time limit."""

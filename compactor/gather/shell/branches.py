@@ -8,7 +8,7 @@ from compactor.gather.shell.steps import Step
 from compactor.gather.shell.wrappers import operands, option_values
 
 _NAMED_BY_GIT = (
-    r"(?m)^(?:Switched to (?:a new |and reset )?branch '(\S+)'|(?:Already on|Reset branch) '(\S+)'|On branch (\S+)"
+    r"\n(?:Switched to (?:a new |and reset )?branch '(\S+)'|(?:Already on|Reset branch) '(\S+)'|On branch (\S+)"
     r"|\[(?!detached)(\S{1,200}) (?:\(root-commit\) )?[0-9a-f]{7,40}\] |HEAD detached (?:at|from) ()"
     r"|Note: switching to ())"
 )
@@ -32,7 +32,7 @@ def branch_after(steps: list[Step], output: str, home: str) -> str | None:
             is_heard = True
         elif _prints_only_branch(step) and len(steps) == 1 and len(output.split()) == 1:
             branch = "" if output.strip() == "HEAD" else output.strip()
-    named = list(re.finditer(_NAMED_BY_GIT, output[:20_000])) if is_heard and len(here) == len(calls) else []
+    named = list(re.finditer(_NAMED_BY_GIT, "\n" + output[:20_000])) if is_heard and len(here) == len(calls) else []
     return named[-1][named[-1].lastindex or 0] if named else branch
 
 

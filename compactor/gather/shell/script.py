@@ -106,7 +106,10 @@ class _Parser:
             for earlier in self.commands[pipeline:]:
                 earlier.filters.append(command)
         self.commands.append(command)
-        self._obey(command)
+        if command.program in ("cd", "pushd", "set-location", "popd"):
+            self._move(command)
+        elif command.program == "set":
+            self._set_options(command.arguments)
 
     def _substitute(self, tokens: list[Token], depth: int) -> None:
         self.blocks += 1
@@ -136,7 +139,7 @@ class _Parser:
             elif redirect in ("2>", "2>>"):
                 command.hides_errors = True
             redirect = ""
-        return self._expand(words)
+        return self._expand(words) if self.variables else words
 
     def _expand(self, words: list[str]) -> list[str]:
         """Variables that the script sets. A loop's variable stands for all its values, if it is used just once."""
@@ -172,14 +175,14 @@ class _Parser:
     def _assign(self, name: str, values: list[str]) -> None:
         self.variables[name] = [value for value in values[:100] if len(value) <= _LONGEST_VALUE]
 
-    def _obey(self, command: Command) -> None:
-        if command.program in ("cd", "pushd", "set-location", "popd"):
-            target = "-" if command.program == "popd" else (command.arguments or ["~"])[-1]
-            folder = self.previous_folder if target == "-" else join(self.folder, target)
-            self.folder, self.previous_folder = folder if len(folder) < 1000 else UNKNOWN, self.folder
-        elif command.program == "set":
-            for word in command.arguments:
-                if word == "pipefail":
-                    self.options.add(word)
-                elif word.startswith(("-", "+")) and "e" in word:
-                    (self.options.add if word[0] == "-" else self.options.discard)("errexit")
+    def _move(self, command: Command) -> None:
+        target = "-" if command.program == "popd" else (command.arguments or ["~"])[-1]
+        folder = self.previous_folder if target == "-" else join(self.folder, target)
+        self.folder, self.previous_folder = folder if len(folder) < 1000 else UNKNOWN, self.folder
+
+    def _set_options(self, words: list[str]) -> None:
+        for word in words:
+            if word == "pipefail":
+                self.options.add(word)
+            elif word.startswith(("-", "+")) and "e" in word:
+                (self.options.add if word[0] == "-" else self.options.discard)("errexit")

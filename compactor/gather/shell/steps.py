@@ -33,7 +33,7 @@ def steps_of(commands: list[Command], result: ToolResult) -> list[Step]:
         for step in steps[1:]:
             step.status = "doubtful"
         return steps
-    chains = _chains([step for step in steps if not step.command.piped])
+    chains = _chains(steps)
     output = f"\n{result.text[:4000]}\n{result.text[-4000:]}\n"
     for chain, following in zip(chains, [*chains[1:], None], strict=False):
         if following is None:
@@ -43,8 +43,8 @@ def steps_of(commands: list[Command], result: ToolResult) -> list[Step]:
             _settle(chain, True if ends_well else _echoed_status(chain, following[0].command, output), output)
         if chain[-1].command.then == "||" and following:
             following[0].status = "doubtful"
-    for step in steps:
-        if step.status == "failed" and result.exit_code in KILLED:
+    for step in steps if result.exit_code in KILLED else ():
+        if step.status == "failed":
             step.status = "ran"
     for before, step in pairwise(steps):
         if step.command.piped and before.status == "doubtful":
@@ -56,6 +56,8 @@ def _chains(steps: list[Step]) -> list[list[Step]]:
     """Runs of pipelines that are joined by `&&`."""
     chains: list[list[Step]] = []
     for step in steps:
+        if step.command.piped:
+            continue
         if chains and chains[-1][-1].command.then == "&&":
             chains[-1].append(step)
         else:

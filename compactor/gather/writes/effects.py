@@ -76,6 +76,8 @@ def effect_of(command: Command) -> Effect | None:
     program, words = command.program, command.arguments
     if not (program in _WORTH_A_LOOK or program.endswith(".sh")):
         return None
+    if program == "git" and "push" not in words:
+        return None
     if not _REHEARSALS.isdisjoint(word.partition("=")[0] for word in words):
         return None
     if program == "git":
@@ -119,8 +121,8 @@ def _request(command: Command) -> Effect | None:
     words = command.arguments
     methods = option_values(words, ("-X", "--request", "--method")) + [w[2:] for w in words if w.startswith("-X")]
     method = next((m.upper() for m in methods if m.upper() in ("POST", "PUT", "PATCH", "DELETE")), "")
-    target = next((word for word in words if re.match(r"https?://|/?(?:repos|orgs|user)/", word)), "")
-    if not method or not target or re.search(r"//(?:localhost|127\.|0\.0\.0\.0|\[::1|\$)|graphql|search|query", target):
+    target = method and next((word for word in words if re.match(r"https?://|/?(?:repos|orgs|user)/", word)), "")
+    if not target or re.search(r"//(?:localhost|127\.|0\.0\.0\.0|\[::1|\$)|graphql|search|query", target):
         return None
     program = "gh api" if command.program == "gh" else "curl"
     address = target.partition("?")[0].rpartition("://")[2].rpartition("@")[2].lstrip("/")
