@@ -1,6 +1,7 @@
 """The whole flow. The hook, the CLI and the library all come through `take_snapshot`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -16,14 +17,13 @@ from compactor.packing.report import report_facts, report_invariants
 from compactor.packing.room import Cap, Room
 from compactor.policy.limits import limits_passed
 from compactor.policy.models import Policy
+from compactor.reading.pacing import newest_events, read_ahead
 from compactor.reading.transcript import Transcript
 
 if TYPE_CHECKING:
     from compactor.project.verify import Verifier
 
-_READ_AHEAD = 1 << 20  # bytes
-_MOST_AHEAD = 1000  # events
-_PARTIAL = "This record is partial: time ran out before the newest messages were read."
+_PARTIAL = "This record is partial: time ran out before every message was read."
 _NO_HUMAN = "no human message was recognised; the host's format may have changed"
 
 
@@ -43,7 +43,9 @@ def take_snapshot(
 ) -> tuple[Snapshot, State]:
     """Read, gather, verify, pack and render. `state` is what was gathered before the transcript's position."""
     project = _project(occasion, policy, _path_of(transcript))
-    state = gather(project.watch(_read_ahead(transcript)), policy, state)
+    state = resumable = gather(project.watch(read_ahead(transcript)), policy, state)
+    if transcript.partial:  # the newest messages matter most, but the next read must go on from before the gap
+        state = gather(newest_events(transcript), policy, deepcopy(state))
     facts = project.verify(facts_of(state, policy, str(occasion.root or "")))
 
     compaction = max(1, state.session.compactions + (not occasion.already_compacted))
@@ -69,20 +71,7 @@ def take_snapshot(
         facts=report_facts(facts, packed, policy),
         tree=project.tree,
         drift=project.drift,
-    ), state
-
-
-def _read_ahead(transcript: Transcript) -> Iterator[Event]:
-    """Reading and gathering are a tenth faster when they take long turns, since each keeps the processor's caches."""
-    events: list[Event] = []
-    start = 0
-    for event in transcript.events():
-        events.append(event)
-        if abs(transcript.position.offset - start) > _READ_AHEAD or len(events) > _MOST_AHEAD:
-            start = transcript.position.offset
-            yield from events
-            events.clear()
-    yield from events
+    ), resumable
 
 
 @dataclass

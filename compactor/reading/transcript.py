@@ -1,7 +1,7 @@
 """Driving a reader over a transcript: detection, rewinds, and other files that belong to it."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -71,14 +71,20 @@ class Transcript:
                 undone = _undone_lines([found for found in rest if isinstance(found, Rewind)])
                 if not self.partial:  # with no time to start again, what was read is the best that there is
                     yield Restart(signal.line)
-                    yield from self._live_events(undone)
+                    yield from self._live_events(self._signals(restart=True), undone)
                 return
             else:
                 yield signal
         self._stopped_cleanly = True
 
-    def _live_events(self, undone: set[int]) -> Iterator[Event]:
-        for signal in self._signals(restart=True):
+    def rest_alone(self) -> list[Event]:
+        """The events after `position`, less the turns that are plainly undone. It never starts again."""
+        signals = list(self._signals())
+        undone = _undone_lines([signal for signal in signals if isinstance(signal, Rewind) and signal.to_line])
+        return list(self._live_events(signals, undone))
+
+    def _live_events(self, signals: Iterable[Signal], undone: set[int]) -> Iterator[Event]:
+        for signal in signals:
             # Undoing a turn changes no folder, branch or mode back, and readers report only changes.
             lasts = isinstance(signal, Setting) and signal.name in ("cwd", "branch", "mode")
             if (lasts or signal.line not in undone) and not isinstance(signal, Rewind):
