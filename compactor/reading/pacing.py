@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 
 from compactor.errors import CompactorError
@@ -14,7 +15,7 @@ from compactor.reading.streams import open_utf8
 from compactor.reading.transcript import Transcript
 
 ENDING = 4 << 20  # bytes
-_ENDING_SECONDS = 1.0
+_SECONDS = 0.7  # for finding the ending, and again for reading it
 _TURN_BYTES, _TURN_EVENTS = 1 << 20, 1000
 
 
@@ -35,25 +36,24 @@ def newest_events(transcript: Transcript) -> list[Event]:
     """The end of a file whose reading ran out of time. The transcript stays where it stopped."""
     if not isinstance(transcript.source, Path) or not transcript.position.offset or transcript.reader is None:
         return []
-    deadline = time.monotonic() + _ENDING_SECONDS
     with suppress(OSError, CompactorError):
-        start = _start_of_ending(transcript.source, transcript.position, deadline)
+        start = _start_of_ending(transcript.source, transcript.position)
         # A reply stands for what is skipped, or a "yes" after it would answer a question from before it.
         gap: list[Event] = [AgentText(start.line, "")] if start.offset > transcript.position.offset else []
-        ending = Transcript(transcript.source, deadline=deadline)
+        ending = Transcript(transcript.source, deadline=time.monotonic() + _SECONDS)
         ending.go_on_from(transcript.format, start, deepcopy(transcript.reader))
         return gap + ending.rest_alone()
     return []
 
 
-def _start_of_ending(source: Path, stopped: Position, deadline: float) -> Position:
-    """Lines are counted on the way, since facts are found again by their numbers."""
-    start = Position(stopped.offset, stopped.line, is_mid_line=stopped.is_mid_line)
-    target = os.path.getsize(source) - ENDING
-    with open_utf8(source, str(source), start.offset) as stream:
-        while start.offset < target and (chunk := stream.read(min(1 << 20, target - start.offset))):
-            if time.monotonic() > deadline:
-                raise CompactorError("the end is too far away")
-            chunk += stream.readline(ENDING)
-            start = Position(start.offset + len(chunk), start.line + chunk.count(b"\n") - start.is_mid_line)
-    return start
+def _start_of_ending(source: Path, stopped: Position) -> Position:
+    """Facts are found again by their lines, so these are counted on the way, or estimated if that takes too long."""
+    offset, line = stopped.offset, stopped.line - stopped.is_mid_line
+    target, deadline = os.path.getsize(source) - ENDING, time.monotonic() + _SECONDS
+    if target <= offset:
+        return replace(stopped)
+    with open_utf8(source, str(source), offset) as stream:
+        while time.monotonic() < deadline and (chunk := stream.read(min(1 << 18, target - offset))):
+            offset, line = offset + len(chunk), line + chunk.count(b"\n")
+    with open_utf8(source, str(source), target) as stream:
+        return Position(target + len(stream.readline(ENDING)), line * target // offset + 1)
