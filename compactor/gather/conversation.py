@@ -8,7 +8,7 @@ from compactor.events import AgentText, Brief, Compaction, FileTouch, ToolCall, 
 from compactor.facts import Fact
 from compactor.gather.context import Context
 from compactor.gather.dialogue import Reply, Scene, Sentence, Turn
-from compactor.gather.goal import goal_fact, goal_sentences, goal_turns, is_new_request, scene_of
+from compactor.gather.goal import goal_fact, goal_label, goal_sentences, goal_turns, is_new_request, scene_of
 from compactor.gather.hearing import hear
 from compactor.gather.notes import agent_facts
 from compactor.gather.prose.claims import goes_on
@@ -53,7 +53,9 @@ class Conversation:
         said, scene = self.said(), scene_of(self.turns, self.replies, context.session)
         goals = goal_turns(self.turns, scene) if context.policy.gathers("goal") else []
         is_answered = bool(goals) and self.turns[-1].is_answered and not goes_on(self.replies[-1].text)
-        yield from (goal_fact(turn, turn is goals[-1], is_answered) for turn in goals)
+        for turn in goals:
+            is_latest = turn is goals[-1]
+            yield goal_fact(turn, goal_label(turn, self.turns, is_latest, is_answered), is_latest)
         if self.assignment:
             yield self.assignment
         doubtful = demote_doubtful(said, scene.turn)

@@ -95,10 +95,18 @@ def _has_its_own_section(sentence: Sentence) -> bool:
     return sentence.role == "rule" or (sentence.role == "choice" and not sentence.about)
 
 
-def goal_fact(turn: Turn, is_latest: bool, is_answered: bool) -> Fact:
+def goal_label(turn: Turn, turns: list[Turn], is_latest: bool, is_answered: bool) -> str:
+    """An earlier request is still open while the user only nods it on, or answers the agent's questions."""
+    if is_latest:
+        return "Latest, answered, user to speak" if is_answered else "Latest, open"
+    following = next(later for later in turns if later.number > turn.number)
+    goes_on = following.about.startswith(("offered", "asked")) or is_routine(_own_words(following))
+    return "Earlier, answered" if turn.is_answered and not goes_on else "Earlier"
+
+
+def goal_fact(turn: Turn, label: str, is_latest: bool) -> Fact:
     chosen = goal_sentences(turn)
     text = quote(chosen, [s for s in turn.sentences if s in chosen or not _has_its_own_section(s)])
-    label = f"Latest, {'answered, user to speak' if is_answered else 'open'}" if is_latest else "Earlier"
     aside = turn.about
     if turn.command:
         text, aside = (text, f"to {turn.command}") if text else (turn.command, "")

@@ -15,6 +15,7 @@ from compactor.gather.prose.sentences import SKIP, has_negation, names_something
 from compactor.gather.ranking import AGENT_WEIGHTS, Features, likelihood, share_of_worth, worth_together
 
 _MOST_NOTES = 14  # past that they only pad, and each may be out of date
+_REPORTS_LAST, _REASONS_LAST = 4, 30  # turns
 _LAST_WORDS = 2  # so many messages before the last still say where the work stands
 _FULL, _BRIEF = 320, 180
 _STATEMENTS_OF_AN_OLD_REPLY = 20
@@ -116,8 +117,12 @@ def _is_spent(claim: Claim, features: Features, line: Line, reply: Reply, age: i
         return age > 0 and not (reply.is_final and turn - reply.turn <= 1)
     if age <= _LAST_WORDS and (reply.turn == turn or claim != "narration"):
         return False
-    gives_a_reason = claim == "decision" or features["explains"] or features["justifies"] or features["contrasts"]
-    return claim == "narration" or not (reply.is_final or gives_a_reason)  # what is said in mid-work is mostly status
+    if claim in ("narration", "decision", "next step"):
+        return claim == "narration"
+    # How things stood goes out of date. Why they are as they are lasts longer.
+    gives_a_reason = features["explains"] or features["justifies"] or features["contrasts"]
+    lasts = (_REASONS_LAST if gives_a_reason else _REPORTS_LAST) if reply.is_final else 1 if gives_a_reason else -1
+    return turn - reply.turn > lasts
 
 
 def _context_features(text: str, place: int, reply: Reply, age: int, scene: Scene) -> Features:

@@ -15,6 +15,7 @@ from compactor.gather.ranking import USER_WEIGHTS, Features, likelihood, share_o
 
 # In turns. Orders and questions are dealt with, and would then mislead. After two half-lives they are gone.
 _HALF_LIVES = {"request": 40, "question": 15, "errand": 4, "filler": 3}
+_RETRACTS = re.compile(r"(?i)\W*(?:\w+\W+)?(?:actually|no|nope|revert|undo)\b")
 _FULL, _BRIEF = 260, 200
 
 
@@ -34,8 +35,16 @@ def user_features(sentence: Sentence, scene: Scene) -> Features:
 
 
 def worths_of(said: list[Sentence], scene: Scene) -> list[float]:
-    habits = _stock_phrasing(said)
-    return [_worth(sentence, scene) * (1 - 0.8 * habit) for sentence, habit in zip(said, habits, strict=True)]
+    """A correction is worth as much as what it corrects, so that the one is not shown without the other."""
+    worths: list[float] = []
+    best_of_turn: dict[int, float] = {}
+    for sentence, habit in zip(said, _stock_phrasing(said), strict=True):
+        worth = _worth(sentence, scene) * (1 - 0.8 * habit)
+        if sentence.place == 1 and _RETRACTS.match(sentence.text):
+            worth = max(worth, best_of_turn.get(sentence.turn - 1, 0))
+        best_of_turn[sentence.turn] = max(worth, best_of_turn.get(sentence.turn, 0))
+        worths.append(worth)
+    return worths
 
 
 def _worth(sentence: Sentence, scene: Scene) -> float:

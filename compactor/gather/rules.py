@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from compactor.facts import Fact
 from compactor.gather.dialogue import Sentence
-from compactor.gather.prose.revisions import may_revise, verdict, withdraws_the_last
+from compactor.gather.prose.revisions import closeness, may_revise, verdict, withdraws_the_last
 from compactor.gather.prose.sentences import ITEM, SKIP, shorten
 from compactor.gather.prose.standing import FIRM_RULE, PLAIN_RULE, RULE
 from compactor.text import cut, one_line
@@ -25,18 +25,21 @@ def reconcile(new: Sentence, earlier: list[Sentence]) -> None:
     rules = [old for old in earlier if old.role == "rule" and not old.retired]
     if rules and rules[-1].turn >= new.turn - 1 and withdraws_the_last(new.text):
         rules.pop().retired = f'withdrawn: "{cut(new.text, 80)}"'
-    is_rule = new.role == "rule"
+    is_rule, unsettled = new.role == "rule", []
     for old in rules:
         outcome = verdict(old.text, new.text, is_rule)
         if outcome == "repeated":
             old.repeats += 1
             new.role, new.retired = "filler", "repeats an earlier rule"
         elif outcome == "qualified" and old.turn < new.turn and not is_rule:
-            old.about, new.retired = f'later: "{shorten(new.text, 120)}"', "shown beside the rule that it bears on"
+            unsettled.append(old)
         elif outcome in ("lifted", "replaced") and old.turn < new.turn:
             old.retired = f'{outcome}: "{cut(new.text, 80)}"'
             # The host's summary may still hold the old rule, so what undid it is well worth showing.
             new.role, new.standing = ("rule", old.standing) if outcome == "replaced" else ("statement", RULE)
+    nearest = max(unsettled, key=lambda old: closeness(old.text, new.text), default=None)
+    if nearest and new.role != "rule" and closeness(nearest.text, new.text):
+        nearest.about, new.retired = f'later: "{shorten(new.text, 120)}"', "shown beside the rule that it bears on"
 
 
 def nominate(summary: str, said: list[Sentence]) -> None:

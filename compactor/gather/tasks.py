@@ -47,6 +47,7 @@ class Tasks:
     def facts(self, context: Context) -> Iterator[Fact]:
         turn = context.session.turn
         open_so_far = 0
+        last_done = max((at for at, task in enumerate(self.todos.values()) if task.status == "done"), default=0)
         for place, task in enumerate(self.todos.values()):
             if task.status == "done":
                 yield _fact("done", task, place, 0.08 * fade(turn - task.turn, 3))
@@ -55,7 +56,7 @@ class Tasks:
             fact.aside = "" if task.status == "pending" else task.status.replace("_", " ")
             if task.status == "cancelled":
                 fact.retired = "cancelled"
-            elif turn - self.todos_turn > 3 * _TODOS_LAST:
+            elif turn - self.todos_turn > (1 if place < last_done else 3) * _TODOS_LAST:
                 fact.retired = "its list was abandoned"
             elif turn - self.todos_turn > _TODOS_LAST:
                 fact.worth, fact.aside = 0.1, "from an old list; may be done"

@@ -39,6 +39,11 @@ def test_a_turn_that_ends_on_what_comes_next_is_still_open():
         assert "Latest, open" in working_on("Add rounding to invoices.").agent(words).snapshot().text
 
 
+def test_an_earlier_request_that_was_dealt_with_says_so():
+    chat = working_on("Create a ticket for the rounding bug.").agent("It is filed.").user("who usually owns billing?")
+    assert 'Earlier, answered: "Create a ticket for the rounding bug."' in chat.snapshot().text
+
+
 def test_the_request_governs_however_many_nods_follow():
     chat = working_on("Add rounding to invoices.")
     for _ in range(60):

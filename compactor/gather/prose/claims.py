@@ -18,6 +18,7 @@ _DECIDES = Cue(
     sentence="decision:, decided, going with, chose, opted",
 )
 _PROPOSES = Cue(r"could, would, might, options?, alternativ\w+, if, recommend\w*, suggest\w*, either, let me know")
+_ABOUT_ITS_TOOLS = Cue("skills?, subagents?, tools?")
 _NARRATES = Cue(sentence=r"let me, let's, i(?:'ll| will| need to|'m going to), i(?:'m| am) \w+ing, waiting")
 _SETS_ABOUT = re.compile(r"(?:Now|Next|Also|First|Then),? (?!the |it |we have |I (?:see|have|understand))")
 _PASSING = Cue(
@@ -55,7 +56,7 @@ def classify_claim(sentence: str, line: Line) -> tuple[Claim, dict[str, float]]:
         claim = "question"
     elif not (line.is_heading or sentence.endswith(":")) and _is_next_step(text, line):
         claim = "next step"
-    elif _DECIDES(text) and not _PROPOSES(text):
+    elif _DECIDES(text) and not _PROPOSES(text) and not _ABOUT_ITS_TOOLS(text):
         claim = "decision"
     elif (_NARRATES(text) or _SETS_ABOUT.match(sentence)) and not (_EXPLAINS(text) or _JUSTIFIES(text)):
         claim = "narration"
@@ -75,11 +76,10 @@ def classify_claim(sentence: str, line: Line) -> tuple[Claim, dict[str, float]]:
 
 def goes_on(message: str) -> bool:
     """It ends on what the agent is about to do, so the turn is not over."""
-    last = ["", *sentences(message.strip().rpartition("\n")[2])][-1]
-    text = plain(last)
-    return last.endswith(":") or (
-        _NARRATES(text) and not last.endswith("?") and " know" not in text and " if " not in text
-    )
+    *before, last = message.strip().split("\n")
+    ending = list(sentences(last[-1000:]))[-1 if before else -3 :]
+    waits = last.endswith("?") or _PROPOSES(plain(last))
+    return last.endswith(":") or (not waits and any(_NARRATES(plain(sentence)) for sentence in ending))
 
 
 def _is_next_step(text: str, line: Line) -> bool:

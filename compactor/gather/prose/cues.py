@@ -10,12 +10,14 @@ from functools import cached_property, lru_cache
 
 _LEAD_WORDS = (
     "ok|okay|yes|yeah|yep|no(?=[,.!])|nope|so|now|and|but|also|then|oh|ah|hmm+|well|great|good|cool|perfect|thanks|"
-    "first|next(?! step|:| is| time)|actually|please|pls|btw|by the way|note|fyi|important|again"
+    "first|next(?! step|:| is| time)|actually|please|pls|plz|ugh|hey|btw|by the way|note|fyi|important|again"
 )
 _CLAUSE_START = re.compile(
     rf"(?:^\W*|[,;:.!?] +|[(—–] *| -+>? | (?:and|but|so|please) )(?:(?:{_LEAD_WORDS})\b[ ,.:!-]*){{0,4}}"
 )
-_CONTRACTION = re.compile(r"\b(do|does|did|is|are|was|were|should|would|could|must|have|has|ca|wo)n'?t\b|\b(can)not\b")
+_CONTRACTION = re.compile(
+    r"\b(do|does|did|is|are|was|were|should|would|could|must|have|has|ca|wo)n'?[tr]\b|\b(can)not\b"
+)
 _IRREGULAR = {"ca": "can", "wo": "will"}
 _QUOTED = re.compile(r'"[^"]{12,}"|“[^”]{12,}”|`[^`]*`|(?:(?<=error:)|(?<=warning:)|(?<=it says)) [^.]*')
 

@@ -27,7 +27,11 @@ _PRESENTS = Cue(
     rf"""(?:{_FROM_ELSEWHERE}) (?:me )?(?:this|these), (?:summari[sz]e|translate|proofread) (?:this|these|the following)
     (?:this|these|the following) (?:\w+ )?(?:{_TEXTS})s?, (?:make|think) of this"""
 )
-_SETS_A_JOB = Cue(sentence="fix, solve, implement, work on, do")  # and then what follows is how to do it
+_HANDLES_TEXT = Cue(sentence=r"(?:summari[sz]e|translate|proofread|rephrase)(?: (?:in)?to \w+| \w{1,6})?\W*$")
+# What follows such a line is how to do the job.
+_SETS_A_JOB = Cue(
+    sentence="fix, solve, implement, work on, do, add, build, create, write, make, refactor, update, let'?s"
+)
 _POINTS_BELOW = Cue(r"this, these, below, following, here(?:'s| is| are)")
 _POINTS_ABOVE = Cue("(?:of|about|summari[sz]e|explain|translate) the above, (?:that|this)(?:'s| is) from")
 _GREETING = r"(?m)^(?:From|To|Subject): |^\w+(?: [\w.]+){0,2}[,:]\s*$"
@@ -95,6 +99,7 @@ def _lead_in(paragraph: str, after: str) -> str:
         lead, follows = paragraph[: colon.end()], paragraph[colon.end() :]
         words = re.split(r"[.!?\n]\s", lead)[-1].split()[-9:]
         is_block = "\n" in follows or not follows.strip() or len(follows) > 200 or follows.lstrip().startswith('"')
+        is_block = is_block or _HANDLES_TEXT(plain(lead)) or bool(re.match(r" \w*(?:Error|Warning): ", follows))
         is_own = lead.count('"') % 2 or words[-1] == "to:" or len(words) < 2
         if is_block and not is_own and len(follows) + len(after) > 40 and _announces(plain(" ".join(words))):
             return lead
@@ -105,24 +110,23 @@ def _presents(line: str, rest: str) -> bool:
     text = plain(line)
     if len(rest) < 60 or _GIVES_ORDERS(text):
         return False
-    if (_PRESENTS(text) and not (_SETS_A_JOB(text) and "#" not in rest)) or (
-        re.match(_GREETING, rest) and re.search(_SIGN_OFF, rest[-80:])
-    ):
+    if re.match(_GREETING, rest) and re.search(_SIGN_OFF, rest[-80:]):
         return True
-    asks = line.rstrip().endswith("?")
-    is_foreign = len(rest) > _LONG or _is_more_formal(rest, line)
-    return is_foreign and _POINTS_BELOW(text[-80:]) and (asks or _announces(text)) and not _SETS_A_JOB(text)
+    if _SETS_A_JOB(text):
+        return _PRESENTS(text) and "#" in rest
+    points = _POINTS_BELOW(text[-80:]) and (line.rstrip().endswith("?") or _announces(text))
+    return _PRESENTS(text) or _HANDLES_TEXT(text) or _is_more_formal(rest, line) or (points and len(rest) > _LONG)
 
 
 def _points_above(line: str, rest: str) -> bool:
     text = plain(line)
-    asks_about_it = line.endswith("?") and _POINTS_BELOW(text) and _is_more_formal(rest, line)
-    return line.startswith("^") or _POINTS_ABOVE(text) or asks_about_it
+    return line.startswith("^") or _POINTS_ABOVE(text) or (_POINTS_BELOW(text) and _is_more_formal(rest, line))
 
 
 def _is_more_formal(text: str, line: str) -> bool:
     """Someone who starts in lower case did not go on to write several proper sentences."""
-    return line[:1].islower() and not text[:1].islower() and len(re.findall(r"\w\.(?:\s+[A-Z]|$)", text[:2000])) > 1
+    is_casual = line[:1].islower() and len(line) < 100
+    return is_casual and text[:1].isupper() and len(re.findall(r"\w\.(?:\s+[A-Z]|$)", text[:2000])) > 1
 
 
 def _announces(text: str) -> bool:

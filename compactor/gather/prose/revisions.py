@@ -33,7 +33,10 @@ _LIMITED = Cue(
 )
 _REVISES = Cue(r"actually, instead, from now on, going forward, switch, after all, make (?:it|that), change of plan")
 # Too little to retire a rule, but enough to show the two together.
-_UNSETTLES = Cue(r"\w+ now, any ?more, no longer, back to, allowed, fine, too strict, dropped, scratch that, go ahead")
+_UNSETTLES = Cue(
+    r"""\w+ now, any ?more, no longer, back to, allow\w*, fine, (?:is|are) ok\w*, too strict, dropped, scratch that
+    go ahead, ignore my, unlocked"""
+)
 _UNSETTLES_ABROAD = r"\b(?:ahora|puedes|jetzt|darfst|maintenant|peux|agora|теперь|можно)\b|现在|可以|いいです|이제"
 _NEGATION = r"\b(?:not|never|no(?! (?:need|longer))|avoid|stop|without|instead of|rather than|off[- ]limits|alone)\b"
 _ASIDE = r"[,;—(] .*| (?:because|since|as|so|before|after|when|whenever|without) .*"
@@ -82,6 +85,11 @@ def _unsettles(text: str) -> bool:
     return _UNSETTLES(text) or bool(re.search(_UNSETTLES_ABROAD, text))
 
 
+def closeness(rule: str, later: str) -> int:
+    """How many words they share, links and absolute paths aside."""
+    return len(_read(rule).words & _words(re.sub(r"(?<!\S)(?:https?:)?/\S*", "", later)))
+
+
 def withdraws_the_last(sentence: str) -> bool:
     return _WITHDRAWS_THE_LAST(plain(sentence))
 
@@ -102,9 +110,7 @@ def verdict(rule: str, later: str, later_is_rule: bool) -> Verdict:
             return "lifted"
         if (later_is_rule or _REVISES(new.text)) and _replaces(old, new):
             return "replaced"
-    is_about_it = share_of(subject, new.words) >= 0.5 and not (
-        later_is_rule and bool(old.negations) == bool(new.negations)
-    )
+    is_about_it = share_of(subject, new.words) >= 0.5
     return "qualified" if is_about_it and (relaxes or may_revise(later)) else ""
 
 

@@ -34,7 +34,7 @@ _QUESTION = Cue(
 )
 _ASKS_FOR_GOOD = Cue(
     r"""(?:can|could|would) (?:you|we) (?:please )?¶?(?:not|stop|avoid|always|never|only|keep)
-    from now on, (?:ok|okay|alright)\?"""
+    from now on, how many times do i, (?:ok|okay|alright)\?"""
 )
 _CHOOSES = Cue(
     """(?:let'?s|(?:we|i)(?:'ll| will)) (?:just )?(?:go with|use|stick|stay with|store|name|call it)

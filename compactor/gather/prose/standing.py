@@ -11,25 +11,25 @@ FIRM_RULE = 1.5
 _ALL_OCCASIONS = Cue(
     r"""from (?:now|here|this point) on(?:wards?| out)?, (?:going|moving) forward, henceforth, at all times
     for (?:the )?(?:rest of|remainder of|whole|entire) (?:th\w+ |our )?(?:session|conversation|project|chat)
-    for future reference, rule of thumb, hard requirement, how many times
+    for future reference, rule of thumb, hard requirement, how many times do i
     (?:that|this)(?:'?s| is) how we, as a (?:general )?rule, (?:ground|house|golden|hard|one|standing) rules?
-    no matter what
-    under no circumstances?, until i (?:say|tell), unless i, until further notice, whatever you do
+    no matter what, under no circumstances?, until i (?:say|tell), unless i, until further notice, whatever you do
     without (?:asking|checking with|my (?:ok|okay|approval|permission|say|go-ahead|sign-off))""",
-    clause="rules?:, constraints?:, in (?:the )?future, in general, whenever you, (?:every|any) ?time you, when i say",
+    clause="""rules?:, constraints?:, in (?:the )?future, in general, next time, whenever you
+    (?:every|any) ?time you, when i say""",
     weight=1.6,
 )
 _ALWAYS = "al+w[ays]{2,3}"
 _NOT_A_REPORT = r"(?! (?:mind|\w+(?<!e)ed|saw|knew|got|had|thought|said|seen|been|heard|understood|know)\b)"
 _ALWAYS_OR_NEVER = Cue(
-    rf"(?:you(?: will|'ll)?|we|should|must|to) (?:{_ALWAYS}|neve?r){_NOT_A_REPORT}",
+    rf"(?:you(?: will|'ll)?|we|shoul?d|must|to) (?:{_ALWAYS}|neve?r){_NOT_A_REPORT}",
     clause=rf"(?:{_ALWAYS}|neve?r){_NOT_A_REPORT}",
     weight=1.0,
 )
 _FORBIDS = Cue(
     r"""must not, (?<!it )(?<!that )(?<!¶)should not, (?:may|are|is) not (?:to )?be \w+(?:ed|en)
     off[- ]limits, forbidden, prohibited, banned
-    a no[- ]go, not (?:allowed|permitted|acceptable|negotiable|an option), non-negotiable, out of bounds
+    a no[- ]go, not (?:allowed|permitted|acceptable|negotiable|an option), non[- ]negotiable, out of bounds
     can not (?:appear|contain|include|change|exceed|be \w+ed), (?:check|confirm) with me, ask (?:me )?(?:first|before)
     (?:i|we) (?:really )?do not (?:want|like|use|allow|do|support|need), (?:is|are) (?:frozen|read[- ]only)
     (?:we|you) can not use, (?:needs?|wait for) my (?:ok|okay|approval|go[- ]ahead|sign-off), nothing (?:gets|goes)
@@ -46,7 +46,7 @@ _REQUIRES = Cue(
     r"""(?:make sure|ensure) .*(?:before|after|when) you
     must(?! have (?:been|\w+ed)| be (?:an?|some|the|why|what|how|because|\w+ing)\b| mean| say| admit)
     mandatory, (?:has|have|needs?) to (?:stay|remain|keep)
-    i(?:'d| would)? (?:much |really |strongly )?(?:prefer\w*|rather), i (?:hate|dislike|can not stand), my preference
+    i(?:'?d| would)? (?:much |really |strongly )?(?:prefer\w*|rather), i (?:hate|dislike|can not stand), my preference
     (?:our|team|house|company|project)(?:'s)? (?:convention|policy|standard|style), we (?:only|use|follow|no longer)
     only want, you only, i(?:'ll| will) (?:\w+ ){1,4}myself, (?<!what )i (?:told|asked) you (?:not|to)""",
     clause=r"""stick (?:to|with), prefer, only(?! (?:the|one|an?|if|thing|\d+|when|\w+(?:ed|s))\b), remember (?:to|that)
@@ -128,7 +128,7 @@ _OTHER_LANGUAGES = (
     (
         1.2,
         r"¶(?:(?:por favor|bitte|y|et|und) )?(?:nunca(?! hab)|jamás|siempre|sempre|toujours|niemals|immer|nooit|altijd|"
-        r"nigdy|zawsze|никогда|всегда|keine|não (?:use|faça|mexa)|non \w+ mai|ne \w+ jamais)\b"
+        r"nigdy|zawsze|никогда|всегда|keine|não (?:use|faça|mexa)|non \w+ mai|не \w+й|arrête de|ne \w+ jamais)\b"
         r"|\b(?:désormais|нельзя|ab (?:jetzt|sofort)|a partir de a[hg]ora|bitte (?:immer|nie))\b"
         r"|不要|禁止|必须|始终|永远|以后|一律|必ず|常に|今後|ないで|항상|절대|반드시|앞으로|지 ?마",
     ),
