@@ -1,7 +1,7 @@
 """The fold's state as text, to be carried to a later read or another process."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass
 from functools import cache
 from typing import Any
 
@@ -16,9 +16,13 @@ STATE_FORMAT = 1
 
 
 def dump_state(state: State, policy: Policy) -> str:
-    data = asdict(state)
-    data["calls"] = redactor_for(policy).values(data["calls"])
-    return json.dumps({"format": STATE_FORMAT, "state": data}, separators=(",", ":"), default=str)
+    data = _plain(state) | {"calls": redactor_for(policy).values(asdict(state.calls))}
+    return json.dumps({"format": STATE_FORMAT, "state": data}, separators=(",", ":"), default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    """One level only, which is several times faster than `asdict`."""
+    return {part.name: getattr(value, part.name) for part in fields(value)} if is_dataclass(value) else str(value)
 
 
 def load_state(saved: str) -> State:

@@ -4,19 +4,21 @@ Byte-pair encoding merges only within the pieces that a pattern splits text into
 use ranks that are substrings of it. So an encoding made of just those ranks gives the same tokens.
 """
 
+import re
 import sys
 from binascii import b2a_base64
 from functools import cache
 from pathlib import Path
 
-import regex
 import tiktoken
 
 from compactor.errors import CompactorError
 
-_PIECES = (
-    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
-    r"|\s++\Z|\s*[\r\n]|\s+(?!\S)|\s"
+# cl100k_base's pattern, for ASCII. As it stands it needs `regex`, whose import would take longer than the counting.
+_PIECES = re.compile(
+    r"'(?i:[sdmt]|ll|ve|re)|[^\r\na-zA-Z0-9]?+[a-zA-Z]++|[0-9]{1,3}+| ?[^\sa-zA-Z0-9]++[\r\n]*+"
+    r"|\s++\Z|\s*[\r\n]|\s+(?!\S)|\s",
+    re.ASCII,
 )
 _LONGEST_TOKEN = 128
 
@@ -44,11 +46,23 @@ class TokenCounter:
         self._counts: dict[str, int] = {}
 
     def __call__(self, text: str) -> int:
-        pieces = regex.findall(_PIECES, text)
+        pieces = _pieces_of(text)
         if new := set(pieces).difference(self._counts):
             encoding = _encoding_for(new)
             self._counts.update((piece, len(encoding.encode_ordinary(piece))) for piece in new)
         return sum(map(self._counts.__getitem__, pieces))
+
+
+def _pieces_of(text: str) -> list[str]:
+    outline = re.sub(r"[^\0-\x7f]", lambda found: _stand_in(found[0]), text)
+    return [text[piece.start() : piece.end()] for piece in _PIECES.finditer(outline)]
+
+
+def _stand_in(character: str) -> str:
+    """An ASCII character that the pattern treats alike."""
+    if character.isalpha():
+        return "s" if character == "\u017f" else "x"  # a long s, which can end "it's"
+    return "0" if character.isnumeric() else "\t" if character.isspace() else "~"
 
 
 def _encoding_for(pieces: set[str]) -> tiktoken.Encoding:
