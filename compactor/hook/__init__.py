@@ -3,6 +3,7 @@
 Some hosts run this on every request, so nothing heavy is imported until there is work to do.
 """
 
+import _signal  # type: ignore[import-not-found]  # `signal` imports `enum`, which is slow
 import _thread
 import os
 import sys
@@ -10,11 +11,13 @@ import time
 
 from compactor.hook import quick_json
 from compactor.hook.call import Call
-from compactor.hook.notes import mark_fired
+from compactor.hook.notes import mark_fired, sweep_notes
 from compactor.hosts import HOSTS
 
-DEADLINE = 10.0  # seconds; reading stops earlier, to leave time for packing
-_READING_SHARE = 0.7
+DEADLINE = 10.0  # seconds
+_READING_SHARE = 0.7  # of the deadline; the rest is for packing
+_INTERRUPT_SHARE, _REPEAT_SHARE = 0.86, 0.07  # twice, since a failed build is tried again with the built-in policy
+_OUT_OF_TIME = "ran out of time"
 _CHUNK = 256 * 1024
 
 _answering = _thread.allocate_lock()
@@ -24,10 +27,26 @@ def run_hook(arguments: list[str]) -> None:
     call = Call(arguments, read_until=time.monotonic() + DEADLINE * _READING_SHARE)
     _thread.start_new_thread(_give_up_at_deadline, (call,))
     try:
-        reply = _respond(call)
+        reply = _respond_in_time(call)
     except BaseException as error:
         reply = _complain(call, error)
     _answer(reply)
+
+
+def _respond_in_time(call: Call) -> object:
+    """A step that stalls is made to fail, so that the next best thing is tried, such as the saved snapshot."""
+    if not hasattr(_signal, "setitimer"):  # Windows
+        return _respond(call)
+    _signal.signal(_signal.SIGALRM, _interrupt)
+    _signal.setitimer(_signal.ITIMER_REAL, DEADLINE * _INTERRUPT_SHARE, DEADLINE * _REPEAT_SHARE)
+    try:
+        return _respond(call)
+    finally:
+        _signal.setitimer(_signal.ITIMER_REAL, 0)
+
+
+def _interrupt(signal: int, frame: object) -> None:
+    raise _bad_input(_OUT_OF_TIME)
 
 
 def _respond(call: Call) -> object:
@@ -42,6 +61,7 @@ def _respond(call: Call) -> object:
     finally:
         if not call.is_from_another_host:
             mark_fired(call.host)
+            sweep_notes()
 
 
 def _read_payload() -> object:
@@ -80,8 +100,9 @@ def _complain(call: Call, error: BaseException) -> object:
 
 
 def _give_up_at_deadline(call: Call) -> None:
+    """For a wait that nothing can interrupt."""
     time.sleep(DEADLINE)
-    _answer(_complain(call, _bad_input(f"gave up after {DEADLINE:g} s")))
+    _answer(_complain(call, _bad_input(_OUT_OF_TIME)))
 
 
 def _answer(reply: object) -> None:

@@ -1,13 +1,13 @@
 """What one run of a hook leaves for a later one: a text that expires, and the time that it last fired.
 
-Hooks that run on every request read these, so this module does without `pathlib` and `platformdirs`.
+Hooks that run on every request read these, so this module imports next to nothing.
 """
 
 import os
-import sys
 import time
 
 from compactor.hook import quick_json
+from compactor.state_path import state_path
 
 FORMAT = 1
 
@@ -19,7 +19,7 @@ class Note:
 
     def __init__(self, host: str, session_id: str) -> None:
         name = session_id.encode(errors="replace").hex()[-160:]  # ids never become paths as they are
-        self._path = os.path.join(state_folder(), "notes", f"{host}-{name}.json")
+        self._path = state_path("notes", f"{host}-{name}.json")
 
     def read(self, key: str = "") -> str | None:
         """None unless it was kept under the same key, and is still good."""
@@ -28,9 +28,7 @@ class Note:
                 is_live, fields = os.fstat(file.fileno()).st_mtime > time.time(), quick_json.loads(file.read())
         except OSError:
             return None
-        if not is_live:
-            sweep_notes()
-        elif isinstance(fields, dict) and (fields.get("format"), fields.get("key")) == (FORMAT, key):
+        if is_live and isinstance(fields, dict) and (fields.get("format"), fields.get("key")) == (FORMAT, key):
             return str(fields.get("text", ""))
         return None
 
@@ -45,7 +43,6 @@ class Note:
 
     def keep(self, text: str, seconds: int, key: str = "") -> bool:
         """False if it cannot be written."""
-        sweep_notes()
         draft = f"{self._path}.{os.urandom(4).hex()}"
         try:
             _write_privately(draft, quick_json.dumps({"format": FORMAT, "key": key, "text": text}))
@@ -59,7 +56,7 @@ class Note:
 def sweep_notes(host: str = "") -> None:
     """Delete those that have expired, and all of `host`'s."""
     try:
-        for entry in list(os.scandir(os.path.join(state_folder(), "notes"))):
+        for entry in list(os.scandir(state_path("notes"))):
             age = time.time() - entry.stat().st_mtime
             if age > (0 if entry.name.endswith(".json") else MINUTE) or (host and entry.name.startswith(f"{host}-")):
                 os.unlink(entry.path)
@@ -69,30 +66,20 @@ def sweep_notes(host: str = "") -> None:
 
 def mark_fired(host: str) -> None:
     try:  # noqa: SIM105 (contextlib is slow to import)
-        _write_privately(os.path.join(state_folder(), "fired", host), quick_json.dumps({"format": FORMAT}))
+        _write_privately(state_path("fired", host), quick_json.dumps({"format": FORMAT}))
     except OSError:
         pass
 
 
 def last_fired(host: str) -> float | None:
     try:
-        return os.stat(os.path.join(state_folder(), "fired", host)).st_mtime
+        return os.stat(state_path("fired", host)).st_mtime
     except OSError:
         return None
 
 
-def state_folder() -> str:
-    """The same as `places.state_folder`, in a hundredth of the time."""
-    if chosen := os.environ.get("COMPACTOR_HOME"):
-        return os.path.abspath(chosen)
-    if sys.platform == "win32":
-        return os.path.join(os.environ.get("LOCALAPPDATA") or os.path.expanduser(r"~\AppData\Local"), "compactor")
-    usual = "~/Library/Application Support" if sys.platform == "darwin" else "~/.local/state"
-    return os.path.join(os.environ.get("XDG_STATE_HOME", "").strip() or os.path.expanduser(usual), "compactor")
-
-
 def _write_privately(path: str, text: str) -> None:
-    os.makedirs(state_folder(), 0o700, exist_ok=True)  # the mode applies to the last folder alone
+    os.makedirs(state_path(), 0o700, exist_ok=True)  # the mode applies to the last folder alone
     os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
     with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
         file.write(text.encode())

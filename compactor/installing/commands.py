@@ -13,7 +13,8 @@ Shell = Literal["sh", "powershell", "cmd"]
 
 WINDOWS = os.name == "nt"
 
-_WORD = r"""(?:[^\s'"`;&|<>$()#]|'[^']*'|"[^"`$]*")++"""
+_VARIABLE = r"\$(?:\w++|\{\w+\})"
+_WORD = rf"""(?:[^\s'"`;&|<>$()#]|{_VARIABLE}|'[^']*'|"(?:[^"`$]|{_VARIABLE})*+")++"""
 _SCRIPT = r"""(?:(?:[\w.:~/\\-]*[/\\])?compactor(?:\.exe)?|'[^']*[/\\]compactor(?:\.exe)?')"""
 _OURS = (
     rf"(?:& |cmd /d /c )?(?:{_WORD} (?:-[A-Z] )*-m compactor|{_SCRIPT})"
@@ -43,6 +44,12 @@ def flags_of(line: object, host: str) -> str | None:
     """What follows the host's name, if the line runs our hook and nothing else."""
     found = re.fullmatch(_OURS, line) if isinstance(line, str) else None
     return found["rest"] if found and found["host"] == host else None
+
+
+def mentions_hook(text: str, host: str) -> bool:
+    """Whether a command in a settings file runs it, in whatever form."""
+    lines = re.findall(r'"(?:command|bash|powershell)"\s*:\s*"((?:[^"\\]|\\.)*+)', re.sub(r"(?m)^[ \t]*//.*", "", text))
+    return any(re.search(rf"""compactor(?:\.exe)?[\\'"]* +hook +{host}(?![\w-])""", line) for line in lines)
 
 
 def in_shell(shell: Shell, line: str) -> Sequence[str] | str:

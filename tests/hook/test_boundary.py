@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from compactor.hook.notes import Note
 from compactor.hosts import HOSTS
 from compactor.marker import OPENING
 from tests.claude_session import ClaudeSession
@@ -67,10 +68,14 @@ def test_a_payload_is_answered_though_stdin_stays_open(payload):
         assert hook.wait() == 0
 
 
-def test_it_gives_up_on_a_payload_that_never_comes():
-    script = "from compactor import hook; hook.DEADLINE = 0.1; hook.run_hook(['gemini-cli'])"
+@pytest.mark.parametrize("blocked", ["", "signal.SIGALRM"], ids=["interrupted", "uninterruptible"])
+def test_it_gives_up_on_a_payload_that_never_comes(blocked):
+    script = (
+        f"import signal; signal.pthread_sigmask(signal.SIG_BLOCK, [{blocked}]); "
+        "from compactor import hook; hook.DEADLINE = 0.1; hook.run_hook(['gemini-cli'])"
+    )
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as hook:
-        assert json.load(hook.stdout) == {"systemMessage": "compactor: gave up after 0.1 s"}
+        assert json.load(hook.stdout) == {"systemMessage": "compactor: ran out of time"}
         assert hook.wait() == 0
 
 
@@ -155,3 +160,30 @@ def test_hooks_that_run_on_every_request_import_next_to_nothing(spawn, transcrip
         output, imported = imports_of([*HOOK[1:], *arguments], stdin)
         assert (OPENING in output) is injects
         assert {name.partition(".")[0] for name in imported - usual} == {"compactor"}
+
+
+@pytest.mark.parametrize("policy", ["coding", "support"])
+def test_a_stalled_transcript_falls_back_to_the_saved_snapshot(spawn, payload, transcript, policy):
+    spawn("hook", "claude-code", stdin=payload("PreCompact"))
+    transcript.unlink()
+    os.mkfifo(transcript)
+    # Everything is imported first, so that the shortened deadline is spent on waiting alone.
+    script = (
+        "import compactor.hosts.claude_code.hook; from compactor import hook; "
+        f"hook.DEADLINE = 3; hook.run_hook(['claude-code', '--policy', '{policy}'])"
+    )
+    text, message = reply_of(
+        subprocess.run([sys.executable, "-c", script], input=payload(), capture_output=True, text=True)
+    )
+    assert RULE in text and "saved snapshot" in message
+
+
+def test_every_run_deletes_expired_notes(spawn, home):
+    Note("gemini-cli", "ended long ago").keep("A snapshot.", -1)
+    spawn("hook", "copilot-cli", "postToolUse", stdin='{"sessionId": "s1"}')
+    assert not any((home / "state" / "notes").iterdir())
+
+
+def test_a_tilde_in_compactor_home_makes_no_folder_in_the_project(spawn, home, project):
+    spawn("hook", "gemini-cli", stdin="{}", env={"COMPACTOR_HOME": "~/elsewhere"})
+    assert (home / "elsewhere" / "fired").is_dir() and not (project / "~").exists()

@@ -3,7 +3,7 @@ import shutil
 from pathlib import Path
 
 from compactor.hook import quick_json
-from compactor.hook.notes import DAY, Note
+from compactor.hook.notes import DAY, Note, sweep_notes
 
 
 def files(home):
@@ -22,12 +22,12 @@ def test_it_can_be_taken_only_once():
     assert [Note("pi", "a").take(), Note("pi", "a").take()] == ["text", None]
 
 
-def test_an_expired_note_is_deleted_when_it_is_read_or_another_is_kept(home):
-    Note("pi", "a").keep("old", -1)
-    assert Note("pi", "a").read() is None and files(home) == []
+def test_an_expired_note_is_never_read_and_is_swept_away(home):
     Note("pi", "a").keep("old", -1)
     Note("pi", "b").keep("new", DAY)
-    assert len(files(home)) == 1
+    assert Note("pi", "a").read() is None
+    sweep_notes()
+    assert len(files(home)) == 1 and Note("pi", "b").read() == "new"
 
 
 def test_a_stored_note_opens_and_a_newer_one_is_left_alone(home):

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from pathlib import PureWindowsPath
+from pkgutil import resolve_name
 
 import pytest
 
@@ -12,6 +13,7 @@ from compactor.hosts import HOSTS
 from compactor.installing import commands
 from compactor.installing.protocol import setup_of
 from compactor.installing.receipts import Receipt
+from compactor.state_path import state_path
 
 WINDOWS_PYTHON = r"C:\Users\Pat O'Neil\AppData\Roaming\uv\tools\context-compactor\Scripts\python.exe"
 MAC_PYTHON = "/Users/pat/Library/Application Support/pipx/venvs/context-compactor/bin/python"
@@ -65,6 +67,10 @@ def test_any_path_reaches_the_program_intact(python, project, host):
     [
         ("compactor hook codex", ""),
         ("~/.local/bin/compactor hook codex --policy 'my policy.toml' || true", " --policy 'my policy.toml'"),
+        ("compactor hook codex --policy $HOME/p.toml", " --policy $HOME/p.toml"),
+        ('compactor hook codex --policy "${HOME}/my p.toml"', ' --policy "${HOME}/my p.toml"'),
+        ('compactor hook codex --policy "$(pick)"', None),
+        ("compactor hook codex --policy ${X:=$(pick)}", None),
         ("my-compactor hook codex", None),
         ("compactor hook codex-next", None),
         ("compactor hook codex | tee log", None),
@@ -96,22 +102,16 @@ def test_a_hosts_own_variable_moves_its_settings(cli, home, monkeypatch, host, v
 @pytest.mark.parametrize(("platform", "folders"), [("linux", "unix.Unix"), ("darwin", "macos.MacOS")])
 @pytest.mark.parametrize("moved", [False, True])
 def test_the_quick_way_to_the_state_folder_agrees_with_platformdirs(home, monkeypatch, platform, folders, moved):
-    from pkgutil import resolve_name
-
-    from compactor.hook.notes import state_folder
-
     expected = resolve_name(f"platformdirs.{folders}")("compactor", appauthor=False)
     monkeypatch.delenv("COMPACTOR_HOME")
     if moved:
         monkeypatch.setenv("XDG_STATE_HOME", str(home / "moved"))
     monkeypatch.setattr(sys, "platform", platform)
-    assert state_folder() == expected.user_state_dir
+    assert state_path() == expected.user_state_dir
 
 
 def test_on_windows_the_state_folder_is_under_local_app_data(monkeypatch):
-    from compactor.hook.notes import state_folder
-
     monkeypatch.delenv("COMPACTOR_HOME")
     monkeypatch.setenv("LOCALAPPDATA", r"C:\Users\Pat\AppData\Local")
     monkeypatch.setattr(sys, "platform", "win32")
-    assert PureWindowsPath(state_folder()) == PureWindowsPath(r"C:\Users\Pat\AppData\Local\compactor")
+    assert PureWindowsPath(state_path()) == PureWindowsPath(r"C:\Users\Pat\AppData\Local\compactor")

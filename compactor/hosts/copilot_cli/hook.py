@@ -9,7 +9,8 @@ import time
 
 from compactor.hook import quick_json
 from compactor.hook.call import Call
-from compactor.hook.notes import DAY, Note, state_folder
+from compactor.hook.notes import DAY, Note
+from compactor.state_path import state_path
 
 _CAP = 9_000  # bytes; all hooks share 10 KB
 _LAG = 1.0  # seconds to wait for the transcript, which usually needs a tenth of that
@@ -41,7 +42,7 @@ def _prepare(call: Call, note: Note) -> None:
     _wait_for_own_record(call.field("transcriptPath"), call.payload.get("timestamp"))
     delivery = capture.deliver()
     if delivery.text and not note.keep(delivery.text, 7 * DAY):
-        complain(call, f"compactor: no snapshot: cannot write in {state_folder()}")
+        complain(call, f"compactor: no snapshot: cannot write in {state_path()}")
     elif delivery.message:
         complain(call, delivery.message)
 
