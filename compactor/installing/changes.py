@@ -7,6 +7,7 @@ from typing import Literal
 
 from compactor.errors import CompactorError
 from compactor.hook.notes import sweep_notes
+from compactor.installing.commands import mentions_hook
 from compactor.installing.files import HostFile
 from compactor.installing.programs import too_old, version_of
 from compactor.installing.protocol import setup_of
@@ -60,6 +61,8 @@ def uninstall(host: str, scope: str, root: Path, dry_run: bool) -> Change:
             _remove_if_empty([folder for folder in file.path.parents if str(folder) in receipt.made_folders])
             _try_to_keep(file.path, Receipt())
             sweep_notes(host)
+        if text and mentions_hook(text, host):
+            raise CompactorError(f"{file.path}: an entry that you have edited still runs the hook; remove it by hand")
     except CompactorError as error:
         return Change(host, scope, str(placement.path), "failed", error=str(error))
     return Change(host, scope, str(file.path), "absent" if text == file.text else "removed", file.diff(text))

@@ -19,6 +19,7 @@ from compactor.installing.receipts import Receipt
 from compactor.marker import OPENING
 from compactor.places import state_folder
 from compactor.policy.load import DEFAULT, find_policy
+from compactor.store import open_store
 
 _PROMPT = "Add discounts to the cart. Never edit files under migrations/."
 
@@ -46,6 +47,11 @@ def shared_problems(root: Path) -> list[str]:
     existing = next(folder for folder in (state_folder(), *state_folder().parents) if os.path.exists(folder))
     if not (existing.is_dir() and os.access(existing, os.W_OK)):
         problems.append(f"{state_folder()}: cannot be written; set COMPACTOR_HOME to a folder that can")
+    if os.environ.get("COMPACTOR_STORE"):
+        try:
+            open_store().find(str(root), limit=1)
+        except CompactorError as error:
+            problems.append(f"{error}; snapshots will be injected but not stored")
     return problems
 
 
@@ -112,7 +118,7 @@ def _rehearse(setup: Setup, commands: dict[str, Command]) -> None:
 
 def _run(command: Command, payload: str, folder: Path) -> subprocess.CompletedProcess[str]:
     environment = {name: value for name, value in os.environ.items() if not name.endswith("_PROJECT_DIR")}
-    environment["COMPACTOR_HOME"] = str(folder / "state")
+    environment |= {"COMPACTOR_HOME": str(folder / "state"), "COMPACTOR_STORE": ""}
     if not WINDOWS and not command[-1].startswith("compactor "):  # a host started from a dock has a bare PATH
         environment["PATH"] = os.defpath
     try:

@@ -1,4 +1,4 @@
-"""Small helpers for the files of a host's own that a `setup` module looks at or imitates."""
+"""Reading and writing the files of a host's own that a `setup` module looks at or imitates."""
 
 import json
 from collections.abc import Iterable

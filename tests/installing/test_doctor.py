@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from compactor import launcher
+from compactor import launcher, open_store
 from compactor.hook.notes import mark_fired
 from compactor.hosts import HOSTS
 from compactor.installing.protocol import setup_of
@@ -97,3 +97,17 @@ def test_trust_is_read_from_the_hosts_own_files(home, project, host, file, trust
         absolute = {str((project / folder).resolve()): rule for folder, rule in rules.items()}
         write(home / file, rules if host == "claude-code" else absolute)
         assert (setup_of(host).obstacle("project", project) == "") is is_trusted
+
+
+def test_its_made_up_session_stays_out_of_a_shared_store(cli, doctor, home, monkeypatch):
+    monkeypatch.setenv("COMPACTOR_STORE", str(home / "team"))
+    cli("install", "pi")
+    assert doctor("pi")["ran"]
+    assert open_store().find(None) == []
+
+
+def test_a_store_that_cannot_be_used_is_a_problem(cli, doctor, monkeypatch):
+    cli("install", "pi")
+    monkeypatch.setenv("COMPACTOR_STORE", "relative/folder")
+    (problem,) = doctor("pi")["shared"]
+    assert "COMPACTOR_STORE" in problem

@@ -238,3 +238,17 @@ def test_a_stored_receipt_opens_and_a_newer_one_is_left_alone(cli, settings, hom
     receipt.write_text('{"format": 2}')
     assert "format 2 is from a newer compactor" in cli("uninstall").stderr
     assert receipt.read_text() == '{"format": 2}'
+
+
+def test_uninstall_tells_of_a_command_that_the_user_has_made_their_own(cli, settings):
+    cli("install", "claude-code")
+    settings.write_text(settings.read_text().replace("|| true", "| tee -a log"))
+    before = settings.read_text()
+    run = cli("uninstall")
+    assert run.returncode == 2 and f"{settings}: " in run.stderr and "by hand" in run.stderr
+    assert settings.read_text() == before
+
+
+def test_a_comment_or_a_permission_that_names_the_hook_is_no_entry(cli, settings):
+    settings.write_text('{\n// "command": "compactor hook claude-code"\n"allow": ["Bash(compactor hook claude-code)"]}')
+    assert cli("uninstall").returncode == 0
