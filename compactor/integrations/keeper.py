@@ -45,6 +45,7 @@ class Run:
 
     session_id: str | None
     context: Any = None
+    run_id: str = ""  # set for a subagent, whose state is kept apart from its caller's
 
 
 class Keeper:
@@ -117,7 +118,8 @@ class Keeper:
 
     def _key(self, run: Run, run_id: str = "") -> SessionKey:
         session_id = run.session_id if self._session_id is None else self._session_id
-        return SessionKey(_named("scope", self._scope, run), self._host, _named("session_id", session_id, run), run_id)
+        scope = _named("scope", self._scope, run)
+        return SessionKey(scope, self._host, _named("session_id", session_id, run), run_id or run.run_id)
 
     def _report(self, snapshot: Snapshot) -> None:
         for remark in (*snapshot.alerts, *snapshot.warnings):

@@ -82,7 +82,11 @@ class CompactorMiddleware(AgentMiddleware[AgentState[Any], Any]):
 
 
 def _run(runtime: Runtime[Any]) -> Run:
-    return Run(runtime.execution_info.thread_id if runtime.execution_info else None, runtime)
+    """An agent that a tool runs inherits its caller's thread. Only the namespace tells them apart."""
+    if not (info := runtime.execution_info):
+        return Run(None, runtime)
+    callers = (step.removeprefix("tools:") for step in info.checkpoint_ns.split("|") if step.startswith("tools:"))
+    return Run(info.thread_id, runtime, run_id="-".join(callers))
 
 
 def _is_summary(message: AnyMessage) -> bool:

@@ -69,10 +69,14 @@ class CompactorSession(OpenAIResponsesCompactionSession):
         """The `call_model_input_filter`. It only inserts, since an edited item would stop automatic compaction."""
         items = list(data.model_data.input)
         end, mark = _last_compaction(items)
-        # An input that is limited to the latest items hides the compaction item, which the session still holds.
-        history = await self.underlying_session.get_items(_ALL) if self._snapshot and not mark else items
-        if _last_compaction(history)[1] != self._synced_at:
-            await to_thread(self._catch_up, history)
+        if mark != self._synced_at or (self._snapshot and not mark):
+            held = await self.underlying_session.get_items(_ALL)
+            if held and not _gists(held) & _gists(items):  # an agent used as a tool inherits its caller's filter
+                return data.model_data
+            # An input that is limited to the latest items hides the compaction item, which the session still holds.
+            history = items if mark else held
+            if _last_compaction(history)[1] != self._synced_at:
+                await to_thread(self._catch_up, history)
         if self._snapshot and self._snapshot.text:
             items.insert(_clear_of_calls(items, end), {"role": "user", "content": self._snapshot.text})
         return ModelInputData(input=items, instructions=data.model_data.instructions)
@@ -114,6 +118,12 @@ def _mark(item: Any) -> str:
     if isinstance(item, dict) and item.get("type") == "compaction":
         return digest(str(item.get("encrypted_content")))
     return ""
+
+
+def _gists(items: Sequence[Any]) -> set[str]:
+    """What stays the same of each item between the session and the model's input."""
+    tables = (item for item in items if isinstance(item, dict))
+    return {str(gist) for item in tables if (gist := item.get("call_id") or _mark(item) or item.get("content"))}
 
 
 def _last_compaction(items: Sequence[Any]) -> tuple[int, str]:

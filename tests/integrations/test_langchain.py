@@ -2,6 +2,7 @@ import pytest
 
 from compactor import open_store
 from tests.integrations import story
+from tests.integrations.scripted.base import Call
 from tests.integrations.story import RULE, agent_in
 
 pytestmark = pytest.mark.external
@@ -52,3 +53,25 @@ def test_images_are_skipped():
     (text,) = story.talk_until(agent, 1).snapshots
     assert RULE in text
     assert "aGVsbG8" not in text
+
+
+def test_an_agent_that_a_tool_runs_shares_no_state_with_its_caller(checkpointer, tmp_path):
+    """LangGraph hands it the caller's `thread_id`."""
+    agent, inner = (
+        agent_in("langchain", checkpointer=checkpointer, store=tmp_path),
+        agent_in("langchain", store=tmp_path),
+    )
+    story.begin(agent)
+    story.talk_until(agent, 1)
+    inner.config = None
+
+    def delegate():
+        inner.say("Always answer in French.", *[story.LOOK] * 12)
+        return "Done."
+
+    agent.say("Go on.", Call("bash", {"command": "delegate"}, delegate))
+    assert inner.summaries > agent.summaries
+    assert RULE not in str(inner.requests) and "French" in inner.requests[-1].snapshots[0]
+    resumed = agent_in("langchain", store=tmp_path)
+    resumed.say("Go on.")
+    assert RULE in resumed.requests[0].snapshots[0] and "French" not in resumed.requests[0].snapshots[0]

@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from tests.integrations import story
+from tests.integrations.scripted.base import Call
 from tests.integrations.story import RULE, agent_in
 
 pytestmark = pytest.mark.external
@@ -85,3 +86,18 @@ def test_a_cleared_session_starts_from_nothing_on_every_worker(tmp_path, caplog)
     assert not agent.requests[-1].snapshots
     assert RULE not in story.talk_until(agent, 2).snapshots[0]
     assert not caplog.text
+
+
+@pytest.mark.parametrize("mode", ["sync", "stream"])
+@pytest.mark.parametrize("has_compacted", [False, True])
+def test_an_agent_that_is_used_as_a_tool_shares_no_state_with_its_caller(mode, has_compacted):
+    """The SDK hands it the caller's run configuration, and so the filter."""
+    agent, inner = agent_in("openai_agents", mode=mode), agent_in("openai_agents", session="inner")
+    if has_compacted:
+        brief = {"role": "user", "content": "Always answer in French."}
+        asyncio.run(inner.items.add_items([brief, {"type": "compaction", "encrypted_content": "x"}]))
+    agent.agent.tools.append(inner.agent.as_tool("delegate", "Hand a job over.", session=inner.items))
+    story.begin(agent)
+    agent.say("Go on.", Call("delegate", {"input": "List the callers of total()."}, "Noted."))
+    assert [request.snapshots for request in inner.requests] == [[]]
+    assert agent.requests[-1].snapshots == agent.requests[-2].snapshots != []

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 from compactor.marker import OPENING
@@ -13,7 +14,7 @@ COMPACTS_AT = 6  # messages
 class Call(NamedTuple):
     name: str
     arguments: dict
-    result: str
+    result: str | Callable[[], str]
 
 
 class Request(list):
@@ -78,7 +79,8 @@ class Scripted:
     def tools(self):
         def bash(command: str) -> str:
             """Run a command."""
-            return self._results[command,]
+            result = self._results[command,]
+            return result() if callable(result) else result
 
         def refund_order(order_id: str, amount: int) -> str:
             """Refund an order."""
