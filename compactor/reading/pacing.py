@@ -16,7 +16,7 @@ from compactor.reading.transcript import Transcript
 
 ENDING = 4 << 20  # bytes
 _SECONDS = 0.7  # for finding the ending, and again for reading it
-_TURN_BYTES, _TURN_EVENTS = 1 << 20, 1000
+_TURN_BYTES, _TURN_EVENTS = 4 << 20, 1000
 
 
 def read_ahead(transcript: Transcript) -> Iterator[Event]:

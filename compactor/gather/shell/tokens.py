@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+Kind = Literal["word", "operator", "redirect"]
+
 _DEEPEST = 8
 _BETWEEN = re.compile(
     r"(?:[ \t\r]+|\\\r?\n|#[^\n]*)"
@@ -14,8 +16,10 @@ _BETWEEN = re.compile(
 # Most of a script is words that need no decoding, and the plainest operators.
 _PLAIN = re.compile(
     r"""[ ]?(?:(?P<words>(?:(?![\d*]?[<>]|#|\[\[)[^\s'"\\$`;&|()<>]++(?:[ ]|(?=[\n;|&]|\Z)))++)"""
-    r"""|(?:'(?P<single>[^']*+)'|"(?P<double>[^"\\$]*+)")(?=[ \n;|&]|\Z)|(?P<operator>(?:&&|\||;)(?=[ ])))"""
+    r"""|(?:'([^']*+)'|"((?:[^"\\$]++|\\[^$`"\\\n])*+)")(?=[ \n;|&]|\Z)"""
+    r"|(?P<operator>(?:&&|\|\|?|;)(?=[ ]))|(?P<redirect>\d?(?:>>|>&|>(?![|(]))))"
 )
+_KINDS: dict[str | None, Kind] = {"operator": "operator", "redirect": "redirect", None: "word"}
 # A backslash before a letter is kept: it is far more often a Windows path than an escape.
 _BARE = re.compile(r"""(?:[^ \t\r\n'"\\$`;&|()<>]+|\\(?=[\w.])|\$(?![('])|\\\Z)++""")
 _QUOTED = re.compile(r"""(?:[^"\\$]+|\\(?![$`"\\\n])|\$(?!\())++""")
@@ -23,7 +27,7 @@ _QUOTED = re.compile(r"""(?:[^"\\$]+|\\(?![$`"\\\n])|\$(?!\())++""")
 
 @dataclass(slots=True)
 class Token:
-    kind: Literal["word", "operator", "redirect"]
+    kind: Kind
     text: str
     body: str = ""  # of a here-document
     inner: tuple[list["Token"], ...] = ()  # what each `$(…)` in a word holds
@@ -44,13 +48,8 @@ class _Scanner:
         documents: list[Token] = []
         brackets = 0
         while self.at < len(self.script):
-            is_delimiter = found and found[-1].kind == "redirect" and found[-1].text in ("<<", "<<-")
-            if not is_delimiter and (plain := _PLAIN.match(self.script, self.at)):
-                self.at, text = plain.end(), plain[plain.lastindex or 0]
-                if plain.lastgroup == "words":
-                    found += [Token("word", word) for word in text.split()]
-                else:
-                    found.append(Token("operator" if plain.lastgroup == "operator" else "word", text))
+            is_delimiter = found and found[-1].text in ("<<", "<<-") and found[-1].kind == "redirect"
+            if not is_delimiter and self._add_plain(found):
                 continue
             between = _BETWEEN.match(self.script, self.at)
             if not between:
@@ -74,6 +73,18 @@ class _Scanner:
                         document.body = self._document(document.text)
                     documents.clear()
         return found
+
+    def _add_plain(self, found: list[Token]) -> bool:
+        start = at = self.at
+        while plain := _PLAIN.match(self.script, at):
+            at, text = plain.end(), plain[plain.lastindex or 0]
+            if plain.lastgroup == "words":
+                for word in text.split():
+                    found.append(Token("word", word))
+            else:
+                found.append(Token(_KINDS[plain.lastgroup], text))
+        self.at = at
+        return at > start
 
     def _word(self, depth: int) -> Token:
         parts, inner, in_quotes = [], [], False
