@@ -13,19 +13,16 @@ from typing import Any, Unpack
 
 from compactor.api import snapshot_after
 from compactor.flow import Occasion
-from compactor.hosts.claude_code.hook import SUMMARISER_INSTRUCTION
+from compactor.hosts.claude_code.hook import CAP, SUMMARISER_INSTRUCTION, subagent_transcript
 from compactor.integrations.extras import needs
 from compactor.integrations.faults import tolerating
 from compactor.integrations.keeper import BrokenInvariantError, Keeper, Name, Options, Run
 from compactor.model import Snapshot
-from compactor.packing.room import Cap
 
 with needs("claude-agent-sdk"):
     from claude_agent_sdk import HookMatcher
 
 Payload = dict[str, Any]
-
-_CAP = Cap(10_000, "utf-16")  # past this the model is given a file's path instead
 
 
 def compactor_hooks(*, session_id: Name | None = None, **options: Unpack[Options]) -> dict[Any, list[HookMatcher]]:
@@ -68,9 +65,9 @@ class _Callbacks:
 
     def after_compaction(self, payload: Payload) -> Payload:
         run, transcript = _run(payload), Path(payload["transcript_path"])
-        occasion = Occasion(self._keeper.root, _CAP)
+        occasion = Occasion(self._keeper.root, CAP)
         if agent := payload.get("agent_id"):  # a subagent never gets its parent's state
-            own = transcript.with_suffix("") / "subagents" / f"agent-{agent}.jsonl"
+            own = subagent_transcript(transcript, agent)
             return _context("SessionStart", snapshot_after(None, own, self._keeper.policy, occasion))
         snapshot = None
         with tolerating("sending the stored snapshot, if there is one"):
@@ -96,7 +93,7 @@ class _Callbacks:
         if _has_begun(Path(payload["transcript_path"])) or not (stored := self._keeper.recall(_run(payload))):
             return {}
         # Its state was saved just before its own compaction, which has to be counted.
-        occasion = Occasion(self._keeper.root, _CAP, already_compacted=True)
+        occasion = Occasion(self._keeper.root, CAP, already_compacted=True)
         inherited = snapshot_after(stored, [{"type": "compaction"}], self._keeper.policy, occasion)
         self._keeper.set_aside(_run(payload), inherited, _inheritance(payload))
         return _context("UserPromptSubmit", stored)

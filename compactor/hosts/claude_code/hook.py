@@ -13,7 +13,7 @@ from compactor.hook.replies import session_start_reply
 from compactor.hosts.claude_code.subagents import compacting_subagent, recent_subagents
 from compactor.packing.room import Cap
 
-_CAP = Cap(10_000, "utf-16")
+CAP = Cap(10_000, "utf-16")  # past this the model is given a file's path instead
 
 # After a manual /compact this is echoed to the user and the model, so it stays short.
 SUMMARISER_INSTRUCTION = (
@@ -42,6 +42,12 @@ def complain(call: Call, message: str) -> dict[str, Any] | None:
     return None if call.field("hook_event_name") == "PreCompact" else {"systemMessage": message}
 
 
+def subagent_transcript(parent: Path, agent_id: str) -> Path:
+    if not re.fullmatch(r"[\w-]+", agent_id):
+        raise CompactorError(f"the payload's agent_id is not an id: {agent_id!r}")
+    return parent.with_suffix("") / "subagents" / f"agent-{agent_id}.jsonl"
+
+
 def _is_from_another_host(call: Call) -> bool:
     """Cursor and Copilot CLI run Claude Code's hooks too, but drop what they print."""
     # COPILOT_CLI alone proves nothing: a Claude Code that was started from Copilot's shell inherits it.
@@ -55,11 +61,9 @@ def _session(call: Call) -> HostSession:
     transcript = call.path("transcript_path")
     agent = call.field("agent_id") or (_unnamed_subagent(call, transcript) if transcript else "")
     if agent and transcript:
-        if not re.fullmatch(r"[\w-]+", agent):
-            raise CompactorError(f"the payload's agent_id is not an id: {agent!r}")
-        transcript = transcript.with_suffix("") / "subagents" / f"agent-{agent}.jsonl"
+        transcript = subagent_transcript(transcript, agent)
     folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or call.field("cwd") or ".")
-    return HostSession(call.field("session_id"), transcript, folder, _CAP, run_id=agent)
+    return HostSession(call.field("session_id"), transcript, folder, CAP, run_id=agent)
 
 
 def _unnamed_subagent(call: Call, transcript: Path) -> str:

@@ -9,7 +9,7 @@ from zlib import crc32
 from compactor.hook.call import Call
 from compactor.hook.notes import DAY, MINUTE, Note
 
-_ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
+ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 _MAIN_AGENT = "<session_context>"  # subagents send their parent's session id, but start otherwise
 
 
@@ -43,7 +43,7 @@ def _compacted_head(request: object) -> list[str]:
     """
     match request:
         case {"messages": [{"content": str(summary)}, {"role": "model", "content": str(thanks)}, *tail]}:
-            if summary.startswith(_MAIN_AGENT) and thanks.startswith(_ACKNOWLEDGEMENT):
+            if summary.startswith(_MAIN_AGENT) and thanks.startswith(ACKNOWLEDGEMENT):
                 return [summary, thanks, *map(str, tail[:1])]
     return []
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 
+from compactor.hosts.gemini_cli.hook import ACKNOWLEDGEMENT
 from compactor.installing import commands
 from compactor.installing.entries import Entries
 from compactor.installing.host_data import read_settings, write_records
@@ -46,17 +47,17 @@ def obstacle(scope: str, root: Path) -> str | None:
 
 
 def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
-    summary, thanks = "<state_snapshot></state_snapshot>", "Got it. Thanks for the additional context!"
+    summary = "<state_snapshot></state_snapshot>"
     records = [
         {"sessionId": "doctor", "projectHash": "", "kind": "main"},
         {"id": "1", "type": "user", "content": prompt},
         {"id": "2", "type": "user", "content": summary},
-        {"id": "3", "type": "gemini", "content": thanks},
+        {"id": "3", "type": "gemini", "content": ACKNOWLEDGEMENT},
     ]
     path = write_records(folder / "session.jsonl", records)
     messages = [
         {"role": "user", "content": f"<session_context></session_context>{summary}"},
-        {"role": "model", "content": thanks},
+        {"role": "model", "content": ACKNOWLEDGEMENT},
     ]
     payload = {"session_id": "doctor", "transcript_path": path, "cwd": str(folder), "hook_event_name": "BeforeModel"}
     return fire("BeforeModel", payload | {"llm_request": {"messages": messages}})
