@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from compactor.errors import CompactorError
-from compactor.events import Event, Restart
+from compactor.events import Brief, Event, Restart, UserText
 from compactor.flow import Occasion, take_snapshot
 from compactor.gather.saving import dump_state, load_state
 from compactor.gather.state import State
@@ -41,10 +41,12 @@ def snapshot(
     return snapshot_after(previous, _checked(source), chosen, Occasion(work_tree(root)))
 
 
-def snapshot_after(previous: Snapshot | None, source: Source, policy: Policy, occasion: Occasion) -> Snapshot:
+def snapshot_after(
+    previous: Snapshot | None, source: Source, policy: Policy, occasion: Occasion, is_delegated: bool = False
+) -> Snapshot:
     """Fold `source` onto what `previous` carries, and make the result carry it all in turn."""
     state = State() if previous is None else _carried_by(previous)
-    transcript = Transcript(source) if previous is None else _Sequel(source)
+    transcript = (_Delegated if is_delegated else Transcript if previous is None else _Sequel)(source)
     if not isinstance(source, Path | bytes):  # a file's lines are its own
         transcript.position.line = state.session.lines
         occasion = replace(occasion, earlier=previous.tree if previous else None)
@@ -70,6 +72,13 @@ class _Sequel(Transcript):
             else:
                 live.append(event)
         return iter(live)
+
+
+class _Delegated(Transcript):
+    """A subagent's messages. What has the user's role in them was written by the agent that called it."""
+
+    def events(self) -> Iterator[Event]:
+        return (Brief(event.line, event.text) if isinstance(event, UserText) else event for event in super().events())
 
 
 def _checked(source: object) -> Source:

@@ -82,7 +82,8 @@ class Keeper:
             messages = list(history)
             last_mark = next((message.mark for message in reversed(messages) if message.mark), "")
             records = [*unread(messages, previous), {"type": "compaction"}]
-            fresh = snapshot_after(previous, records, self.policy, Occasion(self.root, already_compacted=True))
+            occasion = Occasion(self.root, already_compacted=True)
+            fresh = snapshot_after(previous, records, self.policy, occasion, is_delegated=bool(run.run_id))
             taken = fresh.model_copy(update={"checkpoint_id": last_mark})
         return self.publish(run, taken) if taken else previous
 

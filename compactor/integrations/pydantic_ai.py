@@ -11,7 +11,7 @@ from typing import Any, Unpack
 from compactor.integrations.extras import needs
 from compactor.integrations.history import NOTE, Message, from_note, to_note
 from compactor.integrations.keeper import Keeper, Name, Options, Run
-from compactor.marker import split_snapshot
+from compactor.marker import cut_snapshots
 from compactor.model import Snapshot
 from compactor.store.protocol import digest
 
@@ -95,8 +95,9 @@ def _is_ours(part: object) -> bool:
 
 
 def _is_echo(part: object) -> bool:
-    """Our text without its metadata, as a provider or a user interface hands it back."""
-    return isinstance(part, UserPromptPart) and split_snapshot("".join(_texts(part))) == ("", True)
+    """Our text and nothing else, without its metadata, as a provider or a user interface hands it back."""
+    rest, had_snapshot = cut_snapshots("".join(_texts(part)) if isinstance(part, UserPromptPart) else "")
+    return had_snapshot and not rest.strip()
 
 
 def _carried(messages: Sequence[ModelMessage]) -> Snapshot | None:

@@ -72,6 +72,7 @@ def test_an_agent_that_a_tool_runs_shares_no_state_with_its_caller(checkpointer,
     agent.say("Go on.", Call("bash", {"command": "delegate"}, delegate))
     assert inner.summaries > agent.summaries
     assert RULE not in str(inner.requests) and "French" in inner.requests[-1].snapshots[0]
+    assert "Brief from the parent agent" in inner.requests[-1].snapshots[0], "a model wrote it, not the user"
     resumed = agent_in("langchain", store=tmp_path)
     resumed.say("Go on.")
     assert RULE in resumed.requests[0].snapshots[0] and "French" not in resumed.requests[0].snapshots[0]

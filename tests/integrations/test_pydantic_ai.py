@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from compactor.testing import Conversation
 from tests.integrations import story
 from tests.integrations.story import RULE, agent_in
 
@@ -51,3 +52,12 @@ def test_the_system_prompt_stays_first():
     story.begin(agent)
     request = story.talk_until(agent, 2)
     assert request[:3] == [("text", "Be brief."), ("summary", request.summary), ("text", request.snapshots[0])]
+
+
+def test_a_prompt_that_starts_with_a_pasted_snapshot_stays_in_the_kept_tail():
+    agent = agent_in("pydantic_ai", keeps=5)
+    pasted = f"{Conversation().user(RULE).snapshot().text}\n\nWhy is the failing test missing here?"
+    for text in ("Hello.", pasted, "Go on.", "And on."):
+        agent.say(text)
+    assert agent.summaries == 1
+    assert ("text", pasted) in agent.requests[-1]

@@ -20,10 +20,11 @@ from tests.integrations.scripted.base import COMPACTS_AT, Scripted
 
 @dataclass
 class Summarising(AbstractCapability):
-    """Keeps the last exchange. Its summary is in a request, or in a response as a provider's is."""
+    """Keeps the last messages. Its summary is in a request, or in a response as a provider's is."""
 
     summarise: Any
-    as_provider: bool = False
+    as_provider: bool
+    keeps: int
 
     async def before_model_request(self, ctx, request_context):
         if len(ctx.messages) >= COMPACTS_AT:
@@ -34,17 +35,17 @@ class Summarising(AbstractCapability):
         system = [part for part in request.messages[0].parts if part.part_kind == "system-prompt"]
         part = CompactionPart(self.summarise(), provider_name="function" if self.as_provider else None)
         start = [ModelResponse([part])] if self.as_provider else [ModelRequest([*system, part])]
-        return CompactionResult(messages=[*start, *request.messages[-2:]], part=part, handler="scripted")
+        return CompactionResult(messages=[*start, *request.messages[-self.keeps :]], part=part, handler="scripted")
 
 
 class Agent(Scripted):
-    def __init__(self, mode="sync", session="s1", as_provider=False, **options):
+    def __init__(self, mode="sync", session="s1", as_provider=False, keeps=2, **options):
         super().__init__(mode)
         self.agent = pydantic_ai.Agent(
             FunctionModel(self._answer, stream_function=self._stream),
             system_prompt="Be brief.",
             tools=self.tools(),
-            capabilities=[CompactorCapability(Summarising(self.summarise, as_provider), **options)],
+            capabilities=[CompactorCapability(Summarising(self.summarise, as_provider, keeps), **options)],
         )
         self.session = session
         self.saved = b"[]"  # the history goes through JSON between turns, as it does in an application
