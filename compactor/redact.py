@@ -23,7 +23,7 @@ _TOKENS = (
     r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",  # JWT
 )
 _TOKEN = rf"(?<![A-Za-z0-9_-])(?P<secret>{'|'.join(_TOKENS)})"
-_SHORTEST_TOKEN = 15
+_LONG_WORD = re.compile(r" [^ ]{15,}")  # no token is shorter
 _SECRET_NAME = (
     r"(?:passw(?:or)?d|passphrase|secret(?:_key_base)?|token|credential"
     r"|(?:api|access|account|private|secret|signing|encryption|master)[_ -]?key)"
@@ -39,8 +39,8 @@ def _always(match: re.Match[str]) -> bool:
 
 
 def _has_token(text: str) -> bool:
-    long_words = [word for word in text.split() if len(word) >= _SHORTEST_TOKEN]
-    return bool(long_words and re.search(_TOKEN, " ".join(long_words)))
+    long_words = _LONG_WORD.findall(" " + text.replace("\n", " "))
+    return bool(long_words and re.search(_TOKEN, "".join(long_words)))
 
 
 def _is_literal(match: re.Match[str]) -> bool:

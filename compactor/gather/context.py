@@ -40,7 +40,10 @@ class Context:
 
 
 class Gatherer(Protocol):
-    """A dataclass whose fields are its part of the saved state: bounded, redacted, and plain JSON."""
+    """A dataclass whose fields are its part of the saved state: bounded, redacted, and plain JSON.
+
+    One that puts off work, in the hope that later events make it moot, does the rest in `catch_up(context)`.
+    """
 
     KINDS: ClassVar[tuple[str, ...]]  # it runs if the policy gathers any of them, or if it names none
     SEES: ClassVar[tuple[type, ...]]

@@ -63,7 +63,9 @@ def gather(events: Iterable[Event], policy: Policy, state: State | None = None) 
             fold = _Fold(State(), policy)
         else:
             fold.add(event)
-    fold.state.extracts.catch_up(fold.context)
+    for gatherer in fold.state.gatherers(policy):
+        if hasattr(gatherer, "catch_up"):
+            gatherer.catch_up(fold.context)
     return fold.state
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 
@@ -166,10 +167,10 @@ class Transcript:
 
 
 def _find(part: Include, folder: Path, excluded: tuple[Path, ...]) -> Path | None:
-    found: Iterator[Path] = folder.glob(part.glob)
+    found: Iterator[Path] = folder.glob(part.glob) if "*" in part.glob else iter([folder / part.glob])
     if part.any_day and len((folder := folder.resolve()).parts) > 3 and "".join(folder.parts[-3:]).isdigit():
         found = chain(found, folder.parents[2].glob(f"*/*/*/{part.glob}"))
-    return next((path for path in found if path.resolve() not in map(Path.resolve, excluded) and path.is_file()), None)
+    return next((path for path in found if isfile(path) and path.resolve() not in map(Path.resolve, excluded)), None)
 
 
 def _moved(event: Event, line: int) -> Event:

@@ -87,11 +87,10 @@ class Checks:
         if not (lists := [check.edited for check in checks if len(check.edited) < MOST_EDITED]):
             return
         path = relative(join(context.session.cwd, touch.path), *roots_of(context))
-        if is_scratch(path) or path.endswith(_PROSE):
-            return
         name = keep(context.redact, base_name(path), 60)
-        for edited in lists:
-            if name not in edited:
+        lists = [edited for edited in lists if name not in edited]
+        if lists and not (path.endswith(_PROSE) or is_scratch(path)):
+            for edited in lists:
                 edited.append(name)
 
     def _record(

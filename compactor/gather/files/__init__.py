@@ -83,7 +83,7 @@ class Files:
 
     def _touch(self, touch: FileTouch, context: Context) -> None:
         path, now = _kept(touch.path, context), Moment.now(touch.line, context.session)
-        if not path or is_made_by_tools(relative(path, *roots_of(context))):
+        if not path or (is_made_by_tools(path) and is_made_by_tools(relative(path, *roots_of(context)))):
             return
         if touch.how == "read":
             self.read.pop(path, None)
