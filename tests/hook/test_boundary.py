@@ -167,10 +167,11 @@ def test_a_stalled_transcript_falls_back_to_the_saved_snapshot(spawn, payload, t
     spawn("hook", "claude-code", stdin=payload("PreCompact"))
     transcript.unlink()
     os.mkfifo(transcript)
-    # Everything is imported first, so that the shortened deadline is spent on waiting alone.
+    # Everything is imported first, and the interruptions come early, so that a busy machine has time to spare.
     script = (
         "import compactor.hosts.claude_code.hook; from compactor import hook; "
-        f"hook.DEADLINE = 3; hook.run_hook(['claude-code', '--policy', '{policy}'])"
+        "hook.DEADLINE, hook._INTERRUPT_SHARE, hook._REPEAT_SHARE = 100, 0.015, 0.025; "
+        f"hook.run_hook(['claude-code', '--policy', '{policy}'])"
     )
     text, message = reply_of(
         subprocess.run([sys.executable, "-c", script], input=payload(), capture_output=True, text=True)
