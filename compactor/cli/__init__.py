@@ -1,7 +1,5 @@
 """The command line. Each module under `commands/` is one command, and only the one asked for is imported."""
 
-import atexit
-import gc
 import logging
 import pkgutil
 import sys
@@ -13,13 +11,12 @@ import typer
 from compactor import __version__
 from compactor.cli import commands
 from compactor.errors import CompactorError
+from compactor.tuning import tune_process
 
 
 def run_cli(arguments: list[str]) -> None:
-    # Little here is cyclic, and the collector's passes over imported modules would take a tenth of the time.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    from compactor.cli.output import tell
+    tune_process()
+    from compactor.cli.output import tell  # after that, since it imports pydantic
 
     logging.basicConfig(format="compactor: warning: %(message)s")
     try:

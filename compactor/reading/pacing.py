@@ -15,7 +15,7 @@ from compactor.reading.streams import open_utf8
 from compactor.reading.transcript import Transcript
 
 ENDING = 4 << 20  # bytes
-_SECONDS = 0.7  # for finding the ending, and again for reading it
+_SECONDS = 0.3  # for finding the ending, and again for reading it
 _TURN_BYTES, _TURN_EVENTS = 4 << 20, 1000
 
 

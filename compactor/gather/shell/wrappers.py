@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 _MOST_LAYERS = 8
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
@@ -10,8 +11,7 @@ _VERSIONED = re.compile(r"(python|pypy|pip)[\d.]+")
 _CONTAINER = "-e --env -u --user -w --workdir -v --volume -p --name --network --entrypoint --platform --env-file"
 
 
-@dataclass(frozen=True, slots=True)
-class _Wrapper:
+class _Wrapper(NamedTuple):
     valued: str = ""  # its options that take a value
     operands: int = 0  # how many words of its own come before the command
     folder: str = ""  # its options that name the folder to run in

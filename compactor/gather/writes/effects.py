@@ -1,8 +1,8 @@
 """Which shell commands reach outside the work tree, and what their output says of the outcome."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from compactor.gather.shell.git import git_call
 from compactor.gather.shell.script import Command
@@ -21,8 +21,7 @@ _VALUED = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Sort:
+class Sort(NamedTuple):
     worth: float
     once: bool  # doing it again would make a second one, so each is a fact of its own
     record: str = ""  # finds its id in the output
@@ -64,8 +63,7 @@ _SCRIPT = Sort(0.3, False)
 _REQUEST = Sort(0.12, False)
 
 
-@dataclass(frozen=True, slots=True)
-class Effect:
+class Effect(NamedTuple):
     sort: Sort
     text: str  # the command, without what it sends
     title: str = ""
