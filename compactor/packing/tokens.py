@@ -33,10 +33,13 @@ def vocabulary_path() -> Path:
 
 
 @cache
-def _ranks() -> dict[bytes, bytes]:
-    """As the file spells them: each token in base64, and its rank in digits."""
-    words = iter(vocabulary_path().read_bytes().split())
-    return dict(zip(words, words, strict=True))
+def _vocabulary() -> list[bytes]:
+    """The tokens in base64, as the file has them, in rank order. A few passes over them cost less than a dict."""
+    tokens: list[bytes] = []
+    with vocabulary_path().open("rb") as file:
+        while rows := file.read(1 << 15) + file.readline():
+            tokens += rows.split()[::2]
+    return tokens
 
 
 class TokenCounter:
@@ -66,14 +69,16 @@ def _stand_in(character: str) -> str:
 
 
 def _encoding_for(pieces: set[str]) -> tiktoken.Encoding:
-    known = _ranks()
-    parts: set[bytes] = set()
-    for piece in pieces:
-        data = piece.encode()
-        if b2a_base64(data, newline=False) in known:
-            parts.add(data)  # a whole token is taken as it is, with no merging
-            continue
-        for start in range(len(data)):
-            parts.update(data[start:end] for end in range(start + 1, min(len(data), start + _LONGEST_TOKEN) + 1))
-    ranks = {part: int(rank) for part in parts if (rank := known.get(b2a_base64(part, newline=False)))}
+    parts = {b2a_base64(data, newline=False): data for data in map(str.encode, pieces)}
+    # A piece that is a whole token is taken as it is, with no merging.
+    compounds = [parts[name] for name in parts.keys() - set(parts).intersection(_vocabulary())]
+    substrings = {
+        data[start:end]
+        for data in compounds
+        for start in range(len(data))
+        for end in range(start + 1, min(len(data), start + _LONGEST_TOKEN) + 1)
+    }
+    parts |= {b2a_base64(data, newline=False): data for data in substrings}
+    tokens = filter(parts.__contains__, _vocabulary() if compounds else parts)
+    ranks = {parts[name]: rank for rank, name in enumerate(tokens)}  # merging depends only on their order
     return tiktoken.Encoding("cl100k_subset", pat_str=r"(?s).+", mergeable_ranks=ranks, special_tokens={})
