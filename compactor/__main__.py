@@ -2,8 +2,11 @@
 
 import sys
 
+from compactor.tuning import tune_process
+
 
 def main() -> None:
+    tune_process()
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and arguments[1:] != ["--help"]:
         from compactor.hook import run_hook

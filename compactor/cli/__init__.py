@@ -10,14 +10,11 @@ import typer
 
 from compactor import __version__
 from compactor.cli import commands
+from compactor.cli.output import tell
 from compactor.errors import CompactorError
-from compactor.tuning import tune_process
 
 
 def run_cli(arguments: list[str]) -> None:
-    tune_process()
-    from compactor.cli.output import tell  # after that, since it imports pydantic
-
     logging.basicConfig(format="compactor: warning: %(message)s")
     try:
         build_app(arguments[0] if arguments else "")(arguments, prog_name="compactor")

@@ -10,6 +10,7 @@ from compactor.gather.context import Context
 from compactor.gather.dialogue import Reply, Scene, Sentence, Turn
 from compactor.gather.goal import goal_fact, goal_label, goal_sentences, goal_turns, is_new_request, scene_of
 from compactor.gather.hearing import hear
+from compactor.gather.keeping import keep
 from compactor.gather.notes import agent_facts
 from compactor.gather.prose.claims import goes_on
 from compactor.gather.prose.sentences import shorten
@@ -33,6 +34,14 @@ class Conversation:
     replies: list[Reply] = field(default_factory=list)
     forgotten_rules: int = 0
     assignment: Fact | None = None  # a goal set by command, or a subagent's brief
+
+    def __post_init__(self) -> None:
+        self._raw_replies = 0  # how many of the last are not redacted yet; most are dropped before the fold ends
+
+    def catch_up(self, context: Context) -> None:
+        for reply in self.replies[len(self.replies) - self._raw_replies :]:
+            reply.text = _retained(reply.text, context)
+        self._raw_replies = 0
 
     def see(self, event: UserText | AgentText | Brief | ToolCall | FileTouch | Compaction, context: Context) -> None:
         match event:
@@ -82,23 +91,20 @@ class Conversation:
     def _see_edit(self, event: FileTouch, context: Context) -> None:
         turn = self.turns[-1]
         turn.edits += 1
-        turn.files = [*turn.files[-4:], context.redact.keep(event.path, 500)[-60:]]
+        turn.files = [*turn.files[-4:], keep(context.redact, event.path, 500)[-60:]]
 
     def _see_reply(self, event: AgentText, context: Context) -> None:
-        session, text = context.session, context.redact(head(event.text, 10 * _LONGEST_REPLY))
-        if len(text) > _LONGEST_REPLY:
-            text = f"{head(text, _LONGEST_REPLY * 2 // 3)} …\n" + text[-_LONGEST_REPLY // 3 :].partition("\n")[2]
-        self.replies.append(
-            Reply(text, event.line, session.turn, session.step, self.turns[-1].edits if self.turns else 0)
-        )
+        session, edits = context.session, self.turns[-1].edits if self.turns else 0
+        self.replies.append(Reply(head(event.text, 10 * _LONGEST_REPLY), event.line, session.turn, session.step, edits))
         del self.replies[:-_REPLIES]
+        self._raw_replies = min(self._raw_replies + 1, _REPLIES)
         if self.turns:
             self.turns[-1].is_answered = True
 
     def _see_user(self, event: UserText, context: Context) -> None:
         last = self.replies[-1] if self.replies else None
         answers = last.text if last and last.is_final and last.turn == context.session.turn - 1 else ""
-        turn = hear(event, answers, context)
+        turn = hear(event, lambda: _retained(answers, context) if self._raw_replies else answers, context)
         if not (turn.sentences or turn.command or turn.pasted):
             return
         if last and answers:
@@ -123,6 +129,13 @@ class Conversation:
         kept = sorted(range(len(claims)), key=claims.__getitem__)[-_OLDER_SENTENCES:]
         self.forgotten_rules += sum(claim > 1 for claim in claims) - sum(claims[index] > 1 for index in kept)
         self.older = [self.older[index] for index in sorted(kept)]
+
+
+def _retained(reply: str, context: Context) -> str:
+    text = context.redact(reply)
+    if len(text) <= _LONGEST_REPLY:
+        return text
+    return f"{head(text, _LONGEST_REPLY * 2 // 3)} …\n" + text[-_LONGEST_REPLY // 3 :].partition("\n")[2]
 
 
 def _assignment(event: Brief | UserText, context: Context) -> Fact | None:

@@ -1,7 +1,7 @@
 """From a user's message to a turn: their own sentences, each with its role and what it answers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from compactor.events import UserText
@@ -33,8 +33,8 @@ _LEANS_BACK = Cue(
 )
 
 
-def hear(event: UserText, agent_text: str, context: Context) -> Turn:
-    """`agent_text` is the message that the user is replying to, if any."""
+def hear(event: UserText, agent_text: Callable[[], str], context: Context) -> Turn:
+    """`agent_text` gives the message that the user is replying to, if any."""
     session = context.session
     typed, pasted = split_pasted(context.redact(event.text))
     turn = Turn(session.turn, event.line, event.channel, [], compactions=session.compactions)
@@ -118,7 +118,7 @@ def _belong_together(first: Sentence, second: Sentence) -> bool:
     return _EXCEPTS(plain(second.text)) or (is_fragment[0] and explains_it)
 
 
-def _attach_what_it_answers(turn: Turn, typed: str, question: str, agent_text: str) -> None:
+def _attach_what_it_answers(turn: Turn, typed: str, question: str, agent_text: Callable[[], str]) -> None:
     first = turn.sentences[0]
     if question:
         turn.about, is_choice = f'asked: "{question}"', first.role != "question" and len(typed) < 120

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import log, log1p
 
 from compactor.facts import Fact
@@ -74,8 +74,8 @@ def _age(sentence: Sentence, scene: Scene) -> float:
 def _stock_phrasing(said: list[Sentence]) -> list[float]:
     """For each sentence, the share of its word pairs that the user keeps saying. Habit carries little news."""
     pairs = [set(pairwise(sentence.text.lower().split())) for sentence in said]
-    counts = Counter(pair for found in pairs for pair in found)
-    return [sum(counts[pair] > 3 for pair in found) / max(len(found), 1) for found in pairs]
+    stock = {pair for pair, count in Counter(chain.from_iterable(pairs)).items() if count > 3}
+    return [len(found & stock) / max(len(found), 1) for found in pairs]
 
 
 def remark_facts(said: list[Sentence], scene: Scene) -> Iterator[Fact]:

@@ -149,7 +149,7 @@ def test_hooks_that_run_on_every_request_import_next_to_nothing(spawn, transcrip
     compacted = json.dumps(ids | {"llm_request": {"messages": messages}})
     spawn("hook", "gemini-cli", stdin=compacted)
     spawn("hook", "copilot-cli", "preCompact", stdin=compacted)
-    usual = imports_of(["-c", "import runpy, zlib, _json"], "")[1]
+    usual = imports_of(["-c", "import atexit, gc, runpy, zlib, _json"], "")[1]
 
     for arguments, stdin, injects in [
         (["gemini-cli"], json.dumps(ids), False),

@@ -29,15 +29,16 @@ def plain(sentence: str) -> str:
     A "never" in quotation marks or in code is not the speaker's.
     """
     text = _QUOTED.sub("§", sentence[:1000].lower().replace("’", "'"))
-    text = _CONTRACTION.sub(lambda match: f"{_IRREGULAR.get(match[1], match[1] or match[2])} not", text)
-    return " " + _CLAUSE_START.sub(r"\g<0>¶", text)
+    if "nt" in text or "n't" in text or "cannot" in text:
+        text = _CONTRACTION.sub(lambda match: f"{_IRREGULAR.get(match[1], match[1] or match[2])} not", text)
+    return " " + _CLAUSE_START.sub(lambda start: f"{start[0]}¶", text)
 
 
 class Cue:
     """Phrases that may stand `anywhere`, that open a `clause`, or that open the `sentence`."""
 
     def __init__(self, anywhere: str = "", *, clause: str = "", sentence: str = "", weight: float = 1) -> None:
-        self._places = {"[ ¶]": anywhere, "¶": clause, "^[^¶]*¶": sentence}
+        self._places = {"[ ¶]": anywhere, "¶": clause, r"\A[^¶]*+¶": sentence}
         self.weight = weight
 
     @cached_property
@@ -48,8 +49,11 @@ class Cue:
         return [re.compile(rf"{start}(?:{'|'.join(phrases)})(?!\w)") for start, phrases in listed]
 
     def __call__(self, text: str) -> bool:
-        return any(pattern.search(text) for pattern in self._patterns)
+        for pattern in self._patterns:  # noqa: SIM110 (`any` takes longer than most of these searches)
+            if pattern.search(text):
+                return True
+        return False
 
 
 def weigh(cues: Iterable[Cue], text: str) -> float:
-    return sum(cue.weight for cue in cues if cue(text))
+    return sum([cue.weight for cue in cues if cue(text)])

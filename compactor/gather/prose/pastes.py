@@ -71,7 +71,7 @@ def _without_output(paragraph: str) -> list[tuple[bool, str]]:
     """Program output runs from its first telling line to its last, and on through what does not sound spoken."""
     lines = paragraph.split("\n")
     marked = [index for index, line in enumerate(lines) if _is_machine_made(line)]
-    doubtful = [index for index, line in enumerate(lines) if _TAGGED_OR_ALIGNED.search(line[:300])]
+    doubtful = [at for at, line in enumerate(lines) if len(lines) > 1 and _TAGGED_OR_ALIGNED.search(line[:300])]
     marked = sorted({*marked, *doubtful}) if len(marked) + len(doubtful) > 1 else marked
     if not marked:
         return [(True, paragraph)] if paragraph.strip() else []
@@ -96,5 +96,6 @@ def _without_output(paragraph: str) -> list[tuple[bool, str]]:
 def _is_machine_made(line: str) -> bool:
     if line == "```" or _MACHINE_LINE.search(line[:300] if len(line) <= 300 else line[:150] + "…" + line[-20:]):
         return True
-    bare = re.sub(r"`[^`]*`|\S*/\S*|\s", "", line[:300])
+    line = line[:300]
+    bare = re.sub(r"`[^`]*`|\S*/\S*|\s", "", line) if "`" in line or "/" in line else "".join(line.split())
     return len(bare) > 12 and sum(map(str.isalpha, bare)) < len(bare) * 0.4

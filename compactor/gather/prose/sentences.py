@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -20,9 +21,9 @@ _NAME = re.compile(r"`[^`]+`|[a-z][_./][a-z]|[a-z][A-Z]|#\d|https?://")
 _DANGLING = re.compile(r"(?i)(?:n't|\b(?:never|do not|to|the|a|and|or|of|if|unless))\s*$")
 _ENGLISH = re.compile(r"(?i)\b(?:the|and|to|of|that|it|we|you|this|with|for)\b")
 _WORD = re.compile(r"[^\W_]+")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_CAMEL = re.compile(r"[A-Z](?<=[a-z].)")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]")
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ings?|ed|es|e|s)$")
+_SUFFIXES = ("ings", "ing", "ed", "es", "e", "s")
 _COMMON = frozenset(
     """about actually after again ahead all already also always and any anything anymore are aren back been before
     being both but can cannot cant could did didn didnt does doesn doesnt doing don done dont each else even ever
@@ -78,10 +79,11 @@ def _blocks(paragraph: str) -> Iterator[tuple[str, bool]]:
     yield one_line(" ".join(block)), is_item
 
 
+@lru_cache(maxsize=512)  # the sentences that are remembered are ranked again and again
 def topic_words(text: str) -> frozenset[str]:
     """Rough stems of the words that say what a text is about. Scripts without spaces give pairs of characters."""
     found: set[str] = set()
-    for word in _WORD.findall(_CAMEL.sub(" ", text).lower()):
+    for word in _WORD.findall(_CAMEL.sub(lambda capital: f" {capital[0]}", text).lower()):
         if not word.isascii() and _UNSPACED.search(word):
             found.update(word[index : index + 2] for index in range(len(word) - 1))
         elif word not in _COMMON and (len(word) > 2 or word.isdigit() or not word.isascii()):
@@ -90,10 +92,15 @@ def topic_words(text: str) -> frozenset[str]:
 
 
 def _stem(word: str) -> str:
-    stem = _SUFFIX.sub("", word, count=1) if word[-1] in "gdes" else word
+    stem = word
+    for suffix in _SUFFIXES if word.endswith(_SUFFIXES) else ():
+        if word.endswith(suffix, 3):
+            stem = word.removesuffix(suffix)
+            break
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem[-1].isalpha() else stem
 
 
+@lru_cache(maxsize=512)
 def has_negation(text: str) -> bool:
     return bool(_NEGATION.search(text))
 
