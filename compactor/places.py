@@ -4,16 +4,13 @@ import os
 from pathlib import Path
 
 from compactor.errors import CompactorError
+from compactor.state_path import state_path
 
 PROJECT_FOLDER = ".compactor"
 
 
 def state_folder() -> Path:
-    if chosen := os.environ.get("COMPACTOR_HOME"):
-        return Path(os.path.expanduser(chosen)).absolute()  # no shell expands a variable set in a settings file
-    from platformdirs import user_state_path
-
-    return user_state_path("compactor", appauthor=False)
+    return Path(state_path())
 
 
 def config_folder() -> Path:

@@ -28,6 +28,7 @@ _SECRET_NAME = (
     r"(?:passw(?:or)?d|passphrase|secret(?:_key_base)?|token|credential"
     r"|(?:api|access|account|private|secret|signing|encryption|master)[_ -]?key)"
 )
+_SECRET_KEY = rf"(?i)(?:{_SECRET_NAME}|(?:password|secret|credential|api_?key)s)$"  # `max_tokens` is a count
 _NAME_AND_SIGN = r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret(?:_key_base)?|token|credential|key)\W{0,5}?(?:[:=]|is)"
 _VALUE = r"""(?P<secret>(?<=")[^"\n]{4,400}(?=")|(?<=')[^'\n]{4,400}(?=')|[^\s"'`,;&\\]{4,})"""
 _PLACEHOLDER = r"\$[{(]|\$[A-Z_a-z]+\W*$|[<{\[]|%\w*[%s(]|\*+$"
@@ -54,7 +55,8 @@ def _is_assigned_secret(match: re.Match[str]) -> bool:
         return False
     is_password = match["name"].lower().startswith(("pass", "pwd"))
     in_quotes = match.string[match.start("secret") - 1] in "\"'"
-    if (is_password and in_quotes) or (match["sign"] == "=" and (is_password or match["name"].isupper())):
+    is_named_plainly = is_password or (match["name"].lower() != "token" and len(value) >= 8 and " " not in value)
+    if (is_named_plainly and in_quotes) or (match["sign"] == "=" and (is_password or match["name"].isupper())):
         return value.lower() not in ("none", "null", "true", "false", "password")
     mixed = any(c.isdigit() for c in value) and (is_password or any(c.isalpha() for c in value))
     return " " not in value and ((mixed and len(value) >= (6 if is_password else 8)) or len(value) >= 32)
@@ -130,11 +132,12 @@ class Redactor:
         return cut(one_line(self(start)) + ("" if len(start) == len(text) else " …"), limit)
 
     def values(self, data: Any, name: str = "") -> Any:
-        """JSON data with every string redacted, and with the values of keys such as `password` masked."""
+        """JSON data with every string redacted, and all that stands under a key such as `password` masked."""
+        is_secret = re.search(_SECRET_KEY, name)
         if isinstance(data, dict):
-            return {self(str(key)): self.values(value, str(key)) for key, value in data.items()}
+            return {self(str(key)): self.values(value, name if is_secret else str(key)) for key, value in data.items()}
         if isinstance(data, list):
             return [self.values(value, name) for value in data]
-        if isinstance(data, str):
-            return MASK if data and re.search(rf"(?i){_SECRET_NAME}$", name) else self(data)
-        return data
+        if is_secret and data and not isinstance(data, bool):
+            return MASK
+        return self(data) if isinstance(data, str) else data

@@ -42,6 +42,7 @@ def test_a_known_shape_is_masked_wherever_it_stands(secret):
         ("SECRET_KEY_BASE={}", BODY),
         ('{{"api_key": "{}"}}', BODY),
         ('password: "{}"', "correct horse"),
+        ('{{"client_secret": "{}"}}', "onlylettershere"),
         ("the password is {} for staging", "hunter22"),
         ("deploy --token {} --yes", BODY),
         ("https://x.test/?access_token={}&page=2", BODY),
@@ -91,3 +92,9 @@ def test_an_escape_cannot_hide_a_secret():
 def test_values_are_masked_by_their_key():
     data = {"user": "ann", "auth": [{"password": "plain"}], "n": 1}
     assert Redactor().values(data) == {"user": "ann", "auth": [{"password": "[redacted]"}], "n": 1}
+
+
+def test_everything_under_a_secret_key_is_masked():
+    data = {"secret": {"value": "x"}, "passwords": ["abc"], "password": 123456, "max_tokens": 40, "has_token": True}
+    masked = {"secret": {"value": "[redacted]"}, "passwords": ["[redacted]"], "password": "[redacted]"}
+    assert Redactor().values(data) == data | masked

@@ -17,13 +17,28 @@ from compactor.errors import CompactorError
 def run_cli(arguments: list[str]) -> None:
     logging.basicConfig(format="compactor: warning: %(message)s")
     try:
-        build_app(arguments[0] if arguments else "")(arguments, prog_name="compactor")
+        app = build_app(arguments[0] if arguments else "")
+        sys.exit(app(arguments, prog_name="compactor", standalone_mode=False))
+    except typer.TyperException as error:
+        _report_usage(error.format_message())
+        sys.exit(2)
+    except typer.Abort:
+        sys.exit(130)
     except CompactorError as error:
         tell(f"compactor: {error}")
         sys.exit(2)
     except OSError as error:
         tell(f"compactor: {error.filename or 'output'}: {error.strerror}")
         sys.exit(2)
+
+
+def _report_usage(message: str) -> None:
+    from compactor.cli.output import tell
+
+    if message.startswith("Usage:"):  # a command was left out, and this is the help
+        print(message, file=sys.stderr)
+    else:
+        tell(f"compactor: {message} See --help.")
 
 
 def build_app(only: str = "") -> typer.Typer:

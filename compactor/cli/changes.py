@@ -17,7 +17,7 @@ class Scope(StrEnum):
     project = "project"
 
 
-HostsArgument = Annotated[list[str] | None, typer.Argument(metavar="[HOST]...", help=f"Any of: {', '.join(HOSTS)}.")]
+HostsArgument = Annotated[list[str] | None, typer.Argument(metavar="HOST", help=f"Any of: {', '.join(HOSTS)}.")]
 ScopeOption = Annotated[Scope, typer.Option("--scope", help="Your own settings, or this project's.")]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the diff and change nothing.")]
 

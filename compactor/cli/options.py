@@ -37,12 +37,12 @@ BudgetOption = Annotated[
 RootOption = Annotated[Path | None, typer.Option("--root", metavar="DIR", help="The work tree to look at.")]
 TranscriptArgument = Annotated[
     str | None,
-    typer.Argument(metavar="[TRANSCRIPT]", help="A file, or - for stdin. Default: this project's newest session."),
+    typer.Argument(metavar="TRANSCRIPT", help="A file, or - for stdin. Default: this project's newest session."),
 ]
 RefArgument = Annotated[
     str | None,
     typer.Argument(
-        metavar="[REF]",
+        metavar="REF",
         help="A stored id or its prefix, a snapshot file, or a transcript. Default: this project's latest snapshot.",
     ),
 ]

@@ -118,7 +118,7 @@ class Conversation:
         if len(self.turns) > _RECENT_TURNS:
             still_governs = not any(map(is_new_request, reversed(self.turns[1:])))
             self.older += [s for s in self.turns.pop(int(still_governs)).sentences if s.role != "filler"]
-        if len(self.older) > _OLDER_SENTENCES * 4 // 3:
+        if len(self.older) > _OLDER_SENTENCES * 3 // 2:
             self._forget_least(Scene(turn.number, turn.compactions))
 
     def _forget_least(self, scene: Scene) -> None:

@@ -34,7 +34,7 @@ def pack(facts: Sequence[Fact], policy: Policy, page: Page, room: Room) -> Packe
         return required
     packed = longest(0, order.required, room.fits_ceiling)
     if not room.fits_ceiling(packed.text):
-        packed.text = ""  # not even the first line fits, and text without it would have no label
+        packed.text = page.bare_notice() if room.fits_ceiling(page.bare_notice()) else ""
     return packed
 
 

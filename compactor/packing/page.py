@@ -36,8 +36,7 @@ class Page:
         return PolicyTemplate(self.policy.template, self.policy.name).render
 
     def frame(self, body: str, left_out: int, broken: Sequence[tuple[Invariant, str]]) -> str:
-        policy = self.policy.name if self.policy.from_project else ""
-        lines = [first_line(self.compaction, policy), *self.alerts, body]
+        lines = [self._first_line(), *self.alerts, body]
         ref = self.snapshot_id[:6]
         if broken:
             # Only their names: this line takes its room from the facts, just when there is too little.
@@ -49,6 +48,13 @@ class Page:
             search = f"Search: {self.command} recall {ref} WORDS" if self.command else ""
             lines.append(f"{count} {search}".strip())
         return "\n".join(filter(None, lines))
+
+    def bare_notice(self) -> str:
+        """For when not even the frame fits."""
+        return f"{self._first_line()}\nNo fact fits, so every invariant that covers one is broken."
+
+    def _first_line(self) -> str:
+        return first_line(self.compaction, self.policy.name if self.policy.from_project else "")
 
     def _sections(self, placements: Sequence[Placement]) -> list[dict[str, Any]]:
         tiers = self.policy.tiers

@@ -72,7 +72,7 @@ def test_an_invariant_holds_exactly_when_its_facts_are_shown_in_its_form(facts, 
             for f in covered(facts, invariant)
         )
         assert (report.status == "held") == is_met
-        assert is_met or not text or invariant.id in text
+        assert is_met or not text or invariant.id in text or text.endswith("is broken.")
 
 
 @laws
@@ -112,7 +112,7 @@ def test_the_report_says_what_the_text_shows_and_nothing_is_lost_silently(facts,
     assert all((report.text in text) == (report.state != "dropped") for report in reports)
     assert all(text.count(f"[{f.key}]") <= 1 for f in facts)
     left_out = sum(report.reason == "no room" for report in reports)
-    assert not text or not left_out or f"\n{left_out} fact" in text
+    assert not text or not left_out or f"\n{left_out} fact" in text or "No fact fits" in text
 
 
 @laws

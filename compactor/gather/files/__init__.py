@@ -18,6 +18,7 @@ from compactor.gather.shell.edits import restored_by
 from compactor.gather.shell.git import git_call
 from compactor.text import counted
 
+_MOST_TELLING = 12  # each name after so many says less about where the work is
 _MOST_FILES = 600
 _EVICTIONS_A_SURVEY = 200
 _MOST_FOLDERS = 50
@@ -163,6 +164,8 @@ class Files:
         roots = roots_of(context)
         files = {path: _file_fact(path, change, roots, context) for path, change in self.changed.items()}
         folders = list(self._fold(files, roots, context))
+        for rank, fact in enumerate(sorted(files.values(), key=lambda fact: -fact.worth)[_MOST_TELLING:], 1):
+            fact.worth *= max(fade(rank, 8), 0.4)
         reads = (_read_fact(path, at, roots, context) for path, at in self.read.items() if path not in self.changed)
         return [*files.values(), *folders, *reads]
 
