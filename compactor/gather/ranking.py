@@ -8,13 +8,13 @@ from math import exp
 Features = dict[str, float]
 
 USER_WEIGHTS: Features = {
-    "bias": -1.6,
+    "bias": -1.3,
     "standing": 0.5,
-    "is lead-in": -0.6,
+    "is lead-in": -0.8,
     "corrects the agent": 0.3,
     "negates": 0.4,
-    "opens the work": 0.6,
-    "log words": 1.0,
+    "opens the work": 0.7,
+    "log words": 1.1,
     "log place": -0.5,
     "log turns ago": -0.4,
 }

@@ -21,7 +21,9 @@ from compactor.reading.transcript import Transcript
 
 PROSE_KINDS = ("goal", "constraint", "decision", "task")
 PENALTY = 3.0  # L2; the examples are few, so weights are kept small
-EMPHASIS = 3.0  # how many examples a labelled sentence counts as, so that worths spread from 0 to 1
+# How many examples a labelled sentence counts as, so that worths spread from 0 to 1. The user's count for more,
+# since they bind and the agent's claims do not.
+EMPHASIS = {"USER": 4.5, "AGENT": 3.0}
 
 
 def candidates(case):
@@ -55,11 +57,11 @@ def examples(case, share):
     return [(whose, features, credit[index]) for index, (whose, _, _, features) in enumerate(found)]
 
 
-def fit(rows):
+def fit(rows, emphasis):
     """Weighted logistic regression, by Newton's method."""
     names = sorted(rows[0][0], key=lambda name: name != "bias")
     x = numpy.array([[float(features[name]) for name in names] for features, _ in rows])
-    yes = EMPHASIS * numpy.array([credit for _, credit in rows])
+    yes = emphasis * numpy.array([credit for _, credit in rows])
     total = yes + numpy.clip(1 - yes, 0, 1)
     penalty = numpy.diag([0.0] + [PENALTY] * (len(names) - 1))
     weights = numpy.zeros(len(names))
@@ -78,7 +80,7 @@ def main(folder):
     path = Path(ranking.__file__)
     source = path.read_text(encoding="utf-8")
     for whose in ("USER", "AGENT"):
-        weights = fit([(features, credit) for who, features, credit in rows if who == whose])
+        weights = fit([(features, credit) for who, features, credit in rows if who == whose], EMPHASIS[whose])
         table = "".join(f'    "{name}": {weight},\n' for name, weight in weights.items())
         source = re.sub(rf"(?<={whose}_WEIGHTS: Features = \{{)[^}}]*", f"\n{table}", source)
     path.write_text(source, encoding="utf-8")
