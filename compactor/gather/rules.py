@@ -20,7 +20,8 @@ def reconcile(new: Sentence, earlier: list[Sentence]) -> None:
     for old in earlier[-5:]:
         if old.turn == new.turn - 1 and len(old.text) > 40 and new.text.startswith(old.text) and new.text != old.text:
             old.retired = "sent again, with more"
-    if new.role != "rule" and (new.text.endswith("?") or not may_revise(new.text)):
+    is_question = new.role == "question" or new.text.endswith("?")
+    if new.role != "rule" and (is_question or not may_revise(new.text)):
         return
     rules = [old for old in earlier if old.role == "rule" and not old.retired]
     if rules and rules[-1].turn >= new.turn - 1 and withdraws_the_last(new.text):

@@ -165,6 +165,12 @@ def test_rules_that_differ_by_little_are_both_kept(rules):
     assert shown(said(*rules).snapshot(), "constraint") == rules
 
 
+@pytest.mark.parametrize("later", ["how does billing actually work", "the importer does actually work"])
+def test_a_passing_word_replaces_no_rule(later):
+    rule = "It must work offline."
+    assert shown(said(rule, later).snapshot(), "constraint") == [rule]
+
+
 def test_a_very_long_list_of_rules_is_still_the_users():
     rules = [f"Never modify the module called part{number}." for number in range(250)]
     assert shown(said("Rules:\n- " + "\n- ".join(rules)).snapshot(budget="20kb"), "constraint") == rules

@@ -38,6 +38,7 @@ _UNSETTLES = Cue(
     go ahead, ignore my, unlocked"""
 )
 _UNSETTLES_ABROAD = r"\b(?:ahora|puedes|jetzt|darfst|maintenant|peux|agora|теперь|можно)\b|现在|可以|いいです|이제"
+_SWAPS = re.compile(r"^\W*(?:\w+\W+)?actually\b|\binstead\b|¶switch\b")
 _NEGATION = r"\b(?:not|never|no(?! (?:need|longer))|avoid|stop|without|instead of|rather than|off[- ]limits|alone)\b"
 _ASIDE = r"[,;—(] .*| (?:because|since|as|so|before|after|when|whenever|without) .*"
 _WORDING = topic_words(
@@ -122,4 +123,4 @@ def _replaces(old: _Reading, new: _Reading) -> bool:
         return not new.negations and not gone and not come and bool(old.refused) and _REVISES(new.text)
     if new.negations:  # it refuses just what was asked for
         return new.negations == 1 and bool(new.refused) and new.refused <= old.words and len(gone) <= 1
-    return len(gone) == len(come) == 1 and bool(re.search(r"actually|instead|switch", new.text))
+    return len(gone) == len(come) == 1 and bool(_SWAPS.search(new.text))
