@@ -165,6 +165,10 @@ def test_rules_that_differ_by_little_are_both_kept(rules):
     assert shown(said(*rules).snapshot(), "constraint") == rules
 
 
+def test_a_change_of_branch_is_no_change_of_mind():
+    assert "later:" not in said("Never push to main.", "ok switch to main").snapshot().text
+
+
 @pytest.mark.parametrize("later", ["how does billing actually work", "the importer does actually work"])
 def test_a_passing_word_replaces_no_rule(later):
     rule = "It must work offline."

@@ -31,7 +31,10 @@ _WITHDRAWS_THE_LAST = Cue(
 _LIMITED = Cue(
     "this (?:time|once|one), just once, for now, only, except, but ¶?(?:not|never|do not), still, either", sentence="if"
 )
-_REVISES = Cue(r"actually, instead, from now on, going forward, switch, after all, make (?:it|that), change of plan")
+_REVISES = Cue(
+    r"actually, instead, from now on, going forward, after all, make (?:it|that), change of plan, "
+    r"switch(?! (?:back )?to (?:the )?(?:main|master|\S+ branch))"
+)
 # Too little to retire a rule, but enough to show the two together.
 _UNSETTLES = Cue(
     r"""\w+ now, any ?more, no longer, back to, allow\w*, fine, (?:is|are) ok\w*, too strict, dropped, scratch that
