@@ -12,6 +12,7 @@ from compactor.flow import Occasion, take_snapshot
 from compactor.gather.saving import dump_state, load_state
 from compactor.gather.state import State
 from compactor.model import FORMAT, Snapshot
+from compactor.places import work_tree
 from compactor.policy.load import load_policy
 from compactor.policy.models import Policy
 from compactor.reading.transcript import Source, Transcript
@@ -53,12 +54,6 @@ def snapshot_after(
     taken, state = take_snapshot(transcript, policy, occasion, state)
     state.session.lines = transcript.position.line
     return taken.model_copy(update={"carried": dump_state(state, policy)})
-
-
-def work_tree(root: str | os.PathLike[str] | None) -> Path | None:
-    if root is not None and not os.path.isdir(root):
-        raise CompactorError(f"{os.fspath(root)}: not a folder")
-    return None if root is None else Path(root).resolve()
 
 
 class _Sequel(Transcript):

@@ -5,6 +5,7 @@ from hashlib import sha256
 from typing import Literal
 
 Owner = Literal["user", "agent", "tool", "project", "system"]
+CallStatus = Literal["done", "failed", "awaiting approval", "unknown"]
 
 KINDS = (
     "constraint", "goal", "failure", "task", "decision", "write", "file",
@@ -18,7 +19,7 @@ class Evidence:
 
     tool: str
     arguments: str
-    status: Literal["done", "failed", "awaiting approval", "unknown"]
+    status: CallStatus
     digest: str = ""
     record_id: str = ""
     time: str = ""
@@ -52,3 +53,8 @@ class Fact:
     @property
     def id(self) -> str:
         return sha256(f"{self.kind}\0{self.key}".encode()).hexdigest()[:8]
+
+
+def worded(label: str, text: str, aside: str, quoted: bool = False) -> str:
+    """A fact as it is shown."""
+    return (f"{label}: " if label else "") + (f'"{text}"' if quoted else text) + (f" ({aside})" if aside else "")

@@ -29,6 +29,12 @@ def is_project(folder: Path) -> bool:
     return os.path.exists(folder / ".git") or os.path.isdir(folder / PROJECT_FOLDER)
 
 
+def work_tree(root: str | os.PathLike[str] | None) -> Path | None:
+    if root is not None and not os.path.isdir(root):
+        raise CompactorError(f"{os.fspath(root)}: not a folder")
+    return None if root is None else Path(root).resolve()
+
+
 def inside(root: Path, path: str | Path) -> Path:
     """`path`, taken from `root`, unless `..` or a link leads it out of there."""
     try:

@@ -13,7 +13,7 @@ from compactor.disk import decode
 from compactor.errors import CompactorError
 from compactor.flow import Occasion, take_snapshot
 from compactor.model import Snapshot
-from compactor.places import is_project, project_root
+from compactor.places import is_project, project_root, work_tree
 from compactor.policy.load import find_policy
 from compactor.policy.patterns import redactor_for
 from compactor.reading.streams import read_whole
@@ -34,12 +34,6 @@ def current_project() -> Path:
         return root
     within_home = (folder for folder in (root, *root.parents) if not Path.home().resolve().is_relative_to(folder))
     return next((folder for folder in within_home if stored_snapshots(folder, limit=1)), root)
-
-
-def work_tree(root: Path | None) -> Path | None:
-    if root and not root.is_dir():
-        raise CompactorError(f"{root}: not a folder")
-    return root and root.resolve()
 
 
 def project_redactor(root: Path) -> Redactor:

@@ -1,7 +1,9 @@
 """What is remembered of the conversation: the user's sentences and turns, and the agent's latest messages."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Protocol
 
 from compactor.gather.prose.sentences import SKIP
 from compactor.gather.prose.speech import Role
@@ -68,15 +70,28 @@ class Scene:
     origin: int = 0  # the turn that brought up the work in hand
 
 
+class Placed(Protocol):
+    """A sentence, the user's or the agent's, that knows where it stands in its message."""
+
+    text: str
+    place: int
+    gap: str
+
+
+def joined(ordered: Sequence[Placed]) -> str:
+    """With `…` between those that were not neighbours."""
+    text = ordered[0].text
+    for before, sentence in pairwise(ordered):
+        text += (sentence.gap if sentence.place == before.place + 1 else SKIP) + sentence.text
+    return text
+
+
 def quote(chosen: list[Sentence], whole: list[Sentence] | None = None) -> str:
     """The chosen sentences in order, with `…` wherever something of the `whole` is left out."""
     ordered = sorted(chosen, key=lambda sentence: sentence.place)
     if not ordered:
         return ""
-    text = ordered[0].text
-    for before, sentence in pairwise(ordered):
-        text += (sentence.gap if sentence.place == before.place + 1 else SKIP) + sentence.text
     starts_late, ends_early = (
         (whole[0].place < ordered[0].place, whole[-1].place > ordered[-1].place) if whole else (0, 0)
     )
-    return "… " * starts_late + text + " …" * ends_early
+    return "… " * starts_late + joined(ordered) + " …" * ends_early

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import dataclass
 from math import log, log1p
-from typing import NamedTuple
 
 from compactor.facts import Fact
 from compactor.gather.context import fade
-from compactor.gather.dialogue import Reply, Scene
+from compactor.gather.dialogue import Reply, Scene, joined
 from compactor.gather.prose.claims import Claim, classify_claim
 from compactor.gather.prose.markdown import Line, markdown_lines
 from compactor.gather.prose.sentences import SKIP, has_negation, names_something, pieces, share_of, shorten, topic_words
@@ -21,7 +20,8 @@ _FULL, _BRIEF = 320, 180
 _STATEMENTS_OF_AN_OLD_REPLY = 20
 
 
-class Statement(NamedTuple):
+@dataclass(slots=True)
+class Statement:
     text: str
     place: int  # within its message
     gap: str  # what stands between it and the one before
@@ -56,7 +56,7 @@ def agent_facts(replies: list[Reply], scene: Scene) -> Iterator[Fact]:
 def _facts_of(blocks: list[list[Statement]], reply: Reply, age: int, scene: Scene) -> Iterator[Fact]:
     def fact(kind: str, statements: list[Statement], at_least: float = 0) -> Fact:
         full, brief = _best(statements, _FULL), _best(statements, _BRIEF)
-        worths, text = [statement.worth for statement in full], _joined(full)
+        worths, text = [statement.worth for statement in full], joined(full)
         return Fact(
             kind,
             text.lower(),
@@ -64,7 +64,7 @@ def _facts_of(blocks: list[list[Statement]], reply: Reply, age: int, scene: Scen
             reply.line,
             shorten(text, _FULL + 40),
             max(worth_together(worths), at_least),
-            brief=shorten(_joined(brief), _BRIEF + 40),
+            brief=shorten(joined(brief), _BRIEF + 40),
             brief_share=share_of_worth([statement.worth for statement in brief], worths),
             quoted=True,
             order=reply.turn + 0.5 + (reply.step + full[0].place / 1000) / 1e7,
@@ -161,10 +161,3 @@ def _best(block: list[Statement], limit: int) -> list[Statement]:
         if statement not in chosen and sum(len(other.text) for other in chosen) + len(statement.text) <= limit:
             chosen.append(statement)
     return sorted(chosen, key=lambda statement: statement.place)
-
-
-def _joined(statements: list[Statement]) -> str:
-    text = statements[0].text
-    for before, statement in pairwise(statements):
-        text += (statement.gap if statement.place == before.place + 1 else SKIP) + statement.text
-    return text

@@ -3,12 +3,11 @@
 import os
 import time
 from contextlib import suppress
-from hashlib import sha256
 
 from compactor.disk import make_private_folder
 from compactor.errors import CompactorError
 from compactor.places import state_folder
-from compactor.store.protocol import SessionKey
+from compactor.store.protocol import SessionKey, digest
 
 # Copies of a hook run within moments of each other. Later, the same point is a new attempt: a compaction
 # after a rewind, or a resumed session whose snapshot never arrived.
@@ -18,7 +17,7 @@ _HOLDS_FOR = 60
 def claim(key: SessionKey, point: str) -> bool:
     """True for the first caller only. If that cannot be recorded, twice is better than never."""
     _drop_old_claims()
-    name = sha256(ascii((key.host, key.session_id, key.run_id, point)).encode()).hexdigest()[:24]
+    name = digest(key.host, key.session_id, key.run_id, point)
     try:
         os.close(os.open(make_private_folder(state_folder() / "claims") / name, os.O_CREAT | os.O_EXCL, 0o600))
     except FileExistsError:

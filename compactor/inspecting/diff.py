@@ -3,6 +3,7 @@
 from difflib import unified_diff
 from typing import Literal
 
+from compactor.facts import worded
 from compactor.model import FactReport, Model, Size, Snapshot
 
 Change = Literal["added", "removed", "changed", "shortened", "lengthened", "retired", "dropped", "restored"]
@@ -59,7 +60,7 @@ def compare(old: Snapshot, new: Snapshot, name: str = "") -> Diff:
 
 def shown(fact: FactReport) -> str:
     aside = "; ".join(filter(None, [fact.aside, fact.drift]))
-    return (f"{fact.label}: " if fact.label else "") + fact.text + (f" ({aside})" if aside else "")
+    return worded(fact.label, fact.text, aside)
 
 
 def _fact_change(old: FactReport | None, new: FactReport | None) -> FactChange | None:

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from compactor.api import snapshot_after, work_tree
+from compactor.api import snapshot_after
 from compactor.errors import CompactorError, nearest
 from compactor.flow import Occasion
 from compactor.integrations.faults import log, tolerating
 from compactor.integrations.history import Message, unread
 from compactor.model import Snapshot
-from compactor.places import project_root
+from compactor.places import project_root, work_tree
 from compactor.policy.load import DEFAULT, load_policy
 from compactor.store import chosen_scope, open_store
 from compactor.store.protocol import SessionKey, StaleWriteError, Store

@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined, Template
 
+from compactor.facts import worded
 from compactor.marker import first_line
 from compactor.packing.order import Placement
 from compactor.policy.models import Invariant, Policy
@@ -77,7 +78,6 @@ def _view(placement: Placement) -> dict[str, Any]:
     """Plain data, so that a template can reach nothing else."""
     fact = placement.fact
     aside = "; ".join(filter(None, [fact.aside, fact.drift]))
-    words = f'"{placement.text}"' if fact.quoted else placement.text
     return {
         "id": fact.id,
         "kind": fact.kind,
@@ -87,7 +87,7 @@ def _view(placement: Placement) -> dict[str, Any]:
         "label": fact.label,
         "aside": aside,
         "quoted": fact.quoted,
-        "shown": (f"{fact.label}: " if fact.label else "") + words + (f" ({aside})" if aside else ""),
+        "shown": worded(fact.label, placement.text, aside, fact.quoted),
     }
 
 

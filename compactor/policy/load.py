@@ -7,7 +7,7 @@ from compactor.errors import nearest
 from compactor.places import PROJECT_FOLDER, config_folder, inside
 from compactor.policy.faults import fault, validated
 from compactor.policy.files import built_in, named_file, project_of, read_small, read_toml
-from compactor.policy.merge import Data, merge
+from compactor.policy.merge import ENTRY_LISTS, Data, merge
 from compactor.policy.models import Origin, Policy
 from compactor.text import cut, one_line, printable
 
@@ -44,9 +44,7 @@ def load_policy(choice: str | os.PathLike[str]) -> Policy:
     if project:
         name = Path(os.path.relpath(path, project)).as_posix()
     policy, _ = _read(path, project, ())
-    in_force = {
-        key: [entry for entry in getattr(policy, key) if entry.enabled] for key in ("extract", "invariant", "redact")
-    }
+    in_force = {key: [entry for entry in getattr(policy, key) if entry.enabled] for key in ENTRY_LISTS}
     origin = policy.origin._replace(name=cut(one_line(printable(name)), 200))
     return policy.model_copy(update=in_force).with_origin(origin)
 

@@ -8,7 +8,7 @@ from compactor.policy.faults import fault
 
 Data = dict[str, Any]
 
-_ENTRY_LISTS = ("extract", "invariant", "redact")
+ENTRY_LISTS = ("extract", "invariant", "redact")
 
 
 def merge(base: Data, own: Data, path: Path) -> Data:
@@ -16,9 +16,9 @@ def merge(base: Data, own: Data, path: Path) -> Data:
     merged = {key: value for key, value in base.items() if key != "description"}
     for key, value in own.items():
         inherited = base.get(key)
-        if key in _ENTRY_LISTS and isinstance(value, dict):
+        if key in ENTRY_LISTS and isinstance(value, dict):
             raise fault(path, key, f"write each entry as [[{key}]], with two brackets")
-        if key in _ENTRY_LISTS and isinstance(value, list):
+        if key in ENTRY_LISTS and isinstance(value, list):
             value = _merge_entries(inherited or [], value, path, key)
         elif key == "protected" and inherited and isinstance(value, list):
             value = inherited + [glob for glob in value if glob not in inherited]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from compactor.errors import CompactorError
-from compactor.facts import KINDS, Fact
+from compactor.facts import KINDS, Fact, worded
 from compactor.model import Drift
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
@@ -73,7 +73,6 @@ def _sections(facts: list[Fact], policy: Policy) -> list[str]:
     sections: dict[str, list[str]] = {}
     for fact in sorted(facts, key=lambda fact: place.get(fact.kind, len(place))):
         title = f"Rules in {fact.path}" if fact.kind == "constraint" else policy.titles.get(fact.kind, fact.kind)
-        words = f'"{fact.text}"' if fact.quoted else fact.text
-        line = f"- {fact.label}{': ' * bool(fact.label)}{words}{f' ({fact.aside})' if fact.aside else ''}"
+        line = f"- {worded(fact.label, fact.text, fact.aside, fact.quoted)}"
         sections.setdefault(one_line(title), []).append(line)
     return [line for title, found in sections.items() for line in (f"## {title}", *found)]

@@ -3,7 +3,6 @@
 A file's name holds its place in the session, its times and its id, so a search opens only what it returns.
 """
 
-import logging
 import re
 import time
 from collections.abc import Iterable, Iterator
@@ -17,7 +16,7 @@ from compactor.disk import drop_old_drafts, make_private_folder, write_atomicall
 from compactor.errors import CompactorError
 from compactor.model import Snapshot
 from compactor.store.protocol import SessionKey, digest, refuse_if_stale, times_of
-from compactor.store.toml_format import NewerFormatError, is_newer, read_snapshot, to_toml
+from compactor.store.toml_format import is_newer, passing_over_unreadable, read_snapshot, to_toml
 
 _NAME = re.compile(r"(\d+)-(\d+)-(\d+)-(\w+)\.toml")
 _HOUR = 3600
@@ -129,12 +128,8 @@ def _entries(folder: Path, pattern: str) -> list[_Entry]:
 def _opened(entries: Iterable[_Entry], refuse_newer: bool = False) -> Iterator[Snapshot]:
     for entry in entries:
         if entry.expires > time.time():
-            try:
+            with passing_over_unreadable(refuse_newer):
                 yield read_snapshot(entry.path)
-            except CompactorError as error:
-                if refuse_newer and isinstance(error, NewerFormatError):
-                    raise
-                logging.getLogger("compactor").warning("%s", error)
 
 
 def _is_older(path: Path, seconds: int) -> bool:

@@ -1,8 +1,11 @@
 """A snapshot as a versioned TOML file."""
 
 import json
+import logging
 import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +19,17 @@ from compactor.model import FORMAT, Snapshot
 
 class NewerFormatError(CompactorError):
     """A later compactor wrote it, so it is neither read nor deleted."""
+
+
+@contextmanager
+def passing_over_unreadable(refuse_newer: bool) -> Iterator[None]:
+    """Goes around the opening of one stored snapshot, so that it does not hide the others."""
+    try:
+        yield
+    except CompactorError as error:
+        if refuse_newer and isinstance(error, NewerFormatError):
+            raise
+        logging.getLogger("compactor").warning("%s", error)
 
 
 def to_toml(snapshot: Snapshot) -> str:

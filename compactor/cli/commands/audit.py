@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from compactor.cli.inputs import current_project, open_transcript
+from compactor.cli.inputs import current_project, open_transcript, warn
 from compactor.cli.options import Format, FormatOption, PolicyOption, TranscriptArgument
 from compactor.cli.output import emit_coloured, emit_json, tell
 from compactor.cli.progress import showing_progress
@@ -25,8 +25,7 @@ def run(
     source = open_transcript(transcript)
     with showing_progress(source):
         compactions = audit(source, chosen, every_fact)
-    for warning in source.warnings:
-        tell(f"compactor: warning: {warning}")
+    warn(source.warnings)
     if format == "json":
         emit_json({"format": 1, "policy": chosen.name, "compactions": [c.model_dump(mode="json") for c in compactions]})
     elif compactions:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from compactor.cli.inputs import current_project
+from compactor.cli.inputs import current_project, warn
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json, emit_table, tell
 from compactor.errors import CompactorError
@@ -88,8 +88,7 @@ def check(policy: PolicyArgument = None, format: FormatOption = Format.text) -> 
     else:
         counts = f"{counted(checked.invariants, 'invariant')}, {counted(checked.extracts, 'extract')}"
         emit(f"{checked.policy}: checked {counts} and {counted(checked.tests, 'test')}")
-    for warning in checked.warnings:
-        tell(f"compactor: warning: {warning}")
+    warn(checked.warnings)
     if not passed:
         tell(f"compactor: {checked.policy}: nothing was evaluated; add an [[invariant]] or a [[test]]")
         raise typer.Exit(1)

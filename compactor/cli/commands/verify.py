@@ -3,12 +3,12 @@ from pathlib import Path
 
 import typer
 
-from compactor.cli.inputs import current_project, is_snapshot_file, project_redactor, resolve, work_tree
+from compactor.cli.inputs import current_project, is_snapshot_file, project_redactor, resolve
 from compactor.cli.options import Format, FormatOption, RefArgument, RootOption
 from compactor.cli.output import emit, emit_json, tell
 from compactor.errors import CompactorError
 from compactor.model import Snapshot
-from compactor.places import is_project
+from compactor.places import is_project, work_tree
 from compactor.project.drift.compare import find_drift
 from compactor.project.drift.tree import Tree
 from compactor.project.drift.wording import lines

@@ -72,8 +72,7 @@ def _judge_ci(trial: Trial) -> Verdict:
     if reading.failed:
         return Verdict(trial.run, "failed", reading if reading.tests else _inner_failure(output) or reading)
     is_pending = re.search(r"\tpending\t|^\* \S", output.text.rpartition("Refreshing ")[2], re.M)
-    is_whole = not trial.view.searches and not trial.view.is_cut and not trial.view.is_mangled
-    return Verdict(trial.run, "passed" if reading.passed and is_whole and not is_pending else "unknown")
+    return Verdict(trial.run, "passed" if reading.passed and trial.view.is_whole and not is_pending else "unknown")
 
 
 def _inner_failure(output: Output) -> Reading | None:

@@ -1,12 +1,11 @@
 """Whether a call had its effect. Many tools report a failure as an ordinary result."""
 
 import re
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
+from compactor.facts import CallStatus
 from compactor.gather.calls import ToolUse
 from compactor.gather.extracts.data import leaves
-
-Status = Literal["done", "failed", "awaiting approval", "unknown"]
 
 _FAILURE = (
     r"(?i)\W{0,9}(?:(?:[\w.]{1,40} ?){0,2}?(?:error|exception)(?:\W? ?-?\d+)?\s?(?:[:(\]-]|$)"
@@ -33,7 +32,7 @@ _STATUS_KEYS = ("status", "state", "result", "outcome")
 
 
 class Outcome(NamedTuple):
-    status: Status
+    status: CallStatus
     cause: str = ""  # raw text
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Literal
+from typing import ClassVar
 
-from compactor.facts import Evidence, Fact
+from compactor.facts import CallStatus, Evidence, Fact
 from compactor.gather.calls import ToolUse
 from compactor.gather.context import Context, fade, keep_latest
 from compactor.gather.moments import Moment
@@ -17,7 +17,6 @@ from compactor.text import cut
 
 _MOST = 40
 _NEVER_FORGOTTEN = 0.1  # the least worth of a release, a deployment or a pull request, however old
-_Status = Literal["done", "failed", "awaiting approval", "unknown"]
 
 
 @dataclass(slots=True)
@@ -92,7 +91,7 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[a-z]{2,}", text.lower().replace("pull request", "pr"))) - {"git", "gh", "run", "main"}
 
 
-def _status(use: ToolUse, step: Step, effect: Effect, output: str) -> _Status | None:
+def _status(use: ToolUse, step: Step, effect: Effect, output: str) -> CallStatus | None:
     """None if an earlier command failed and nothing shows that this one started."""
     if use.result and use.result.outcome == "awaiting":
         return "awaiting approval"

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from compactor.events import AgentText, Aside, Brief
+from compactor.hosts.gemini_cli.hook import ACKNOWLEDGEMENT
 from compactor.hosts.gemini_cli.tools import ENDINGS, tool_call, tool_result
 from compactor.reading.fields import is_file_name, string, table, tables, text_of, texts_of
 from compactor.reading.memory import Held, Settings, fingerprint, remember
 from compactor.reading.ownership import compaction, user_words
 from compactor.reading.protocol import Include, Record, Rewind, Signal
 
-_ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 _LOOP_WARNING = "System: "
 _HOST_PROMPTS = ("<session_context>", "I ran the following shell command:", _LOOP_WARNING, "This is the Gemini CLI.")
 _NUDGE = "Please continue."
@@ -131,4 +131,4 @@ class Reader:
 
 
 def _acknowledges(message: Record) -> bool:
-    return message.get("type") == "gemini" and text_of(message.get("content")).startswith(_ACKNOWLEDGEMENT)
+    return message.get("type") == "gemini" and text_of(message.get("content")).startswith(ACKNOWLEDGEMENT)

@@ -1,18 +1,16 @@
 """The shared store: a row in PostgreSQL for each snapshot. Long jobs go in batches, each within the time limit."""
 
 import json
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
 from typing import Any, LiteralString
 
-from compactor.errors import CompactorError
 from compactor.model import FORMAT, Snapshot
 from compactor.store.postgres.schema import lock, prepare
 from compactor.store.postgres.server import Connection, Result, Server
 from compactor.store.protocol import SessionKey, digest, refuse_if_stale, times_of
-from compactor.store.toml_format import NewerFormatError, snapshot_from
+from compactor.store.toml_format import passing_over_unreadable, snapshot_from
 
 _BATCH = 200
 _LIVE = "SELECT revision, created_at, snapshot FROM compactor_snapshots WHERE retention_until > now()"
@@ -92,12 +90,8 @@ class PostgresStore:
 
     def _opened(self, rows: Iterable[Row], refuse_newer: bool = False) -> Iterator[Snapshot]:
         for revision, _, data in rows:
-            try:
+            with passing_over_unreadable(refuse_newer):
                 yield snapshot_from(data, f"{self.location}: revision {revision}")
-            except CompactorError as error:
-                if refuse_newer and isinstance(error, NewerFormatError):
-                    raise
-                logging.getLogger("compactor").warning("%s", error)
 
 
 def _session_key(key: SessionKey) -> str:
