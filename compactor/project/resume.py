@@ -43,7 +43,8 @@ def resume_point(root: Path, policy: Policy) -> ResumePoint:
             checked = "It records no file, so none was checked."
         verdict = ["## Changed since the handoff", *lines(drift)] if drift else [checked]
         if handoff.tree.branch:
-            verdict.insert(0, redact.keep(f"Made on branch {handoff.tree.branch} at {handoff.tree.head[:12]}.", 200))
+            commit = f" at {handoff.tree.head[:12]}" if handoff.tree.head else ""
+            verdict.insert(0, redact.keep(f"Made on branch {handoff.tree.branch}{commit}.", 200))
         if replay_id != handoff.content_id:
             warnings.append(f"{root / HANDOFF}: its replay id does not match its content; it has been edited")
     facts = standing_facts(root, redact, warnings) + [_as_fact(fact, source, redact) for fact in handed]

@@ -112,3 +112,12 @@ def test_a_small_handoff_keeps_the_protocols_rules(shop, small):
 @pytest.mark.skipif(not (SHARED / "formats/small").is_dir(), reason="SMALL's schemas are not at hand")
 def test_a_small_handoff_passes_the_schema(small):
     jsonschema.validate(small(), json.loads((SHARED / "formats/small/schemas/handoff.schema.json").read_text()))
+
+
+def test_resume_names_the_commit_only_where_there_is_one(shop, cli):
+    shop.git("init", "-b", "main")
+    cli("handoff", shop.saved())
+    assert "\nMade on branch main.\n" in cli("resume").stdout
+    shop.commit()
+    cli("handoff", shop.saved())
+    assert f"\nMade on branch main at {shop.git('rev-parse', 'HEAD').decode()[:12]}.\n" in cli("resume").stdout
