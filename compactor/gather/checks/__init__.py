@@ -20,7 +20,7 @@ from compactor.gather.files.naming import is_scratch, roots_of
 from compactor.gather.keeping import keep
 from compactor.gather.moments import Moment
 from compactor.gather.paths import base_name, join, relative
-from compactor.gather.shell.script import Command
+from compactor.gather.shell.command import Command
 from compactor.gather.shell.wrappers import operands
 
 _MOST_CHECKS = 8

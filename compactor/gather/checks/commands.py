@@ -8,7 +8,8 @@ from compactor.gather.checks.run import Run
 from compactor.gather.checks.tool import Sort, Tool
 from compactor.gather.checks.tools import TOOLS
 from compactor.gather.paths import join, parent
-from compactor.gather.shell.script import Command, parse
+from compactor.gather.shell.command import Command
+from compactor.gather.shell.script import parse
 from compactor.gather.shell.wrappers import operands, option_values, program_name
 
 _ALIASES = {"mvnw": "mvn", "gradlew": "gradle", "gmake": "make"}

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from compactor.gather.shell.script import Command
+from compactor.gather.shell.command import Command
 from compactor.gather.shell.wrappers import operands, option_values
 
 _SEARCHES = frozenset("grep egrep rg findstr select-string".split())

@@ -8,8 +8,8 @@ from compactor.gather.checks.run import Run
 from compactor.gather.checks.tool import Sort
 from compactor.gather.checks.tools import TOOLS
 from compactor.gather.checks.tools.other import CI, HOOK, MERGE
+from compactor.gather.shell.command import Command
 from compactor.gather.shell.git import git_call
-from compactor.gather.shell.script import Command
 from compactor.gather.shell.wrappers import operands
 
 _MERGING = frozenset("merge rebase cherry-pick pull revert am".split())

@@ -12,8 +12,8 @@ from compactor.gather.checks.output import Output, Reading
 from compactor.gather.checks.pipes import view_through
 from compactor.gather.checks.repository import judge_repository, repository_runs
 from compactor.gather.checks.run import Run
+from compactor.gather.shell.command import Command
 from compactor.gather.shell.git import git_call
-from compactor.gather.shell.script import Command
 from compactor.gather.shell.steps import KILLED, Status, Step
 
 _MOST_RUNS = 20

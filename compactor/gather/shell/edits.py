@@ -6,8 +6,8 @@ from typing import Literal
 
 from compactor.events import FileTouch
 from compactor.gather.paths import base_name, join
+from compactor.gather.shell.command import Command
 from compactor.gather.shell.git import git_call
-from compactor.gather.shell.script import Command
 from compactor.gather.shell.wrappers import operands, option_values
 from compactor.names import defined_names
 

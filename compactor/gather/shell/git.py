@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from compactor.gather.shell.script import Command
+from compactor.gather.shell.command import Command
 
 
 class GitCall(NamedTuple):

@@ -1,10 +1,10 @@
 """A script as a flat list of pipelines, each with the folder that it runs in."""
 
 import re
-from dataclasses import dataclass, field
 
 from compactor.gather.paths import UNKNOWN, join
-from compactor.gather.shell.tokens import Token, tokenize
+from compactor.gather.shell.command import Command
+from compactor.gather.shell.phrases import Phrase, Redirect, phrases_of
 from compactor.gather.shell.wrappers import is_assignment, unwrap
 
 _MOST_COMMANDS = 500
@@ -12,35 +12,14 @@ _MOST_WORDS = 2000
 _LONGEST_VALUE = 300
 _DEEPEST = 3
 _KEYWORDS = frozenset("if then elif else fi while until do done ! esac".split())
+_SYNTAX = _KEYWORDS | {"for", "case", "export"}
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _STDOUT = frozenset((">", ">>", ">|", "1>", "1>>", "&>", "&>>", "*>"))
 
 
-@dataclass(slots=True)
-class Command:
-    words: list[str]  # without wrappers; the first is the program's bare name
-    typed: list[str]  # with them
-    folder: str  # where it runs
-    elsewhere: bool = False  # in a container or on another machine
-    outputs: list[str] = field(default_factory=list)  # where its standard output is redirected
-    stdin: str = ""  # its here-document
-    hides_errors: bool = False  # its standard error is redirected to a file
-    piped: bool = False  # it reads the output of the command before it
-    filters: list["Command"] = field(default_factory=list)  # the commands that its output goes through
-    then: str = ";"  # what follows its pipeline: `;`, `&&`, `||` or `&`
-    conditional: bool = False  # it is part of an `if`, a loop or a substitution, so the script's status is not its own
-    stops_script: bool = False  # `set -e` holds
-    pipefail: bool = False
-    program: str = ""  # the first of its words
-
-    @property
-    def arguments(self) -> list[str]:
-        return self.words[1:]
-
-
 def parse(script: str, folder: str = "") -> list[Command]:
     parser = _Parser(folder)
-    parser.read(tokenize(script), 0)
+    parser.read(phrases_of(script), 0)
     return parser.commands
 
 
@@ -53,30 +32,25 @@ class _Parser:
         self.blocks = 0
         self.elsewhere = False
 
-    def read(self, tokens: list[Token], depth: int) -> None:
+    def read(self, phrases: list[Phrase], depth: int) -> None:
         groups: list[tuple[int, str]] = []  # where each open bracket began, and in which folder
-        pending: list[Token] = []
         start, piped = len(self.commands), False  # where the present pipeline began
-        for token in [*tokens, Token("operator", "\n")]:
-            if token.kind != "operator" and (pending or token.text not in ("{", "}")):
-                pending.append(token)
-                continue
+        for phrase in phrases:
             if len(self.commands) >= _MOST_COMMANDS:
                 return
-            is_empty = not pending
-            if pending:
-                self._add(pending, start if piped else None, depth)
-                pending = []
-            if token.text in ("(", "{"):
+            end, is_empty = phrase.end, not (phrase.words or phrase.redirects)
+            if not is_empty:
+                self._add(phrase, start if piped else None, depth)
+            if end in ("(", "{"):
                 groups.append((len(self.commands), self.folder))
-            elif token.text in (")", "}"):
+            elif end in (")", "}"):
                 if groups:
                     start, folder = groups.pop()
-                    self.folder = folder if token.text == ")" else self.folder
-            elif token.text in ("|", "|&"):
+                    self.folder = folder if end == ")" else self.folder
+            elif end in ("|", "|&"):
                 piped = True
-            elif not (is_empty and token.text == "\n" and (piped or start == len(self.commands))):
-                self._end_pipeline(start, token.text if token.text in ("&&", "||", "&") else ";")
+            elif not (is_empty and end == "\n" and (piped or start == len(self.commands))):
+                self._end_pipeline(start, end if end in ("&&", "||", "&") else ";")
                 start, piped = len(self.commands), False
 
     def _end_pipeline(self, start: int, operator: str) -> None:
@@ -85,22 +59,25 @@ class _Parser:
             if not command.piped:
                 break
 
-    def _add(self, tokens: list[Token], pipeline: int | None, depth: int) -> None:
-        for token in tokens:
-            for inner in token.inner:
-                self._substitute(inner, depth)
-        command = Command([], [], self.folder, piped=pipeline is not None)
-        words = self._without_syntax(self._take_redirects(tokens[:_MOST_WORDS], command))
+    def _add(self, phrase: Phrase, pipeline: int | None, depth: int) -> None:
+        for inner in phrase.inner:
+            self._substitute(inner, depth)
+        words = phrase.words[:_MOST_WORDS]
+        words = self._expand(words) if self.variables else words
+        command = Command([], words, self.folder, self.elsewhere, [], [], pipeline is not None)
+        if phrase.redirects:
+            self._redirect(command, phrase.redirects[:_MOST_WORDS])
+        if words and (words[0] in _SYNTAX or "=" in words[0]):
+            words = command.typed = self._without_syntax(words)
         if not words and not command.outputs:
             return
-        inner_command = unwrap(words or [":"])
-        command.program, command.words, command.typed = inner_command.words[0], inner_command.words, words
-        command.folder = join(self.folder, inner_command.folder) if inner_command.folder else self.folder
-        command.elsewhere = self.elsewhere or inner_command.elsewhere
+        command.words = words[:] or [":"]
+        script = unwrap(command)
         command.conditional = self.blocks > 0
-        command.stops_script, command.pipefail = "errexit" in self.options, "pipefail" in self.options
-        if inner_command.script and depth < _DEEPEST:
-            self._nest(tokenize(inner_command.script), command, depth)
+        if self.options:
+            command.stops_script, command.pipefail = "errexit" in self.options, "pipefail" in self.options
+        if script and depth < _DEEPEST:
+            self._nest(phrases_of(script), command, depth)
             return
         if pipeline is not None:
             for earlier in self.commands[pipeline:]:
@@ -111,39 +88,31 @@ class _Parser:
         elif command.program == "set":
             self._set_options(command.arguments)
 
-    def _substitute(self, tokens: list[Token], depth: int) -> None:
+    def _substitute(self, phrases: list[Phrase], depth: int) -> None:
         self.blocks += 1
-        self._nest(tokens, Command([], [], self.folder, self.elsewhere, outputs=["$(…)"]), depth)
+        self._nest(phrases, Command([], [], self.folder, self.elsewhere, ["$(…)"], []), depth)
         self.blocks -= 1
 
-    def _nest(self, tokens: list[Token], outer: Command, depth: int) -> None:
+    def _nest(self, phrases: list[Phrase], outer: Command, depth: int) -> None:
         start, saved = len(self.commands), (self.folder, self.elsewhere, self.blocks, set(self.options))
         self.folder, self.elsewhere = outer.folder, outer.elsewhere
-        self.read(tokens, depth + 1)
+        self.read(phrases, depth + 1)
         self.folder, self.elsewhere, self.blocks, self.options = saved
         for command in self.commands[start:]:
             command.outputs = command.outputs or outer.outputs
 
-    def _take_redirects(self, tokens: list[Token], command: Command) -> list[str]:
-        words, redirect = [], ""
-        for token in tokens:
-            if token.kind == "redirect":
-                redirect = token.text
-                continue
-            if not redirect:
-                words.append(token.text)
-            elif redirect in _STDOUT:
-                command.outputs += self._expand([token.text])
-            elif redirect.startswith("<<"):
-                command.stdin = token.body
-            elif redirect in ("2>", "2>>"):
+    def _redirect(self, command: Command, redirects: list[Redirect]) -> None:
+        for redirect in redirects:
+            if redirect.operator in _STDOUT:
+                command.outputs += self._expand([redirect.target])
+            elif redirect.operator.startswith("<<"):
+                command.stdin = redirect.body
+            elif redirect.operator in ("2>", "2>>"):
                 command.hides_errors = True
-            redirect = ""
-        return self._expand(words) if self.variables else words
 
     def _expand(self, words: list[str]) -> list[str]:
         """Variables that the script sets. A loop's variable stands for all its values, if it is used just once."""
-        if not self.variables or not (uses := sum(word.count("$") for word in words)):
+        if not self.variables or not (uses := "".join(words).count("$")):
             return words
         expanded = []
         for word in words:

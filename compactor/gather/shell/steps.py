@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Literal
 
 from compactor.events import ToolResult
-from compactor.gather.shell.script import Command
+from compactor.gather.shell.command import Command
 
 # ok, failed: its own status is known. ran: it ran, and its status is lost. doubtful: it may never have started.
 Status = Literal["ok", "failed", "ran", "doubtful"]
@@ -33,22 +33,23 @@ def steps_of(commands: list[Command], result: ToolResult) -> list[Step]:
         for step in steps[1:]:
             step.status = "doubtful"
         return steps
-    chains = _chains(steps)
     output = f"\n{result.text[:4000]}\n{result.text[-4000:]}\n"
-    for chain, following in zip(chains, [*chains[1:], None], strict=False):
-        if following is None:
-            _settle(chain, result.outcome == "ok" and not result.exit_code, output)
-        else:
-            ends_well = result.outcome == "ok" and chain[-1].command.stops_script
-            _settle(chain, True if ends_well else _echoed_status(chain, following[0].command, output), output)
-        if chain[-1].command.then == "||" and following:
+    chains = _chains(steps)
+    for chain, following in pairwise(chains):
+        last = chain[-1].command
+        ends_well = last.stops_script and result.outcome == "ok"
+        _settle(chain, ends_well or _echoed_status(last, following[0].command, output), output)
+        if last.then == "||":
             following[0].status = "doubtful"
-    for step in steps if result.exit_code in KILLED else ():
-        if step.status == "failed":
-            step.status = "ran"
-    for before, step in pairwise(steps):
-        if step.command.piped and before.status == "doubtful":
+    if chains:
+        _settle(chains[-1], result.outcome == "ok" and not result.exit_code, output)
+    was_killed, before = result.exit_code in KILLED, "ran"
+    for step in steps:
+        if step.command.piped and before == "doubtful":
             step.status = "doubtful"
+        elif was_killed and step.status == "failed":
+            step.status = "ran"
+        before = step.status
     return steps
 
 
@@ -70,13 +71,12 @@ def _settle(chain: list[Step], succeeded: bool | None, output: str) -> None:
         for step in chain:
             step.status = chain[0].status
         return
-    # An `echo` that shows in the output proves everything before it.
-    proven = len(chain) if succeeded else max((at for at, s in enumerate(chain) if _was_echoed(s, output)), default=0)
+    proven = len(chain) if succeeded else _last_echoed(chain, output)
     for step in chain[:proven]:
         step.status = "ok" if _owns_status(step.command) else "ran"
     if not (rest := chain[proven:]):
         return
-    complainer = next((step for step in rest if _complains(step.command, output)), None)
+    complainer = _complainer(rest, output)
     if succeeded is None and not complainer:
         return
     suspects = [complainer] if complainer else [step for step in rest if _may_fail_quietly(step.command)] or rest[-1:]
@@ -105,9 +105,14 @@ def _may_fail_quietly(command: Command) -> bool:
     return not _is_plain(command.filters[-1] if command.filters and not command.pipefail else command)
 
 
+def _complainer(steps: list[Step], output: str) -> Step | None:
+    for step in steps:
+        if not step.command.filters and _is_plain(step.command) and _complains(step.command, output):
+            return step
+    return None
+
+
 def _complains(command: Command, output: str) -> bool:
-    if not _is_plain(command) or command.filters:
-        return False
     if command.program == "git":
         lines = re.findall(r"\n(?:fatal|error): [^\n]*", output)
         named = [word for word in command.words[2:6] if len(word) > 2 and not word.startswith("-")]
@@ -118,12 +123,16 @@ def _complains(command: Command, output: str) -> bool:
     return command.program.isalpha() and f"\n{command.program}: " in output
 
 
-def _was_echoed(step: Step, output: str) -> bool:
-    text = " ".join(step.command.arguments).strip() if step.command.program == "echo" else ""
-    return bool(text) and f"\n{text}\n" in output
+def _last_echoed(chain: list[Step], output: str) -> int:
+    """An `echo` that shows in the output proves everything before it."""
+    for at in range(len(chain) - 1, 0, -1):
+        command = chain[at].command
+        if command.program == "echo" and (text := " ".join(command.arguments).strip()) and f"\n{text}\n" in output:
+            return at
+    return 0
 
 
-def _echoed_status(chain: list[Step], following: Command, output: str) -> bool | None:
+def _echoed_status(last: Command, following: Command, output: str) -> bool | None:
     """What `; echo "exit $?"` or `|| echo failed` shows."""
     if following.program != "echo" or following.outputs:
         return None
@@ -136,6 +145,6 @@ def _echoed_status(chain: list[Step], following: Command, output: str) -> bool |
     ):
         verdicts = {code == "0" for code in codes}
         return verdicts.pop() if len(verdicts) == 1 else None
-    if chain[-1].command.then == "||" and text and "$" not in text:
+    if last.then == "||" and text and "$" not in text:
         return f"\n{text}\n" not in output
     return None

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from compactor.gather.paths import join
+from compactor.gather.shell.command import Command
 
 _MOST_LAYERS = 8
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
@@ -48,14 +50,8 @@ _WRAPPERS = {
 }
 _FIRST_WORDS = frozenset(name.split()[0] for name in _WRAPPERS)
 _SHELLS = frozenset("sh bash zsh dash ksh fish pwsh powershell cmd".split())
-
-
-@dataclass(slots=True)
-class Unwrapped:
-    words: list[str]  # the first is the program's bare name
-    folder: str = ""
-    elsewhere: bool = False
-    script: str = ""  # if the program is a shell that was handed one
+_PYTHONS = ("python", "py", "pypy")
+_MAY_WRAP = _FIRST_WORDS.union(_SHELLS, _PYTHONS)
 
 
 def is_assignment(word: str) -> bool:
@@ -71,31 +67,36 @@ def program_name(word: str) -> str:
     return versioned[1] if (versioned := _VERSIONED.fullmatch(name)) else name
 
 
-def unwrap(words: Sequence[str]) -> Unwrapped:
-    found = Unwrapped(list(words))
-    for _ in range(_MOST_LAYERS):
-        found.words[0] = program_name(found.words[0])
-        inner = _inside(found)
-        if not inner:
+def unwrap(command: Command) -> str:
+    """Make it the innermost command. If that is a shell that was handed a script, return the script."""
+    for layer in range(_MOST_LAYERS + 1):
+        words = command.words
+        program = command.program = words[0] = program_name(words[0])
+        if program not in _MAY_WRAP or layer == _MOST_LAYERS:
             break
-        found.words = inner
-    return found
+        if program in _SHELLS:
+            return _script_in(words)
+        inner = _inside(command)
+        if program == "ssh" or not inner:
+            return " ".join(inner)
+        command.words = inner
+    return ""
 
 
-def _inside(found: Unwrapped) -> list[str]:
-    words = found.words
-    if words[0] in ("python", "py", "pypy"):
+def _script_in(words: list[str]) -> str:
+    for at, word in enumerate(words[:-1]):
+        if re.fullmatch(r"-[a-z]{0,3}c|-Command|/[cC]", word):
+            return words[at + 1] if words[0].endswith("sh") else " ".join(words[at + 1 :])
+    return ""
+
+
+def _inside(command: Command) -> list[str]:
+    words = _without_compose_options(command.words)
+    if words[0] in _PYTHONS:
         return words[words.index("-m") + 1 :] if "-m" in words[1:4] else []
-    if words[0] in _SHELLS:
-        flags = (at for at, word in enumerate(words[:-1]) if re.fullmatch(r"-[a-z]{0,3}c|-Command|/[cC]", word))
-        if (at := next(flags, None)) is not None:
-            found.script = words[at + 1] if words[0].endswith("sh") else " ".join(words[at + 1 :])
-        return []
-    if words[0] in _FIRST_WORDS:
-        words = _without_compose_options(words)
-        for length in (3, 2, 1):
-            if wrapper := _WRAPPERS.get(" ".join(words[:length])):
-                return _past(wrapper, words[length:], found)
+    for length in (3, 2, 1):
+        if wrapper := _WRAPPERS.get(" ".join(words[:length])):
+            return _past(wrapper, words[length:], command)
     return []
 
 
@@ -107,12 +108,12 @@ def _without_compose_options(words: list[str]) -> list[str]:
     return words[:start] + words[end:]
 
 
-def _past(wrapper: _Wrapper, words: list[str], found: Unwrapped) -> list[str]:
+def _past(wrapper: _Wrapper, words: list[str], command: Command) -> list[str]:
     at, own, folders = 0, wrapper.operands, wrapper.folder.split()
     while at < len(words):
         word = words[at]
         if word in folders:
-            found.folder = "".join(words[at + 1 : at + 2])
+            command.folder = join(command.folder, "".join(words[at + 1 : at + 2]))
             at += 1
         elif word in wrapper.valued.split():
             at += 1
@@ -121,10 +122,7 @@ def _past(wrapper: _Wrapper, words: list[str], found: Unwrapped) -> list[str]:
                 break
             own -= 1
         at += 1
-    found.elsewhere |= wrapper.elsewhere
-    if found.words[0] == "ssh" and words[at:]:
-        found.script = " ".join(words[at:])
-        return []
+    command.elsewhere |= wrapper.elsewhere
     return words[at:]
 
 

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compactor.events import ToolResult
+from compactor.gather.shell.phrases import phrases_of
 from compactor.gather.shell.script import parse
 from compactor.gather.shell.steps import steps_of
-from compactor.gather.shell.tokens import tokenize
 from tests.gather.work.session import Session
 
 
@@ -32,7 +32,7 @@ def test_folders_are_followed():
 
 @given(st.lists(st.text(st.characters(codec="utf-8"), max_size=8), max_size=5))
 def test_quoted_words_come_back(words):
-    assert [token.text for token in tokenize(shlex.join(words))] == words
+    assert [phrase.words for phrase in phrases_of(shlex.join(["x", *words]))] == [["x", *words]]
 
 
 @settings(max_examples=100)

@@ -1,0 +1,141 @@
+"""Splitting a script at its operators, and each part into words, in one pass. Any text is accepted."""
+
+import re
+from dataclasses import dataclass
+
+_DEEPEST = 8
+_NEXT = re.compile(
+    r"[ \t\r]*+(?:"
+    # Most of a script is words that need no decoding.
+    r"(?P<plain>[A-Za-z0-9 !%*+,./:=?@^_~-]+)(?:(?<=[ ])|(?=[\n;|&]|\Z))"
+    r"""|(?P<quoted>'[^']*+'|"(?:[^"\\$]++|\\[^$`"\\\n])*+")(?=[ \n;|&]|\Z)"""
+    r"|(?P<condition>\[\[ [^\n\[]{0,200}? \]\]|\(\([^\n()]{0,200}\)\))"  # where `>` compares
+    r"|(?P<redirect>&>>?|[\d*]?(?:<<<|<<-?|>>|>\||>&|<&|[<>](?!\()))"
+    r"|(?P<operator>&&|\|\||\|&|;;|[;&|()\n]|\Z)"
+    r"|\\\r?\n|#[^\n]*"
+    r"|(?P<word>))"
+)
+# A backslash before a letter is kept: it is far more often a Windows path than an escape.
+_BARE = re.compile(r"""(?:[^ \t\r\n'"\\$`;&|()<>]+|\\(?=[\w.])|\$(?![('])|\\\Z)++""")
+_QUOTED = re.compile(r"""(?:[^"\\$]+|\\(?![$`"\\\n])|\$(?!\())++""")
+
+
+@dataclass(slots=True)
+class Redirect:
+    operator: str
+    target: str
+    body: str = ""  # of a here-document
+
+
+@dataclass(slots=True)
+class Phrase:
+    """What stands between two operators, which may be nothing."""
+
+    words: list[str]
+    redirects: list[Redirect]
+    inner: list[list["Phrase"]]  # what each `$(…)` in it holds
+    end: str = "\n"  # the operator or bracket after it
+
+
+def phrases_of(script: str) -> list[Phrase]:
+    return _Scanner(script).phrases(0)
+
+
+class _Scanner:
+    def __init__(self, script: str) -> None:
+        self.script = script
+        self.at = 0
+
+    def phrases(self, depth: int) -> list[Phrase]:
+        """Up to the end, or to the bracket that closes a substitution."""
+        found: list[Phrase] = []
+        documents: list[Redirect] = []  # those whose bodies follow the present line
+        brackets = 0
+        while self.at < len(self.script):
+            found.append(phrase := self._phrase(documents, depth))
+            if phrase.end in ("(", ")"):
+                brackets += 1 if phrase.end == "(" else -1
+                if depth and brackets < 0:
+                    phrase.end = "\n"
+                    return found
+            elif documents and phrase.end == "\n":
+                for document in documents:
+                    document.body = self._body(document.target)
+                documents.clear()
+        if found and found[-1].end != "\n":
+            found.append(Phrase([], [], []))
+        return found
+
+    def _phrase(self, documents: list[Redirect], depth: int) -> Phrase:
+        phrase, redirect = Phrase([], [], []), ""
+        while piece := _NEXT.match(self.script, self.at):
+            self.at = piece.end()
+            match piece.lastgroup:
+                case "plain":
+                    words = piece[0].split()
+                case "operator":
+                    phrase.end = piece["operator"] or "\n"
+                    break
+                case "quoted":
+                    words = [piece["quoted"][1:-1]]
+                case "redirect":
+                    redirect = piece["redirect"]
+                    continue
+                case "word":
+                    words = [self._word(phrase, depth)]
+                    if words[0] in ("{", "}") and not (phrase.words or phrase.redirects or redirect):
+                        phrase.end = words[0]
+                        break
+                case "condition":
+                    words = ["test"]
+                case _:
+                    continue
+            if redirect:
+                phrase.redirects.append(Redirect(redirect, words.pop(0)))
+                if redirect in ("<<", "<<-"):
+                    documents.append(phrase.redirects[-1])
+                redirect = ""
+            phrase.words += words
+        return phrase
+
+    def _word(self, phrase: Phrase, depth: int) -> str:
+        parts, in_quotes = [], False
+        while self.at < len(self.script):
+            pair = self.script[self.at : self.at + 2]
+            if plain := (_QUOTED if in_quotes else _BARE).match(self.script, self.at):
+                parts.append(plain[0])
+                self.at = plain.end()
+            elif pair[0] == '"':
+                in_quotes = not in_quotes
+                self.at += 1
+            elif pair[0] == "\\":
+                parts.append(pair[1:].strip("\n"))
+                self.at += 2
+            elif pair in ("$(", "<(", ">("):
+                self.at += 2
+                parts.append("$(…)")
+                if depth < _DEEPEST:
+                    phrase.inner.append(self.phrases(depth + 1))
+            elif pair[0] == "'" or pair == "$'":
+                self.at += 1 + (pair[0] == "$")
+                parts.append(self._until("'"))
+            elif pair[0] == "`":
+                self.at += 1
+                self._until("`")
+                parts.append("$(…)")
+            else:
+                break
+        return "".join(parts)
+
+    def _until(self, mark: str) -> str:
+        start, end = self.at, self.script.find(mark, self.at)
+        self.at = len(self.script) if end < 0 else end + 1
+        return self.script[start : self.at if end < 0 else end]
+
+    def _body(self, delimiter: str) -> str:
+        start = self.at
+        while self.at < len(self.script):
+            end = self.at
+            if self._until("\n").strip() == delimiter:
+                return self.script[start:end]
+        return self.script[start:]
