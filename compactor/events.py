@@ -4,16 +4,16 @@
 Text is raw here. Whoever retains it redacts it.
 """
 
-from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from msgspec import Struct
 
 Channel = Literal["prompt", "queued", "feedback", "answer", "command", "goal"]
 Outcome = Literal["ok", "error", "rejected", "interrupted", "running", "awaiting"]
 TodoStatus = Literal["pending", "in_progress", "blocked", "done", "cancelled"]
 
 
-@dataclass(slots=True)
-class UserText:
+class UserText(Struct):
     """A human's own words, and the only event that can yield a user-owned fact.
 
     prompt    starts a turn
@@ -31,41 +31,36 @@ class UserText:
     id: str = ""
 
 
-@dataclass(slots=True)
-class AgentText:
+class AgentText(Struct):
     line: int
     text: str
 
 
-@dataclass(slots=True)
-class Brief:
+class Brief(Struct):
     """The task that a parent agent gave this subagent."""
 
     line: int
     text: str
 
 
-@dataclass(slots=True)
-class Aside:
+class Aside(Struct):
     """Text that binds nobody: a paste, a notification, a skill's body. It can only be searched."""
 
     line: int
     text: str
 
 
-@dataclass(slots=True)
-class FileTouch:
+class FileTouch(Struct, tag=True):
     """`names` are those that the edit defines, for drift checks."""
 
     line: int
     path: str
     how: Literal["read", "created", "modified", "deleted", "renamed"]
     renamed_from: str = ""
-    names: list[str] = field(default_factory=list)
+    names: list[str] = []
 
 
-@dataclass(slots=True)
-class Todo:
+class Todo(Struct):
     """An empty `text` leaves a known item's text as it is."""
 
     id: str
@@ -73,23 +68,20 @@ class Todo:
     status: TodoStatus
 
 
-@dataclass(slots=True)
-class Todos:
+class Todos(Struct, tag=True):
     line: int
     items: list[Todo]
     whole_list: bool
 
 
-@dataclass(slots=True)
-class Plan:
+class Plan(Struct, tag=True):
     """A plan in Markdown that the user approved."""
 
     line: int
     markdown: str
 
 
-@dataclass(slots=True)
-class Setting:
+class Setting(Struct, tag=True):
     """Where and how the agent works. An empty value ends a mode or a worktree."""
 
     line: int
@@ -100,8 +92,7 @@ class Setting:
 Effect = FileTouch | Todos | Plan | Setting
 
 
-@dataclass(slots=True)
-class ToolCall:
+class ToolCall(Struct):
     line: int
     id: str
     name: str
@@ -111,12 +102,11 @@ class ToolCall:
     polls: str = ""  # the job whose output this call asks for
     stops: str = ""  # the job that this call ends
     delegates: str = ""  # what it asks of a subagent, in a few words
-    effects: list[Effect] = field(default_factory=list)  # these happen only if the call succeeds
+    effects: list[Effect] = []  # these happen only if the call succeeds
     time: str = ""
 
 
-@dataclass(slots=True)
-class ToolResult:
+class ToolResult(Struct):
     """Belongs to the nearest earlier call with `call_id`, or to the call that started `job`.
 
     `running` says that the work goes on as `job`; `awaiting`, that it waits for a person's approval.
@@ -131,23 +121,20 @@ class ToolResult:
     time: str = ""
 
 
-@dataclass(slots=True)
-class Compaction:
+class Compaction(Struct):
     """The host replaced the history. `summary` is None where it is encrypted or missing."""
 
     line: int
     summary: str | None
 
 
-@dataclass(slots=True)
-class Injected:
+class Injected(Struct):
     """A snapshot of ours reached the model."""
 
     line: int
 
 
-@dataclass(slots=True)
-class Restart:
+class Restart(Struct):
     """Forget every earlier event: turns were undone, and the live ones follow from the start."""
 
     line: int

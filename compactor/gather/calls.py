@@ -1,10 +1,13 @@
 """Joining tool calls to their results, which can come much later, through a poll or a notification."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from compactor.events import Effect, FileTouch, ToolCall, ToolResult, UserText
 from compactor.gather.context import Context
@@ -20,8 +23,7 @@ _LONGEST_COMMAND = 100_000
 _LONGEST_OUTPUT_SO_FAR = 16_000
 
 
-@dataclass(slots=True)
-class Said:
+class Said(Struct):
     """The user's last message before a call, which may have allowed it."""
 
     id: str
@@ -29,8 +31,7 @@ class Said:
     text: str
 
 
-@dataclass
-class ToolUse:
+class ToolUse(Struct, dict=True):
     """A call and what is known of its outcome. One call can be seen `running` before it is seen ended."""
 
     call: ToolCall
@@ -79,7 +80,7 @@ class Calls:
     def hear(self, event: UserText, context: Context) -> None:
         self.said = Said(event.id or f"line-{event.line}", event.line, context.redact.keep(event.text, 200))
 
-    def start(self, call: ToolCall, context: Context) -> None:
+    def start(self, call: ToolCall, context: Context) -> ToolCall:
         command, cwd = head(call.command, _LONGEST_COMMAND), join(context.session.cwd, call.cwd)
         kept = ToolCall(
             call.line, call.id, call.name, _bounded(call.arguments), command, cwd,
@@ -87,6 +88,7 @@ class Calls:
         )  # fmt: skip
         self.waiting.append(ToolUse(kept, None, self.said, context.session.step))
         del self.waiting[:-_MOST_WAITING]
+        return kept
 
     def finish(self, result: ToolResult) -> Iterator[ToolUse | Effect]:
         use = self._take_call(result.call_id) if result.call_id else self._take_job(result.job)

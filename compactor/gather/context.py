@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 
+from msgspec import Struct
+
 from compactor.facts import Fact
 from compactor.policy.models import Policy
 from compactor.redact import Redactor
@@ -14,8 +16,7 @@ if TYPE_CHECKING:
 Key = TypeVar("Key")
 
 
-@dataclass
-class Session:
+class Session(Struct):
     """The conversation's own clock and place. Gatherers age facts by it, never by the time of day."""
 
     turn: int = 0  # how often the user has spoken

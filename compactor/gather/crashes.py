@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
+from msgspec import Struct
+
 from compactor.facts import Fact
 from compactor.gather.calls import ToolUse
 from compactor.gather.checks.commands import run_of
@@ -16,8 +18,7 @@ _UNCAUGHT = r"(?m)^(?:Uncaught |Exception in thread \S+ )?((?:\w+\.)*\w*(?:Error
 _LASTS = 1.0  # turns; one-off scripts are abandoned without a word
 
 
-@dataclass(slots=True)
-class Crash:
+class Crash(Struct):
     program: str
     text: str
     at: Moment

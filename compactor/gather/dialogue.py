@@ -1,16 +1,17 @@
 """What is remembered of the conversation: the user's sentences and turns, and the agent's latest messages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Protocol
+
+from msgspec import Struct
 
 from compactor.gather.prose.sentences import SKIP
 from compactor.gather.prose.speech import Role
 
 
-@dataclass(slots=True)
-class Sentence:
+class Sentence(Struct):
     """One of the user's, as typed."""
 
     text: str
@@ -28,8 +29,7 @@ class Sentence:
     retired: str = ""
 
 
-@dataclass(slots=True)
-class Turn:
+class Turn(Struct):
     """The user spoke, and the agent then did this much."""
 
     number: int
@@ -44,11 +44,10 @@ class Turn:
     edits: int = 0
     is_answered: bool = False  # the agent's last act was to speak
     compactions: int = 0  # how many came before it
-    files: list[str] = field(default_factory=list)  # the names of a few that were edited
+    files: list[str] = []  # the names of a few that were edited
 
 
-@dataclass(slots=True)
-class Reply:
+class Reply(Struct):
     """A message of the agent's."""
 
     text: str

@@ -1,6 +1,6 @@
 """When something happened, by the conversation's own clock."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from compactor.gather.context import Session
 
@@ -8,8 +8,7 @@ _STEPS_A_TURN = 30  # an agent that works alone moves on too
 TURNS_A_COMPACTION = 8
 
 
-@dataclass(slots=True)
-class Moment:
+class Moment(Struct):
     line: int
     step: int
     clock: float

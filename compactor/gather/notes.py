@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import log, log1p
+
+from msgspec import Struct
 
 from compactor.facts import Fact
 from compactor.gather.context import fade
@@ -20,8 +21,7 @@ _FULL, _BRIEF = 320, 180
 _STATEMENTS_OF_AN_OLD_REPLY = 20
 
 
-@dataclass(slots=True)
-class Statement:
+class Statement(Struct):
     text: str
     place: int  # within its message
     gap: str  # what stands between it and the one before

@@ -1,11 +1,9 @@
 """The fold's state as text, to be carried to a later read or another process."""
 
 import json
-from dataclasses import asdict, fields, is_dataclass
-from functools import cache
 from typing import Any
 
-from pydantic import TypeAdapter
+from msgspec import convert, to_builtins
 
 from compactor.errors import CompactorError
 from compactor.gather.state import State
@@ -14,15 +12,16 @@ from compactor.policy.patterns import redactor_for
 
 STATE_FORMAT = 1
 
+# An effect is stored without its type, and known by a field that only that type has.
+_EFFECT_TYPES = {"path": "FileTouch", "items": "Todos", "markdown": "Plan", "name": "Setting"}
+
 
 def dump_state(state: State, policy: Policy) -> str:
-    data = _plain(state) | {"calls": redactor_for(policy).values(asdict(state.calls))}
-    return json.dumps({"format": STATE_FORMAT, "state": data}, separators=(",", ":"), default=_plain)
-
-
-def _plain(value: Any) -> Any:
-    """One level only, which is several times faster than `asdict`."""
-    return {part.name: getattr(value, part.name) for part in fields(value)} if is_dataclass(value) else str(value)
+    data = to_builtins(state, enc_hook=str)
+    for effect in _effects(data):
+        del effect["type"]
+    data["calls"] = redactor_for(policy).values(data["calls"])
+    return json.dumps({"format": STATE_FORMAT, "state": data}, separators=(",", ":"))
 
 
 def load_state(saved: str) -> State:
@@ -30,11 +29,12 @@ def load_state(saved: str) -> State:
         data: dict[str, Any] = json.loads(saved)
         if data["format"] > STATE_FORMAT:
             raise CompactorError(f"carried state has format {data['format']}; upgrade compactor to read it")
-        return _adapter().validate_python(data["state"])
+        for effect in _effects(data["state"]):
+            effect["type"] = next((name for key, name in _EFFECT_TYPES.items() if key in effect), "")
+        return convert(data["state"], State, strict=False)
     except (ValueError, KeyError, TypeError) as error:
         raise CompactorError("carried state is damaged") from error
 
 
-@cache
-def _adapter() -> TypeAdapter[State]:
-    return TypeAdapter(State)
+def _effects(state: dict[str, Any]) -> list[dict[str, Any]]:
+    return [effect for use in state["calls"]["waiting"] for effect in use["call"]["effects"]]

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 
+from msgspec.structs import replace
+
 from compactor.events import (
     AgentText,
     Brief,
     Compaction,
     Event,
-    FileTouch,
     Injected,
     Plan,
     Restart,
@@ -32,6 +33,9 @@ from compactor.gather.workspace import Workspace
 from compactor.gather.writes import Writes
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
+
+Inbox = list[tuple[Event | ToolUse, Session]]
+_EVENT_SIZE, _MOST_HELD = 1000, 8_000_000
 
 
 @dataclass
@@ -63,10 +67,7 @@ def gather(events: Iterable[Event], policy: Policy, state: State | None = None) 
             fold = _Fold(State(), policy)
         else:
             fold.add(event)
-    for gatherer in fold.state.gatherers(policy):
-        if hasattr(gatherer, "catch_up"):
-            gatherer.catch_up(fold.context)
-    return fold.state
+    return fold.finish()
 
 
 def facts_of(state: State, policy: Policy, root: str = "") -> list[Fact]:
@@ -83,27 +84,56 @@ def _without_echoes(facts: list[Fact]) -> list[Fact]:
 
 
 class _Fold:
+    """Each gatherer takes many events in a row, since its code and data then stay in the processor's caches."""
+
     def __init__(self, state: State, policy: Policy) -> None:
         self.state = state
-        self.context = Context(state.session, policy, redactor_for(policy))
-        self.watchers: dict[type, list[Gatherer]] = defaultdict(list)
-        for gatherer in state.gatherers(policy):
+        self._context = Context(state.session, policy, redactor_for(policy))
+        self._inboxes: list[tuple[Gatherer, Inbox]] = [(gatherer, []) for gatherer in state.gatherers(policy)]
+        self._routes: dict[type, list[Inbox]] = defaultdict(list)
+        for gatherer, inbox in self._inboxes:
             for event_type in gatherer.SEES:
-                self.watchers[event_type].append(gatherer)
+                self._routes[event_type].append(inbox)
+        self._held = 0  # roughly, the characters in the inboxes
 
     def add(self, event: Event) -> None:
-        for seen in self.state.calls.finish(event) if isinstance(event, ToolResult) else [event]:
-            if type(seen) not in (ToolUse, FileTouch):  # the commonest, which move nothing on
-                self._advance(seen)
-            for gatherer in self.watchers[type(seen)]:
-                gatherer.see(seen, self.context)
+        if isinstance(event, ToolResult):
+            self._held += len(event.text)
+            for outcome in self.state.calls.finish(event):
+                self._post(outcome)
+        else:
+            self._post(self._advance(event))
+        self._held += _EVENT_SIZE
+        if self._held > _MOST_HELD:
+            self._deliver()
 
-    def _advance(self, event: Event | ToolUse) -> None:
-        session = self.state.session
+    def finish(self) -> State:
+        self._deliver()
+        for gatherer, _ in self._inboxes:
+            if hasattr(gatherer, "catch_up"):
+                gatherer.catch_up(self._context)
+        return self.state
+
+    def _post(self, event: Event | ToolUse) -> None:
+        letter = event, self.state.session
+        for inbox in self._routes[type(event)]:
+            inbox.append(letter)
+
+    def _deliver(self) -> None:
+        context = self._context
+        for gatherer, inbox in self._inboxes:
+            for event, context.session in inbox:
+                gatherer.see(event, context)
+            inbox.clear()
+        context.session, self._held = self.state.session, 0
+
+    def _advance(self, event: Event) -> Event:
+        """The session moves on as a copy, since the inboxes hold it as it was."""
+        session = self._context.session = self.state.session = replace(self.state.session)
         match event:
             case ToolCall():
                 session.step += 1
-                self.state.calls.start(event, self.context)
+                return self.state.calls.start(event, self._context)
             case AgentText():
                 session.step += 1
             case UserText() | Brief():
@@ -111,7 +141,7 @@ class _Fold:
                 session.turn += 1
                 session.has_requester = True
                 if isinstance(event, UserText):
-                    self.state.calls.hear(event, self.context)
+                    self.state.calls.hear(event, self._context)
             case Plan():
                 session.has_requester = True  # a session can open with a plan that the user approved
             case Compaction():
@@ -120,5 +150,7 @@ class _Fold:
             case Injected():
                 session.is_owed_snapshot = False
             case Setting(name="cwd"):
-                session.cwd = self.context.redact.keep(event.value, 500)
+                session.cwd = self._context.redact.keep(event.value, 500)
                 session.start_folder = session.start_folder or session.cwd
+        self._held += len(getattr(event, "text", ""))
+        return event

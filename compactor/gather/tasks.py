@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from msgspec import Struct
+
 from compactor.events import Todos, TodoStatus
 from compactor.facts import Fact
 from compactor.gather.context import Context, fade, keep_latest
@@ -13,8 +15,7 @@ _MOST = 100
 _TODOS_LAST = 12  # turns; a list that the agent has left untouched for so long is in doubt
 
 
-@dataclass(slots=True)
-class Task:
+class Task(Struct):
     text: str
     status: TodoStatus
     line: int

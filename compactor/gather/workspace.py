@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from msgspec import Struct
+
 from compactor.events import Setting
 from compactor.facts import Fact
 from compactor.gather.calls import ToolUse
@@ -19,8 +21,7 @@ _WORTH = {"branch": 0.15, "worktree": 0.25, "mode": 0.35, "plan file": 0.2}
 _PREAMBLE = frozenset("cd sleep echo set source .".split())
 
 
-@dataclass(slots=True)
-class Value:
+class Value(Struct):
     text: str
     at: Moment
 

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
+from msgspec.json import Decoder
 from pydantic_core import from_json
 
 from compactor.errors import CompactorError
@@ -17,9 +18,25 @@ _DECODER = json.JSONDecoder(strict=False)
 _VISIBLE = re.compile(r"[^\s\0\ufeff\x1a]")
 _MISPLACED_OBJECT = r'(?<![:,\[])(?<![:,] )\{"[$\w]{1,40}":'  # where no value of valid JSON can start
 
+Parsed = tuple[list[Record], str | None]  # with None if that was the whole line; else the limit that it passed, or ""
 
-def parse_line(raw: bytes) -> tuple[list[Record], str | None]:
-    """The line's records, and None if that was all of it; else the limit that it passed, or ""."""
+
+class LineParser:
+    def __init__(self) -> None:
+        self._skim: Callable[[bytes], Record] | None = None
+
+    def keep_only(self, fields: type) -> None:
+        """From now on, pass over what this TypedDict does not name, which is much faster than building it."""
+        self._skim = Decoder(fields).decode
+
+    def parse(self, raw: bytes) -> Parsed:
+        try:
+            return ([self._skim(raw)], None) if self._skim else parse_line(raw)
+        except (ValueError, RecursionError):  # it is damaged, or a field has changed its type
+            return parse_line(raw)
+
+
+def parse_line(raw: bytes) -> Parsed:
     try:
         record = from_json(raw, cache_strings="keys")
     except ValueError as error:
@@ -29,7 +46,7 @@ def parse_line(raw: bytes) -> tuple[list[Record], str | None]:
     return ([record], None) if isinstance(record, dict) else ([], "")
 
 
-def _salvage(text: str) -> tuple[list[Record], str | None]:
+def _salvage(text: str) -> Parsed:
     """The standard parser takes lone surrogates and control characters, and can stop between glued records."""
     records: list[Record] = []
     end = 0

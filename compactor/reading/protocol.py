@@ -1,24 +1,23 @@
 """What a reader is, and what it can ask of the code that drives it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any, Protocol
+
+from msgspec import Struct
 
 from compactor.events import Event
 
 Record = dict[str, Any]
 
 
-@dataclass(slots=True)
-class Rewind:
+class Rewind(Struct):
     """The conversation goes on from `to_line`: what lies between that and `line` was undone."""
 
     line: int
     to_line: int
 
 
-@dataclass(slots=True)
-class Include:
+class Include(Struct):
     """Another transcript's events belong here: a fork's parent, or a subagent's edits.
 
     `glob` is relative to this transcript's folder. A parent is read up to the record whose id is
@@ -45,7 +44,10 @@ Signal = Event | Rewind | Include
 
 
 class Reader(Protocol):
-    """A dataclass whose fields are saved between incremental reads. They hold ids, never text."""
+    """A dataclass whose fields are saved between incremental reads. They hold ids, never text.
+
+    Where much of each record is of no use, `FIELDS` may be a TypedDict that names the rest.
+    """
 
     checkpoint: str  # the id of the last conversation record, where the format has ids
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from compactor.errors import CompactorError
-from compactor.reading.parsing import parse_line, values_in
+from compactor.reading.parsing import LineParser, parse_line, values_in
 from compactor.reading.protocol import Record
 from compactor.reading.streams import open_utf8, read_whole
 
@@ -40,7 +40,7 @@ class Position:
             self.past_limits.append(past_limit)
 
 
-def read_records(source: Path | bytes, name: str, position: Position) -> Numbered:
+def read_records(source: Path | bytes, name: str, position: Position, parser: LineParser) -> Numbered:
     """Yield the records after `position`, which follows along."""
     if not position.offset:
         with open_utf8(source, name) as stream:
@@ -49,7 +49,7 @@ def read_records(source: Path | bytes, name: str, position: Position) -> Numbere
         if not position.offset and is_document:
             yield from _document_records(read_whole(stream, name).decode("utf-8", "replace"), name, position)
         else:
-            yield from _line_records(stream, name, position)
+            yield from _line_records(stream, name, position, parser)
 
 
 def list_records(items: Iterable[Any], name: str, position: Position) -> Numbered:
@@ -73,7 +73,7 @@ def _plain(value: Any, depth: int) -> Any:
     return [_plain(item, depth - 1) for item in value] if isinstance(value, list | tuple) else value
 
 
-def _line_records(stream: IO[bytes], name: str, position: Position) -> Numbered:
+def _line_records(stream: IO[bytes], name: str, position: Position, parser: LineParser) -> Numbered:
     position.is_torn, last_record = False, position.line
     fault: str | None
     while raw := stream.readline(LONGEST_LINE):
@@ -82,7 +82,7 @@ def _line_records(stream: IO[bytes], name: str, position: Position) -> Numbered:
             records, fault, is_ended = list[Record](), f"a line is longer than the limit of {size >> 20} MiB", True
             size += _skip_line(stream)
         else:
-            records, fault = parse_line(raw)
+            records, fault = parser.parse(raw)
         if not is_ended and (fault == "" or not (fault or records)):
             position.is_torn = fault is not None
             return

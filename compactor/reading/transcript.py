@@ -2,15 +2,17 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice
 from os.path import isfile
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from compactor.errors import CompactorError
 from compactor.events import Event, Restart, Setting, ToolCall
 from compactor.reading.formats import MESSAGES, detect, reader_class
+from compactor.reading.parsing import LineParser
 from compactor.reading.protocol import Include, Reader, Record, Rewind, Signal, TextNotHeld, UnknownShape
 from compactor.reading.records import Position, list_records, read_records
 from compactor.reading.streams import rereadable
@@ -94,12 +96,15 @@ class Transcript:
     def _signals(self, restart: bool = False) -> Iterator[Signal]:
         if restart:
             self.position, self.reader = Position(line=self._first_line - 1), None
-        records = self._records()
+        parser = LineParser()
+        records = self._records(parser)
         if self.reader is None:
             records = self._choose_reader(records)
         reader, part = self.reader, self._part
         if reader is None:
             return
+        if fields := getattr(reader, "FIELDS", None):
+            parser.keep_only(fields)
         for line, record in records:
             if part.until_offset is not None and self.position.offset > part.until_offset:
                 return
@@ -117,11 +122,11 @@ class Transcript:
                 self.partial = True
                 return
 
-    def _records(self) -> Iterator[tuple[int, Record]]:
+    def _records(self, parser: LineParser) -> Iterator[tuple[int, Record]]:
         if isinstance(self.source, Path):
             self.source = rereadable(self.source, self.name)
         if isinstance(self.source, Path | bytes):
-            return read_records(self.source, self.name, self.position)
+            return read_records(self.source, self.name, self.position, parser)
         self._first_line = self.position.line + 1
         return list_records(self.source, self.name, self.position)
 

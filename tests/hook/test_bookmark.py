@@ -14,6 +14,7 @@ from compactor.hook import bookmark
 from compactor.hook.bookmark import Bookmark, sweep_bookmarks
 from compactor.places import state_folder
 from compactor.policy.load import load_policy
+from compactor.reading.parsing import LineParser
 from compactor.reading.transcript import Transcript
 from compactor.testing import Conversation
 from tests.claude_session import ClaudeSession
@@ -90,9 +91,7 @@ def test_an_appended_file_is_not_read_again(project, monkeypatch):
     cached(path)
     session.user("Now add a chart.").write(path)
     lines = []
-    monkeypatch.setattr(
-        "compactor.reading.records.parse_line", lambda raw: lines.append(raw) or ([json.loads(raw)], None)
-    )
+    monkeypatch.setattr(LineParser, "parse", lambda _, raw: lines.append(raw) or ([json.loads(raw)], None))
     snapshot, _ = cached(path)
     assert len(lines) == 1
     assert "Always round down." in snapshot.text

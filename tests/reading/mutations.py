@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+from msgspec import structs
+
 from compactor.errors import CompactorError
 from compactor.reading.transcript import Transcript
 from tests.reading.sessions import SESSIONS
@@ -27,7 +29,7 @@ def read_or_refuse(source):
 
 
 def _check_types(event):
-    for name, value in asdict(event).items():
+    for name, value in structs.asdict(event).items():
         if name in ("text", "path", "markdown", "value", "about", "id", "call_id", "name", "command", "job", "cwd"):
             assert isinstance(value, str), event
     assert isinstance(getattr(event, "exit_code", None), int | None), event

@@ -3,8 +3,10 @@
 import re
 import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import ClassVar
+
+from msgspec.structs import replace
 
 from compactor.events import FileTouch, ToolResult
 from compactor.facts import Evidence, Fact

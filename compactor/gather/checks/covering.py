@@ -1,7 +1,8 @@
 """Whether one run answers for another: a wider one does, and a narrower one or one of another sort does not."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from compactor.gather.checks.commands import tool_named
 from compactor.gather.checks.judge import Verdict
@@ -15,8 +16,7 @@ _SAME_SCRIPT = r"[:_-](?:run|cov|coverage|verbose|race|once)$"
 _WHOLE_SCRIPT = r"(?:^|[:_-])(?:ci|all|full)$"
 
 
-@dataclass(slots=True)
-class Failure:
+class Failure(Struct):
     run: Run
     at: Moment
     tool: str  # that printed the failure, if it is known
@@ -25,7 +25,7 @@ class Failure:
     error: str
     is_compile_error: bool = False
     runs: int = 1
-    edited: list[str] = field(default_factory=list)  # the names of the files changed since
+    edited: list[str] = []  # the names of the files changed since
     is_pushed_over: bool = False  # CI has had newer code since
     retired: str = ""
 

@@ -1,6 +1,8 @@
 """The checks that still fail, and a few that no longer do."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from compactor.gather.checks.covering import Failure, covers, is_alike, rerun_tests
 from compactor.gather.checks.judge import Verdict

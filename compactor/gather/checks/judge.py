@@ -1,7 +1,8 @@
 """Judging one run by its status and its output together, since either can mislead alone."""
 
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct, field
 
 from compactor.gather.checks.commands import runs_announced, tool_named
 from compactor.gather.checks.output import Output, Reading
@@ -16,24 +17,22 @@ from compactor.gather.shell.steps import Status
 Outcome = Literal["passed", "failed", "quiet", "mended", "interrupted", "unknown"]
 
 
-@dataclass(slots=True)
-class Verdict:
+class Verdict(Struct):
     run: Run
     outcome: Outcome
     reading: Reading = field(default_factory=Reading)
     searched: tuple[str, ...] = ()
-    ran: list[str] = field(default_factory=list)  # the tools and scripts that it was seen to run
+    ran: list[str] = []  # the tools and scripts that it was seen to run
 
 
-@dataclass(slots=True)
-class Trial:
+class Trial(Struct):
     """A run, and everything that bears on its outcome."""
 
     run: Run
     status: Status
     output: Output
     view: View
-    others: list[Run] = field(default_factory=list)  # the other checks that print to the same output
+    others: list[Run] = []  # the other checks that print to the same output
     is_alone: bool = True  # nothing else that prints there is unforeseeable
     is_silence_telling: bool = False  # it has ended, and whatever it printed went to this output
 

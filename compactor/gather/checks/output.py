@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from functools import cache, cached_property
+
+from msgspec import Struct
 
 from compactor.gather.checks.names import distinct
 from compactor.gather.checks.tool import Tool
@@ -16,13 +17,12 @@ _LONGEST_LINE = 400
 _MOST_BETWEEN = 50
 
 
-@dataclass(slots=True)
-class Reading:
+class Reading(Struct):
     tool: Tool | None = None
     failed: bool = False
     passed: bool = False
     count: int = 0  # of failing tests or errors, where the tool says
-    tests: list[str] = field(default_factory=list)
+    tests: list[str] = []
     error: str = ""
     summary: str = ""  # the line that proves the failure
     is_fault: bool = False  # the error is a compiler's or a linter's

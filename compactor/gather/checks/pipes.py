@@ -1,7 +1,8 @@
 """How much of a command's output is left once `head`, `tail` and `grep` have had it."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from compactor.gather.shell.command import Command
 from compactor.gather.shell.wrappers import operands, option_values
@@ -10,8 +11,7 @@ _SEARCHES = frozenset("grep egrep rg findstr select-string".split())
 _KEEP_THE_END = frozenset("tail head cat tee".split())
 
 
-@dataclass(slots=True)
-class View:
+class View(Struct):
     is_cut: bool = False  # the end is missing
     is_mangled: bool = False  # by a filter that is not understood
     searches: int = 0

@@ -1,6 +1,6 @@
 """A check as it was asked for."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from compactor.gather.checks.tool import Sort
 from compactor.gather.keeping import keep
@@ -9,16 +9,15 @@ from compactor.redact import MASK, Redactor
 from compactor.text import cut
 
 
-@dataclass(slots=True)
-class Run:
+class Run(Struct):
     name: str  # the tool's, or the script's
     sort: Sort
     language: str
     text: str  # the command, to show
     folder: str
-    targets: list[str] = field(default_factory=list)  # the paths that it is limited to
-    filters: list[str] = field(default_factory=list)  # whatever else limits it
-    includes: list[str] = field(default_factory=list)  # what it takes in that is otherwise left out
+    targets: list[str] = []  # the paths that it is limited to
+    filters: list[str] = []  # whatever else limits it
+    includes: list[str] = []  # what it takes in that is otherwise left out
     is_script: bool = False  # what it runs is known only from its output
 
     @property

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from compactor.events import ToolResult
 from compactor.gather.checks.chains import chain_before, statuses_of

@@ -1,7 +1,9 @@
 """Failures and other outcomes as facts."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from compactor.facts import Evidence, Fact
 from compactor.gather.checks.commands import tool_named
@@ -18,15 +20,14 @@ MOST_EDITED = 9
 _TOO_OLD = 0.06
 
 
-@dataclass(slots=True)
-class Check:
+class Check(Struct):
     """The latest outcome of a run that did not fail."""
 
     run: Run
     at: Moment
     outcome: str
     evidence: Evidence
-    edited: list[str] = field(default_factory=list)
+    edited: list[str] = []
 
 
 def failure_fact(failure: Failure, context: Context) -> Fact:

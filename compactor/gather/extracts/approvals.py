@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from msgspec import Struct
+
 from compactor.events import UserText
 from compactor.gather.calls import ToolUse
 from compactor.gather.extracts.names import short_name, verb_of, words_of
@@ -42,8 +44,7 @@ _EMPTY_VERBS = frozenset("apply create file initiate issue make open place proce
 _CHANGES = frozenset("add adjust amend change downgrade edit exchange modify move switch update upgrade".split())
 
 
-@dataclass(slots=True)
-class Heard:
+class Heard(Struct):
     line: int
     step: int
     text: str  # what they typed

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from compactor.facts import Evidence, Fact, Owner
 from compactor.gather.context import fade
 from compactor.text import counted
@@ -12,8 +14,7 @@ _HALF_LIFE = 150  # steps
 _STANDING = ("agent", "user", "tool")  # of two sources for the same words, the later in this list is named
 
 
-@dataclass(slots=True)
-class Spent:
+class Spent(Struct):
     """The user's message that allowed a call. Only the first call that it covered says which message it was."""
 
     line: int = 0
@@ -26,8 +27,7 @@ class Spent:
         return f'approval spent: "{self.quote}"' if self.quote else "approval spent"
 
 
-@dataclass(slots=True)
-class Found:
+class Found(Struct):
     entry: str  # the id of the entry that found it
     kind: str
     key: str

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import ClassVar
 
+from msgspec import Struct
+
 from compactor.events import FileTouch
 from compactor.facts import Evidence, Fact
 from compactor.gather.calls import ToolUse
@@ -28,8 +30,7 @@ _LONGEST_PATH = 400
 _NAMED_IN_A_CROWD = 10
 
 
-@dataclass(slots=True)
-class Change:
+class Change(Struct):
     at: Moment
     first_step: int
     is_new: bool  # the session made the file
@@ -37,13 +38,12 @@ class Change:
     is_deleted: bool = False
     is_restored: bool = False
     renamed_from: str = ""
-    names: list[str] = field(default_factory=list)
+    names: list[str] = []
     tool: str = ""
     time: str = ""
 
 
-@dataclass(slots=True)
-class Tally:
+class Tally(Struct):
     """A folder's files that were too many to remember one by one."""
 
     at: Moment

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from compactor.gather.prose.sentences import ITEM
 from compactor.text import one_line
@@ -11,7 +12,7 @@ _HEADING = re.compile(r"#{1,6} +(.+)|\*\*([^*]+)\*\*:?$")
 _CHECKBOX = re.compile(r"\[([ xX])\]")
 
 
-class Line(NamedTuple):
+class Line(Struct):
     text: str
     under: str  # the nearest heading, or line that ends in a colon
     is_heading: bool = False

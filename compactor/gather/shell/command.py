@@ -1,10 +1,9 @@
 """One program's run within a script."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(slots=True)
-class Command:
+class Command(Struct):
     words: list[str]  # without wrappers; the first is the program's bare name
     typed: list[str]  # with them
     folder: str  # where it runs

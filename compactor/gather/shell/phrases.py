@@ -1,7 +1,8 @@
 """Splitting a script at its operators, and each part into words, in one pass. Any text is accepted."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 _DEEPEST = 8
 _NEXT = re.compile(
@@ -20,15 +21,13 @@ _BARE = re.compile(r"""(?:[^ \t\r\n'"\\$`;&|()<>]+|\\(?=[\w.])|\$(?![('])|\\\Z)+
 _QUOTED = re.compile(r"""(?:[^"\\$]+|\\(?![$`"\\\n])|\$(?!\())++""")
 
 
-@dataclass(slots=True)
-class Redirect:
+class Redirect(Struct):
     operator: str
     target: str
     body: str = ""  # of a here-document
 
 
-@dataclass(slots=True)
-class Phrase:
+class Phrase(Struct):
     """What stands between two operators, which may be nothing."""
 
     words: list[str]

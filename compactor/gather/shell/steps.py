@@ -1,9 +1,10 @@
 """How each command of a script fared, given that there is one status and one output for them all."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
+
+from msgspec import Struct
 
 from compactor.events import ToolResult
 from compactor.gather.shell.command import Command
@@ -21,8 +22,7 @@ _PLAIN = frozenset(
 _PLAIN_GIT = frozenset("add mv rm status log diff branch checkout switch restore stash fetch".split())
 
 
-@dataclass(slots=True)
-class Step:
+class Step(Struct):
     command: Command
     status: Status
 

@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field
 from typing import ClassVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from compactor.facts import CallStatus, Evidence, Fact
 from compactor.gather.calls import ToolUse
@@ -19,8 +23,7 @@ _MOST = 40
 _NEVER_FORGOTTEN = 0.1  # the least worth of a release, a deployment or a pull request, however old
 
 
-@dataclass(slots=True)
-class Write:
+class Write(Struct):
     key: str
     topic: str  # the same for every try at one thing
     text: str
@@ -130,5 +133,5 @@ def _fact(write: Write, context: Context) -> Fact:
         label = "last push"  # where things stand, and no warning against the next one
     text = f"{brief}: {write.detail}" if write.detail else brief
     fact = Fact("write", write.key, "tool", write.at.line, text, worth, cut(brief, 70), label, order=write.at.step)
-    fact.evidence = replace(write.evidence)
+    fact.evidence = copy(write.evidence)
     return fact

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from compactor.events import (
     AgentText,
@@ -15,6 +16,7 @@ from compactor.events import (
     Setting,
     UserText,
 )
+from compactor.hosts.claude_code.fields import Fields
 from compactor.hosts.claude_code.queue import Queue
 from compactor.hosts.claude_code.tools import notification, tag, tool_call, tool_result
 from compactor.marker import split_snapshot
@@ -47,6 +49,8 @@ _HOST_COMMANDS = frozenset(
 
 @dataclass
 class Reader:
+    FIELDS: ClassVar[type] = Fields
+
     checkpoint: str = ""
     session: str = ""
     is_subagent: bool = False
