@@ -70,13 +70,19 @@ def _work(turn: Turn, turns: list[Turn]) -> float:
 def is_new_request(turn: Turn) -> bool:
     if turn.channel == "command":
         return True
-    text = _own_words(turn)
-    if turn.channel != "prompt" or is_routine(text) or turn.about.startswith("offered"):
+    if turn.channel != "prompt" or turn.about.startswith("offered"):
         return False
-    roles, size = {sentence.role for sentence in turn.sentences}, len(topic_words(text))
-    if roles & {"request", "errand"}:
-        return size >= 2
-    return turn.number == 1 or (size >= 4 and ("complaint" in roles or turn.edits > 0))
+    roles = {sentence.role for sentence in turn.sentences}
+    if "request" in roles or "errand" in roles:
+        least_words = 2
+    elif turn.number == 1:
+        least_words = 0
+    elif "complaint" in roles or turn.edits:
+        least_words = 4
+    else:
+        return False
+    text = _own_words(turn)
+    return not is_routine(text) and len(topic_words(text)) >= least_words
 
 
 def goal_sentences(turn: Turn) -> list[Sentence]:

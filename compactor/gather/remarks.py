@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, pairwise
 from math import log, log1p
 
@@ -73,9 +74,14 @@ def _age(sentence: Sentence, scene: Scene) -> float:
 
 def _stock_phrasing(said: list[Sentence]) -> list[float]:
     """For each sentence, the share of its word pairs that the user keeps saying. Habit carries little news."""
-    pairs = [set(pairwise(sentence.text.lower().split())) for sentence in said]
+    pairs = [_word_pairs(sentence.text) for sentence in said]
     stock = {pair for pair, count in Counter(chain.from_iterable(pairs)).items() if count > 3}
     return [len(found & stock) / max(len(found), 1) for found in pairs]
+
+
+@lru_cache(maxsize=512)  # as for `topic_words`
+def _word_pairs(text: str) -> frozenset[str]:
+    return frozenset(map(" ".join, pairwise(text.lower().split())))
 
 
 def remark_facts(said: list[Sentence], scene: Scene) -> Iterator[Fact]:

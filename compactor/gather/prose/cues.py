@@ -12,14 +12,16 @@ _LEAD_WORDS = (
     "ok|okay|yes|yeah|yep|no(?=[,.!])|nope|so|now|and|but|also|then|oh|ah|hmm+|well|great|good|cool|perfect|thanks|"
     "first|next(?! step|:| is| time)|actually|please|pls|plz|ugh|hey|btw|by the way|note|fyi|important|again"
 )
-_CLAUSE_START = re.compile(
-    rf"(?:^\W*|[,;:.!?] +|[(—–] *| -+>? | (?:and|but|so|please) )(?:(?:{_LEAD_WORDS})\b[ ,.:!-]*){{0,4}}"
-)
+_LEAD = rf"(?:(?:{_LEAD_WORDS})\b[ ,.:!-]*){{0,4}}"
+_OPENING = re.compile(rf"\W*{_LEAD}")
+# A search is several times faster if every branch of its pattern opens with a plain character.
+_CLAUSE_START = re.compile(rf"(?:, +|; +|: +|\. +|! +|\? +|\( *|— *|– *| (?:-+>?|and|but|so|please) ){_LEAD}")
 _CONTRACTION = re.compile(
     r"\b(do|does|did|is|are|was|were|should|would|could|must|have|has|ca|wo)n'?[tr]\b|\b(can)not\b"
 )
+_NEGATED = re.compile(r"n(?:'?[tr]|not)\b")
 _IRREGULAR = {"ca": "can", "wo": "will"}
-_QUOTED = re.compile(r'"[^"]{12,}"|“[^”]{12,}”|`[^`]*`|(?:(?<=error:)|(?<=warning:)|(?<=it says)) [^.]*')
+_QUOTED = re.compile(r'"[^"]{12,}"|“[^”]{12,}”|`[^`]*`| (?:(?<=error: )|(?<=warning: )|(?<=it says ))[^.]*')
 
 
 @lru_cache(maxsize=8)  # one sentence is put to several tests in a row
@@ -29,9 +31,10 @@ def plain(sentence: str) -> str:
     A "never" in quotation marks or in code is not the speaker's.
     """
     text = _QUOTED.sub("§", sentence[:1000].lower().replace("’", "'"))
-    if "nt" in text or "n't" in text or "cannot" in text:
+    if _NEGATED.search(text):
         text = _CONTRACTION.sub(lambda match: f"{_IRREGULAR.get(match[1], match[1] or match[2])} not", text)
-    return " " + _CLAUSE_START.sub(lambda start: f"{start[0]}¶", text)
+    end = opening.end() if (opening := _OPENING.match(text)) else 0
+    return f" {text[:end]}¶" + _CLAUSE_START.sub(lambda start: f"{start[0]}¶", text[end:])
 
 
 class Cue:
@@ -42,18 +45,24 @@ class Cue:
         self.weight = weight
 
     @cached_property
-    def _patterns(self) -> list[re.Pattern[str]]:
+    def patterns(self) -> list[re.Pattern[str]]:
         listed = (
             (start, re.split(r",?\s*\n\s*|, ", phrases.strip())) for start, phrases in self._places.items() if phrases
         )
         return [re.compile(rf"{start}(?:{'|'.join(phrases)})(?!\w)") for start, phrases in listed]
 
     def __call__(self, text: str) -> bool:
-        for pattern in self._patterns:  # noqa: SIM110 (`any` takes longer than most of these searches)
+        for pattern in self.patterns:  # noqa: SIM110 (`any` takes longer than most of these searches)
             if pattern.search(text):
                 return True
         return False
 
 
 def weigh(cues: Iterable[Cue], text: str) -> float:
-    return sum([cue.weight for cue in cues if cue(text)])
+    total = 0.0
+    for cue in cues:
+        for pattern in cue.patterns:
+            if pattern.search(text):
+                total += cue.weight
+                break
+    return total

@@ -107,8 +107,7 @@ def _lead_in(paragraph: str, after: str) -> str:
 
 
 def _presents(line: str, rest: str) -> bool:
-    text = plain(line)
-    if len(rest) < 60 or _GIVES_ORDERS(text):
+    if len(rest) < 60 or _GIVES_ORDERS(text := plain(line)):
         return False
     if re.match(_GREETING, rest) and re.search(_SIGN_OFF, rest[-80:]):
         return True

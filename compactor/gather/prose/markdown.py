@@ -9,6 +9,7 @@ from compactor.gather.prose.sentences import ITEM
 from compactor.text import one_line
 
 _HEADING = re.compile(r"#{1,6} +(.+)|\*\*([^*]+)\*\*:?$")
+_LINK = r"\[([^\[\]]{1,200})\]\([^()\s]{1,400}\)"
 _CHECKBOX = re.compile(r"\[([ xX])\]")
 
 
@@ -46,4 +47,5 @@ def markdown_lines(markdown: str) -> Iterator[Line]:
 
 
 def _plain(text: str) -> str:
-    return one_line(re.sub(r"\[([^\[\]]{1,200})\]\([^()\s]{1,400}\)", r"\1", text).replace("**", "").lstrip("> "))
+    text = re.sub(_LINK, r"\1", text) if "](" in text else text
+    return one_line(text.replace("**", "").lstrip("> "))

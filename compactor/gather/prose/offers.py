@@ -1,7 +1,8 @@
 """What a short reply answers. "yes", "3" and "try it" mean nothing alone."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from compactor.gather.prose.markdown import Line, markdown_lines
@@ -66,12 +67,16 @@ def _option(lines: list[Line], name: str) -> str:
     return max(found)[2] if found else ""
 
 
+def _backwards(lines: list[Line]) -> Iterator[str]:
+    for line in reversed(lines):
+        yield from reversed(list(sentences(line.text)))
+
+
 def _question(lines: list[Line], is_accepted: bool) -> str:
-    said = [sentence for line in lines for sentence in sentences(line.text)]
-    question = next((sentence for sentence in reversed(said[-4:]) if _OFFER.search(sentence)), "")
+    question = next(filter(_OFFER.search, islice(_backwards(lines), 4)), "")
     if len(topic_words(question)) >= 4 or not (question or is_accepted):
         return shorten(question, _LONGEST)
-    proposals = (s for s in reversed(said) if s != question and _PROPOSAL.search(s) and len(topic_words(s)) >= 3)
+    proposals = (s for s in _backwards(lines) if s != question and _PROPOSAL.search(s) and len(topic_words(s)) >= 3)
     steps = [line.text for line in lines if line.marker and "next" in line.under.lower()]
     proposal = steps[0] if len(steps) == 1 else next(proposals, "")
     return " … ".join(shorten(part, _LONGEST) for part in (proposal, question) if part)

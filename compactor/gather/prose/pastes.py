@@ -7,10 +7,11 @@ from compactor.gather.prose.documents import SPOKEN, titled_document, without_do
 
 _EDGE = 20_000
 
+_FENCE = re.compile(r"```|~~~|\"\"\"")
 _FENCED = re.compile(r"^[ \t]*(```|~~~|\"\"\").*?(?:^[ \t]*\1|\Z)|```.*?```", re.M | re.S)
 # Prompts, quotes and diffs; times and line numbers; log levels; errors; traces; code; JSON and markup.
 _MACHINE_LINE = re.compile(
-    r"""^\s*(?:
+    r"""\s*+(?:
         [$>❯➜│┃|⎿⏺●✓✔✗✖×]\s | [─━═╭╰┌└├█] | @@ | diff\s--git | [+-](?:\t|\s\s|[+-]{2}) | // | /\*
       | \[?\d{1,4}[-/:]\d\d[-/:]\d | \d+\s*[|→]
       | (?:WARN(?:ING)?|ERROR|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS|E\s\s|Traceback|npm\s(?:ERR|WARN|warn|error))\b
@@ -18,14 +19,16 @@ _MACHINE_LINE = re.compile(
       | at\s\S+\s?\( | File\s" | \S{1,200}\.\w{1,5}:\d | \S{1,60}@\S{1,200}[$\#%]\s | PS\s\w:
       | (?:def|func|fn|const|import|return|from)\s\S+(?:\(|\s=\s|\sfrom\s|\simport\s)
       | "[\w.-]{1,60}":\s | </?[a-z]\w*[\s>]
-    ) | (?:[{}]|[)\]}];|[\[(]|[}\]],)\s*$""",
+    )""",
     re.X,
 )
+_CODE_ENDINGS = ("{", "}", ");", "];", "};", "[", "(", "},", "],")
 # A tag, columns, a nested setting, a chat's name and time. People type one such line, and programs many.
-_TAGGED_OR_ALIGNED = re.compile(
-    r"^\s*\[[\w:. -]{2,30}\][\s:]|\S\s{4}\S|^  +(?:- )?[a-z_]+: |\w +\d\d?:\d\d(?: [AP]M)?$"
-)
+_TAGGED_OR_NESTED = re.compile(r"\s*\[[\w:. -]{2,30}\][\s:]|  +(?:- )?[a-z_]+: ")
+_ALIGNED = re.compile(r"\s\s\s\s(?<=\S....)\S")
+_TIMED = re.compile(r"\w +\d\d?:\d\d(?: [AP]M)?$")
 _TERMINAL = re.compile(r"(?m)^\s*(?:[$❯➜✓✔✗✖│]\s|\S{1,60}@\S{1,200}[$#%]\s|Traceback|at \S+ ?\(|[─━═█]{3})")
+_CODE_SPAN = re.compile(r"`[^`]*`")
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t]*\n\s*")
 
 
@@ -44,7 +47,7 @@ def split_pasted(text: str) -> Message:
         text = f"{text[:_EDGE]} … {text[-_EDGE:]}"
     if parted := titled_document(text):
         return Message(*("".join(part) for part in parted))
-    pasted = [match[0].strip('`~" \n') for match in _FENCED.finditer(text)]
+    pasted = [match[0].strip('`~" \n') for match in _FENCED.finditer(text)] if _FENCE.search(text) else []
     paragraphs: list[str] = []
     in_terminal = False  # a terminal's output runs on through blank lines, until the person speaks
     found = _PARAGRAPH_BREAK.split(_FENCED.sub("\n\n```\n\n", text) if pasted else text)
@@ -71,7 +74,7 @@ def _without_output(paragraph: str) -> list[tuple[bool, str]]:
     """Program output runs from its first telling line to its last, and on through what does not sound spoken."""
     lines = paragraph.split("\n")
     marked = [index for index, line in enumerate(lines) if _is_machine_made(line)]
-    doubtful = [at for at, line in enumerate(lines) if len(lines) > 1 and _TAGGED_OR_ALIGNED.search(line[:300])]
+    doubtful = [at for at, line in enumerate(lines) if len(lines) > 1 and _is_laid_out(line[:300])]
     marked = sorted({*marked, *doubtful}) if len(marked) + len(doubtful) > 1 else marked
     if not marked:
         return [(True, paragraph)] if paragraph.strip() else []
@@ -93,9 +96,16 @@ def _without_output(paragraph: str) -> list[tuple[bool, str]]:
     return [(is_typed, "\n".join(part)) for is_typed, part in parts if part]
 
 
+def _is_laid_out(line: str) -> bool:
+    may_be_timed = ":" in line[-6:]
+    return bool(_TAGGED_OR_NESTED.match(line) or _ALIGNED.search(line) or (may_be_timed and _TIMED.search(line)))
+
+
 def _is_machine_made(line: str) -> bool:
-    if line == "```" or _MACHINE_LINE.search(line[:300] if len(line) <= 300 else line[:150] + "…" + line[-20:]):
+    if line == "```" or line.rstrip().endswith(_CODE_ENDINGS):
+        return True
+    if _MACHINE_LINE.match(line if len(line) <= 300 else line[:150] + "…" + line[-20:]):
         return True
     line = line[:300]
-    bare = re.sub(r"`[^`]*`|\S*/\S*|\s", "", line) if "`" in line or "/" in line else "".join(line.split())
+    bare = "".join([word for word in _CODE_SPAN.sub(" ", line).split() if "/" not in word])
     return len(bare) > 12 and sum(map(str.isalpha, bare)) < len(bare) * 0.4

@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from compactor.gather.prose.cues import Cue, plain
+from compactor.gather.prose.cues import Cue, plain, weigh
 from compactor.gather.prose.sentences import share_of, topic_words
 
 Verdict = Literal["repeated", "lifted", "replaced", "qualified", ""]
@@ -38,9 +38,10 @@ _REVISES = Cue(
 # Too little to retire a rule, but enough to show the two together.
 _UNSETTLES = Cue(
     r"""\w+ now, any ?more, no longer, back to, allow\w*, fine, (?:is|are) ok\w*, too strict, dropped, scratch that
-    go ahead, ignore my, unlocked"""
+    go ahead, ignore my, unlocked, ahora, puedes, jetzt, darfst, maintenant, peux, agora, теперь, можно"""
 )
-_UNSETTLES_ABROAD = r"\b(?:ahora|puedes|jetzt|darfst|maintenant|peux|agora|теперь|можно)\b|现在|可以|いいです|이제"
+_UNSETTLES_UNSPACED = "现在|可以|いいです|이제"
+_MAY_REVISE = (_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST, _UNSETTLES)
 _SWAPS = re.compile(r"^\W*(?:\w+\W+)?actually\b|\binstead\b|¶switch\b")
 _NEGATION = r"\b(?:not|never|no(?! (?:need|longer))|avoid|stop|without|instead of|rather than|off[- ]limits|alone)\b"
 _ASIDE = r"[,;—(] .*| (?:because|since|as|so|before|after|when|whenever|without) .*"
@@ -82,11 +83,7 @@ def _spelling(text: str) -> list[str]:
 
 def may_revise(sentence: str) -> bool:
     text = plain(sentence)
-    return any(cue(text) for cue in (_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST)) or _unsettles(text)
-
-
-def _unsettles(text: str) -> bool:
-    return _UNSETTLES(text) or bool(re.search(_UNSETTLES_ABROAD, text))
+    return bool(weigh(_MAY_REVISE, text) or re.search(_UNSETTLES_UNSPACED, text))
 
 
 def closeness(rule: str, later: str) -> int:

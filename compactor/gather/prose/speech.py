@@ -61,18 +61,18 @@ def classify(sentence: str) -> tuple[Role, float]:
     is_complaint = _COMPLAINS(text) and not _SUPPOSES(text)
     standing = standing_of(text)
     standing = max(standing - 0.5 * (acts and standing < PLAIN_RULE) - 0.5 * is_complaint, 0)
-    if is_question and not _ASKS_FOR_GOOD(text):
+    if standing and is_question and not _ASKS_FOR_GOOD(text):
         standing = min(standing * 0.7, 0.9)
     if (is_question or is_request) and standing <= 0.3:
         standing = 0
     standing = round(standing, 2)
     if standing >= RULE and not sentence.startswith("#") and not sentence.endswith(":"):
         return "rule", standing
-    if is_routine(sentence) and standing < 0.4:
+    if standing < 0.4 and is_routine(sentence):
         return "filler", standing
     if not is_question and _CHOOSES(text):
         return "choice", standing
-    if _ERRAND(text) and standing < 0.5:
+    if standing < 0.5 and _ERRAND(text):
         return "errand", standing
     role: Role = "request" if is_request else "question" if is_question else "statement"
     return "complaint" if is_complaint and not is_request else role, standing

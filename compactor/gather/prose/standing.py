@@ -124,16 +124,15 @@ _DOUBTS = (  # it holds only for now, is unsure, or reports what happens
 
 # Other languages' plainest words for always, never, must not and from now on. In the middle of a sentence the first
 # two mostly report what happens.
-_OTHER_LANGUAGES = (
-    (
-        1.2,
-        r"¶(?:(?:por favor|bitte|y|et|und) )?(?:nunca(?! hab)|jamás|siempre|sempre|toujours|niemals|immer|nooit|altijd|"
-        r"nigdy|zawsze|никогда|всегда|keine|não (?:use|faça|mexa)|non \w+ mai|не \w+й|arrête de|ne \w+ jamais)\b"
-        r"|\b(?:désormais|нельзя|ab (?:jetzt|sofort)|a partir de a[hg]ora|bitte (?:immer|nie))\b"
-        r"|不要|禁止|必须|始终|永远|以后|一律|必ず|常に|今後|ないで|항상|절대|반드시|앞으로|지 ?마",
-    ),
-    (1.2, r"^ ¶\w+ (?:siempre|sempre|toujours|immer|altijd|zawsze|всегда)\b"),  # after an imperative
-    (0.7, r"\b(?:nunca|siempre|sempre|jamais|toujours|nie|niemals|immer|nooit|altijd|nigdy|zawsze|никогда|всегда)\b"),
+_RULE_ABROAD = Cue(
+    "désormais, нельзя, ab (?:jetzt|sofort), a partir de a[hg]ora, bitte (?:immer|nie)",
+    clause=r"(?:(?:por favor|bitte|y|et|und) )?(?:nunca(?! hab)|jamás|siempre|sempre|toujours|niemals|immer|nooit|"
+    r"altijd|nigdy|zawsze|никогда|всегда|keine|não (?:use|faça|mexa)|non \w+ mai|не \w+й|arrête de|ne \w+ jamais)",
+    sentence=r"(?<=^ ¶)\w+ (?:siempre|sempre|toujours|immer|altijd|zawsze|всегда)",  # after an imperative
+)
+_RULE_UNSPACED = "不要|禁止|必须|始终|永远|以后|一律|必ず|常に|今後|ないで|항상|절대|반드시|앞으로|지 ?마"
+_HINT_ABROAD = Cue(
+    "nunca, siempre, sempre, jamais, toujours, nie, niemals, immer, nooit, altijd, nigdy, zawsze, никогда, всегда"
 )
 # With no speaker, no pointing and no past, a short statement says how things are done: "prices are in cents".
 _PARTICULAR = Cue(
@@ -143,8 +142,17 @@ _PARTICULAR = Cue(
 
 def standing_of(text: str) -> float:
     """Of `plain` text. Hints alone never add up to a plain rule."""
-    stated = weigh(_STATES_A_RULE, text) or max(weight * bool(re.search(cue, text)) for weight, cue in _OTHER_LANGUAGES)
+    stated = weigh(_STATES_A_RULE, text) or _stated_abroad(text)
     hinted = weigh(_HINTS, text)
     standing = stated + hinted if stated >= RULE else min(stated + hinted, PLAIN_RULE - 0.1)
-    is_general = 15 < len(text) < 90 and not _PARTICULAR(text)
-    return max(standing + weigh(_DOUBTS, text), 0.7 * _REPROACHES(text), 0.3 * is_general)
+    if standing > 0:
+        standing += weigh(_DOUBTS, text)
+    if standing < 0.7 and _REPROACHES(text):
+        return 0.7
+    if standing < 0.3 and 15 < len(text) < 90 and not _PARTICULAR(text):
+        return 0.3
+    return max(standing, 0.0)
+
+
+def _stated_abroad(text: str) -> float:
+    return 1.2 if _RULE_ABROAD(text) or re.search(_RULE_UNSPACED, text) else 0.7 * _HINT_ABROAD(text)
