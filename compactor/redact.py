@@ -22,7 +22,9 @@ _TOKENS = (
     r"SG\.[\w-]{16,}\.[\w-]{16,}|AGE-SECRET-KEY-1[A-Z0-9]{40,}",
     r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",  # JWT
 )
-_TOKEN = rf"(?<![A-Za-z0-9_-])(?P<secret>{'|'.join(_TOKENS)})"
+_TOKEN = "|".join(_TOKENS)
+# An escape such as `\n`, `%3D` or `[32m` ends in a letter, but what follows it is a new word.
+_WORD_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%\w\w)|(?<=\\x\w\w)|(?<=\\u\w{4})|(?<=[\d\[]m))"
 _LONG_WORD = re.compile(r" [^ ]{15,}")  # no token is shorter
 _SECRET_NAME = (
     r"(?:passw(?:or)?d|passphrase|secret(?:_key_base)?|token|credential"
@@ -31,6 +33,12 @@ _SECRET_NAME = (
 _SECRET_KEY = rf"(?i)(?:{_SECRET_NAME}|(?:password|secret|credential|api_?key)s)$"  # `max_tokens` is a count
 _NAME_AND_SIGN = r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret(?:_key_base)?|token|credential|key)\W{0,5}?(?:[:=]|is)"
 _VALUE = r"""(?P<secret>(?<=")[^"\n]{4,400}(?=")|(?<=')[^'\n]{4,400}(?=')|[^\s"'`,;&\\]{4,})"""
+_SIGNS_IN = "(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|oc|cf)"  # elsewhere `-p` is a profile or a port
+_OPTIONS, _ARGUMENT = r"(?: [^\n|;&]{0,200}?)?", r"""["']?(?P<secret>[^\s"']+)"""
+_ASKS_FOR_SECRET = (
+    rf"(?i)\b(?:what(?: is|['’]s)|enter|provide|paste|type|share)\b[^.?!]{{0,60}}{_SECRET_NAME}"
+    r"(?: (?:for|of|on|to) |\s*(?:[?:.(]|$))"
+)
 _PLACEHOLDER = r"\$[{(]|\$[A-Z_a-z]+\W*$|[<{\[]|%\w*[%s(]|\*+$"
 _CODE = rf"{_PLACEHOLDER}|\(|\.{{0,2}}/[a-z]+/|~/|[\w.]+[(\[]|[a-zA-Z_]+(?:\.[a-zA-Z_]+)+\W*$|[A-Z]+_[A-Z_]+\W*$"
 
@@ -73,16 +81,18 @@ _SHAPES = (
     _Shape(
         "-----begin", r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]+-----|\Z))"
     ),
-    _Shape("", _TOKEN, may_occur=_has_token),
+    _Shape("", rf"{_WORD_START}(?P<secret>{_TOKEN})", may_occur=_has_token),
     _Shape("://", r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@", _is_literal),
     _Shape("://", r"://(?P<secret>[\w-]{24,200})@"),
     _Shape("sig= signature=", r"(?i)[?&][\w-]{0,10}sig(?:nature)?=(?P<secret>[\w%+/=-]{16,})"),
     _Shape("hooks", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)"),
-    _Shape("bearer", r"(?i)\bbearer +(?P<secret>(?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{12,}|[\w.~+/=-]{24,})"),
+    _Shape("bearer", r"(?i)bearer(?: +|%20|\+)(?P<secret>(?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{12,}|[\w.~+/=-]{24,})"),
     _Shape("authorization", r"(?i)authorization\W{1,6}(?:basic|token) +(?P<secret>[\w+/=.-]{8,})"),
-    _Shape("curl", r"\s(?:-u|--user)[ =][\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)", _is_literal),
-    _Shape("mysql", r"mysql\w{0,9}(?: [^\n|;&]{0,200}?)? -p[\"']?(?P<secret>[^\s\"']+)", _is_literal),
-    _Shape("sshpass", r"sshpass -p ?[\"']?(?P<secret>[^\s\"']+)", _is_literal),
+    _Shape("curl", rf"\s(?:-u|--user)[ =][\"']?[^\s:]{{1,100}}:{_ARGUMENT}", _is_literal),
+    _Shape("mysql", rf"mysql\w{{0,9}}{_OPTIONS} -p{_ARGUMENT}", _is_literal),
+    _Shape("login", rf"\b{_SIGNS_IN} login{_OPTIONS} -p[ =]?{_ARGUMENT}", _is_literal),
+    _Shape("redis-cli", rf"redis-cli{_OPTIONS} -a {_ARGUMENT}", _is_literal),
+    _Shape("sshpass", rf"sshpass -p ?{_ARGUMENT}", _is_literal),
     _Shape("--pass", rf"--passw(?:or)?d +[\"']?(?!-|flag|option){_VALUE}", _is_literal),
     _Shape("--", rf"(?i)--(?:[a-z]{{1,20}}-)?{_SECRET_NAME} +[\"']?(?!-)(?=\S{{0,40}}\d){_VALUE}", _is_literal),
     _Shape(
@@ -103,6 +113,12 @@ def redact(text: str) -> str:
         if shape.may_occur(text):
             text = _mask(text, shape)
     return text
+
+
+def masked_answer(question: str, answer: str) -> str:
+    """A password has no shape. Given alone, only the question shows what it is."""
+    is_one_word = len(answer) >= 6 and len(answer.split(maxsplit=1)) == 1
+    return MASK if is_one_word and re.search(_ASKS_FOR_SECRET, question[:500]) else answer
 
 
 def _mask(text: str, shape: _Shape) -> str:

@@ -1,5 +1,6 @@
 import pytest
 
+from compactor.reading.ownership import user_words
 from compactor.redact import Redactor, redact
 
 # Joined from parts, so that secret scanners leave this file alone.
@@ -24,6 +25,26 @@ def test_a_known_shape_is_masked_wherever_it_stands(secret):
     assert redact(f"use ({secret}) for it") == "use ([redacted]) for it"
 
 
+@pytest.mark.parametrize("escape", [r"\n", r"\t", "%3D", r"\x20", r"\u003d", "[32m", "[m"])
+def test_a_token_is_masked_after_a_written_escape(escape):
+    assert redact(f"key{escape}ghp_{BODY}") == f"key{escape}[redacted]"
+    assert redact(f"key{escape}Bearer%20{BODY}") == f"key{escape}Bearer%20[redacted]"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "kept"),
+    [
+        ("What is the database password?", "correcthorse", "[redacted]"),
+        ("Please paste the API key for staging", "abcdefgh", "[redacted]"),
+        ("What is the database password?", "ask the admin", "ask the admin"),
+        ("What's the preferred token format?", "opaque", "opaque"),
+        ("Where should the password live?", "keychain", "keychain"),
+    ],
+)
+def test_an_answer_is_known_by_its_question(question, answer, kept):
+    assert [event.text for event in user_words(1, answer, "answer", question)] == [kept]
+
+
 @pytest.mark.parametrize(
     ("template", "secret"),
     [
@@ -36,6 +57,9 @@ def test_a_known_shape_is_masked_wherever_it_stands(secret):
         ('-H "Authorization: Basic {}"', "dXNlcjpwdw=="),
         ("curl -u admin:{} https://x.test", "letmein"),
         ("mysql -u root -p{} shop", "letmein"),
+        ("docker login -u ci -p {} registry.test", "letmein"),
+        ("helm registry login registry.test -p '{}'", "letmein"),
+        ("redis-cli -h cache.test -a {} ping", "letmein"),
         ("PGPASSWORD={} psql", "letmein"),
         ("DB_PASSWORD={}", "CORRECTHORSE"),
         ("export AWS_SECRET_ACCESS_KEY={}", "wJal/" + BODY),
@@ -71,6 +95,7 @@ def test_a_secret_is_known_by_its_place(template, secret):
         "max_tokens=4096, the token is expired, the password is required",
         "API_KEY_FILE=/run/secrets/key1",
         "Bearer authentication",
+        "docker login -p $TOKEN && docker run -p 80:80 web && vault login -path ldap",
     ],
 )
 def test_ordinary_text_is_left_alone(text):

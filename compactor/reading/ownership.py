@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from compactor.events import Aside, Channel, Compaction, Event, Injected, UserText
 from compactor.marker import cut_snapshots, split_snapshot
+from compactor.redact import masked_answer
 
 # A tag that opens a line or follows another tag. Two are known to start in the middle of a line.
 _TAG = re.compile(
@@ -49,7 +50,8 @@ def user_words(
             elif words.strip():
                 yield Aside(line, words)
     if own or channel == "command":
-        yield UserText(line, "\n\n".join(own), channel, about, id)
+        said = "\n\n".join(own)
+        yield UserText(line, masked_answer(about, said) if channel == "answer" else said, channel, about, id)
 
 
 def is_summary(text: str) -> bool:

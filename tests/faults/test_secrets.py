@@ -10,6 +10,7 @@ import compactor
 from compactor.hook import bookmark
 from compactor.hook.call import Call
 from compactor.hook.capture import Capture, HostSession
+from compactor.testing import Conversation
 from tests.claude_session import ClaudeSession
 from tests.reading.sessions import ASK, RULE, SESSIONS, jsonl
 
@@ -151,6 +152,15 @@ def test_no_secret_is_shown_or_stored(cli, project, tmp_path, monkeypatch, make)
 def test_no_control_character_is_shown(cli, project, tmp_path, monkeypatch):
     shown = everything_shown(cli, project, tmp_path, monkeypatch, with_escapes)
     assert not (found := found_in(shown, CONTROLS)), found
+
+
+@pytest.mark.parametrize("policy", ["coding", "support", "ops", "research"])
+def test_a_pasted_key_is_masked_though_a_blank_line_parts_it(policy):
+    lines = ["-----BEGIN PGP PRIVATE" + " KEY BLOCK-----", "Version: 2", "", "PlantedKey+4711/x", "=a1"]
+    pasted = "\n".join([*lines, "-----END PGP PRIVATE KEY BLOCK-----"])
+    chat = Conversation().user(f"Never share this key:\n\n{pasted}\n\nPlease refund order 4711.")
+    snapshot = compactor.snapshot(chat.records, policy=policy)
+    assert not PLANTED.search(snapshot.model_dump_json() + snapshot.carried)
 
 
 def test_recall_masks_an_argument_that_only_its_key_shows_to_be_secret(cli, tmp_path):

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import compactor
 from compactor.flow import Occasion, take_snapshot
 from compactor.hook import bookmark
 from compactor.hook.bookmark import Bookmark, sweep_bookmarks
@@ -83,6 +84,21 @@ def test_reading_in_parts_gives_what_reading_whole_does(project, steps, stops):
     for stop in [*sorted(stops), 1]:
         path.write_bytes(whole[: max(first_line, int(len(whole) * stop))])
         assert cached(path)[0] == fresh(path)
+
+
+@pytest.mark.parametrize(
+    "command", ["pytest --db postgres://app:s3cret99@db/test", "make test API_KEY=s3cret99", "pytest --token s3cret99"]
+)
+def test_a_secret_in_a_command_that_is_still_running_changes_nothing(project, command):
+    session = begun().bash(command, FAILED, exit_code=1)
+    path = session.write(project / "session.jsonl")
+    whole = path.read_bytes()
+    path.write_bytes(b"".join(whole.splitlines(keepends=True)[:-1]))
+    cached(path)
+    path.write_bytes(whole)
+    assert cached(path) == (fresh(path), True)
+    assert "test_sum" in fresh(path).text
+    assert "s3cret99" not in compactor.snapshot(path).carried
 
 
 def test_an_appended_file_is_not_read_again(project, monkeypatch):

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from compactor.gather.checks.tool import Sort
 from compactor.gather.keeping import keep
-from compactor.gather.paths import base_name, is_within
+from compactor.gather.paths import is_within, relative
 from compactor.redact import MASK, Redactor
 from compactor.text import cut
 
@@ -35,10 +35,12 @@ class Run(Struct):
 def redacted(run: Run, redact: Redactor) -> Run:
     text = keep(redact, run.text, 2000)
 
+    def is_shown(word: str) -> bool:
+        return MASK not in word and all(part in text for part in relative(word, run.folder).split("/"))
+
     def kept(words: list[str]) -> list[str]:
         # A word may be a secret only beside its option, so it must not outlive the redaction of the whole command.
-        is_masked = MASK in text
-        return ["…" if is_masked and base_name(word) not in text else keep(redact, word, 300) for word in words[:30]]
+        return [keep(redact, word, 300) if MASK not in text or is_shown(word) else "…" for word in words[:30]]
 
     name, folder = keep(redact, run.name, 100), keep(redact, run.folder, 300)
     limits = kept(run.targets), kept(run.filters), kept(run.includes)

@@ -70,7 +70,7 @@ class Approvals:
     def hear_user(self, event: UserText, step: int, redact: Redactor, verbs: frozenset[str]) -> None:
         if event.channel == "answer":
             self.hear_agent(event.about, verbs)
-        text = redact.keep(typed_text(event.text), 500)
+        text = redact.keep(typed_text(redact(event.text)), 500)
         self.heard.append(Heard(event.line, step, text, self.offer))
         self.offer = None
         del self.heard[:-MOST_HEARD]

@@ -46,9 +46,12 @@ class Finder:
         redact = self.context.redact
         if isinstance(event, ToolUse):
             return Call(event, redact) if self._selecting(event) else None
-        if isinstance(event, UserText):
-            return Message("user", event.line, typed_text(event.text), redact) if "user" in self._sources else None
-        return Message("agent", event.line, event.text, redact) if "agent" in self._sources else None
+        if isinstance(event, AgentText):
+            return Message("agent", event.line, event.text, redact) if "agent" in self._sources else None
+        if "user" not in self._sources:
+            return None
+        # Redaction comes first: cutting out a paste can take away the line that marks a key as one.
+        return Message("user", event.line, typed_text(redact(event.text)), redact)
 
     def find(self, passage: Passage, approvals: Approvals) -> list[Found]:
         found: list[Found] = []
