@@ -1,14 +1,20 @@
 """Reading files as people save them, and writing them so that a crash leaves the old or the new."""
 
 import codecs
+import io
 import os
 import re
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from compactor.errors import CompactorError
 
+GZIP = b"\x1f\x8b"
+
+_MOST_UNPACKED = 8 << 20
 _DRAFT = r"\..+\.[0-9a-f]{8}\.tmp"
 _DRAFT_LIFE = 3600  # seconds; no writer takes this long
 
@@ -21,12 +27,28 @@ def read_text(path: Path) -> str:
 
 
 def decode(raw: bytes, name: str) -> str:
-    """UTF-8, or UTF-16 with a BOM, with any line ending."""
+    """UTF-8, or UTF-16 with a BOM, with any line ending, gzipped or not."""
+    if raw.startswith(GZIP):
+        raw = b"".join(unzipped(io.BytesIO(raw), name, _MOST_UNPACKED))
     try:
         wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         return raw.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeError as error:
         raise CompactorError(f"{name}: not UTF-8 text; save it as UTF-8") from error
+
+
+def unzipped(file: IO[bytes], name: str, most: int) -> Iterator[bytes]:
+    import gzip
+    import zlib
+
+    content = gzip.GzipFile(fileobj=file)
+    try:
+        while chunk := content.read1(1 << 16):
+            if content.tell() > most:
+                raise CompactorError(f"{name}: unpacks to more than the limit of {most >> 20} MiB")
+            yield chunk
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise CompactorError(f"{name}: damaged gzip file: {error}") from error
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:

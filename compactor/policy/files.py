@@ -42,9 +42,10 @@ def named_file(owner: Path, key: str, name: str, project: Path | None) -> Path:
 def read_small(path: Path) -> str:
     if os.path.exists(path) and not os.path.isfile(path):
         raise fault(path, "", "not a regular file")  # reading a pipe would never end
-    if os.path.exists(path) and os.path.getsize(path) > _LARGEST_FILE:
+    is_large = os.path.exists(path) and os.path.getsize(path) > _LARGEST_FILE
+    if is_large or len(text := read_text(path)) > _LARGEST_FILE:  # it may have been gzipped
         raise fault(path, "", f"larger than {_LARGEST_FILE:,} bytes")
-    return read_text(path)
+    return text
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -9,12 +9,12 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
+from compactor.disk import GZIP, unzipped
 from compactor.errors import CompactorError
 
 MOST_UNPACKED = 1 << 30
 MOST_IN_MEMORY = 256 << 20
 _CHUNK = 1 << 16
-_GZIP = b"\x1f\x8b"
 
 
 @contextmanager
@@ -24,11 +24,12 @@ def open_utf8(source: Path | bytes, name: str, offset: int = 0) -> Iterator[IO[b
         with source.open("rb", _CHUNK) if isinstance(source, Path) else io.BytesIO(source) as stream:
             start = stream.read(_CHUNK)
             stream.seek(0)
-            if not (start.startswith(_GZIP) or _wide_encoding(start) or _ends_lines_with_cr(start)):
+            is_zipped = start.startswith(GZIP)
+            if not (is_zipped or _wide_encoding(start) or _ends_lines_with_cr(start)):
                 stream.seek(offset)
                 yield stream
                 return
-            chunks = _unzipped(stream, name) if start.startswith(_GZIP) else iter(partial(stream.read, _CHUNK), b"")
+            chunks = unzipped(stream, name, MOST_UNPACKED) if is_zipped else iter(partial(stream.read, _CHUNK), b"")
             yield io.BufferedReader(_Joined(_after(offset, _with_newlines(_narrowed(chunks)))), _CHUNK)
     except OSError as error:
         raise CompactorError(f"{name}: {error.strerror or error}") from error
@@ -55,20 +56,6 @@ def rereadable(path: Path, name: str) -> Path | bytes:
             return read_whole(pipe, name)
     except OSError as error:
         raise CompactorError(f"{name}: {error.strerror or error}") from error
-
-
-def _unzipped(file: IO[bytes], name: str) -> Iterator[bytes]:
-    import gzip
-    import zlib
-
-    unzipped = gzip.GzipFile(fileobj=file)
-    try:
-        while chunk := unzipped.read1(_CHUNK):
-            if unzipped.tell() > MOST_UNPACKED:
-                raise CompactorError(f"{name}: unpacks to more than the limit of {MOST_UNPACKED >> 20} MiB")
-            yield chunk
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise CompactorError(f"{name}: damaged gzip file: {error}") from error
 
 
 def _wide_encoding(start: bytes) -> str:

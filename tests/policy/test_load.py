@@ -1,4 +1,5 @@
 import codecs
+import gzip
 import subprocess
 import sys
 
@@ -120,6 +121,15 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(project, name, bom, enco
     text = built_in()[name].read_text(encoding="utf-8").replace("\n", "\r\n")
     (project / "saved.toml").write_bytes(bom + text.encode(encoding))
     assert merged(load_policy("saved.toml")) == merged(load_policy(name))
+
+
+def test_a_gzipped_policy_is_read_up_to_the_same_size(project):
+    text = built_in()["ops"].read_bytes()
+    (project / "saved.toml").write_bytes(gzip.compress(text))
+    assert merged(load_policy("saved.toml")) == merged(load_policy("ops"))
+    (project / "saved.toml").write_bytes(gzip.compress(text + b"\n" * 200_000))
+    with pytest.raises(CompactorError, match="larger than 200,000 bytes"):
+        load_policy("saved.toml")
 
 
 def test_loading_the_default_imports_nothing_that_it_does_not_use():

@@ -1,3 +1,4 @@
+import gzip
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,13 @@ def test_peoples_comments_stay(cli, report, encoding):
     cli("pin", "Three.")
     cli("forget", report("pin", "One.")["id"])
     assert PINS.read_text() == "# ours\n# why two\n[[pin]]\ntext = 'Two.' # yes\n\n[[pin]]\ntext = \"Three.\"\n"
+
+
+def test_gzipped_pins_are_read_and_kept(cli):
+    PINS.parent.mkdir()
+    PINS.write_bytes(gzip.compress(b"[[pin]]\ntext = 'One.'\n", mtime=0))
+    cli("pin", "Two.")
+    assert PINS.read_text() == "[[pin]]\ntext = 'One.'\n\n[[pin]]\ntext = \"Two.\"\n"
 
 
 def test_a_forgotten_fact_stays_out_of_later_snapshots(shop, cli, refused):
