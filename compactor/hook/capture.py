@@ -19,7 +19,7 @@ from compactor.launcher import as_typed
 from compactor.model import Drift, Snapshot
 from compactor.packing.room import Cap
 from compactor.places import project_root
-from compactor.policy.load import DEFAULT, find_policy, load_policy
+from compactor.policy.load import DEFAULT, default_choice, load_policy, may_be_stricter
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
 from compactor.project.drift import wording
@@ -64,6 +64,8 @@ class Capture:
         self._call, self._session = call, session
         self._root = project_root(session.folder)
         self._key = SessionKey(str(self._root), call.host, session.id, session.run_id)
+        self._choice = call.options.get("--policy") or default_choice(self._root)
+        self._may_store = True
         self._policy = self._choose_policy()
 
     def save(self) -> Snapshot | None:
@@ -110,11 +112,15 @@ class Capture:
     def _choose_policy(self) -> Policy:
         policy = None
         with self._tolerating(f"using the {DEFAULT} policy"):
-            policy = find_policy(self._call.options.get("--policy"), self._root)
-        policy = policy or load_policy(DEFAULT)
+            policy = load_policy(self._choice)
+        policy = policy or self._stand_in()
         with self._tolerating("using the policy's budget"):
             return policy.with_budget(self._call.options.get("--budget"))
         return policy
+
+    def _stand_in(self) -> Policy:
+        self._may_store = not may_be_stricter(self._choice)
+        return load_policy(DEFAULT)
 
     def _build(self, already_compacted: bool) -> _Built | None:
         source = self._session.source
@@ -130,7 +136,7 @@ class Capture:
         if self._policy.name == DEFAULT:
             return None
         self._call.problems[-1] += f"; using the {DEFAULT} policy"  # its patterns or template may be the fault
-        self._policy = load_policy(DEFAULT)
+        self._policy = self._stand_in()
         return self._build(already_compacted)
 
     @cached_property
@@ -160,6 +166,9 @@ class Capture:
         return self._session.cap is None or self._session.cap.holds(text)
 
     def _store(self, built: _Built) -> Snapshot | None:
+        if not self._may_store:
+            self._call.problems.append("not stored, since that policy's redactions and retention are missing")
+            return None
         stamped = self._key.stamp(built.snapshot, self._policy.retention.days)
         with self._tolerating("not stored"):
             store = open_store()

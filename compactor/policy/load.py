@@ -1,9 +1,10 @@
 """Finding a policy, and reading it with those that it extends."""
 
 import os
+import re
 from pathlib import Path
 
-from compactor.errors import nearest
+from compactor.errors import CompactorError, nearest
 from compactor.places import PROJECT_FOLDER, config_folder, inside
 from compactor.policy.faults import fault, validated
 from compactor.policy.files import built_in, named_file, project_of, read_small, read_toml
@@ -47,6 +48,15 @@ def load_policy(choice: str | os.PathLike[str]) -> Policy:
     in_force = {key: [entry for entry in getattr(policy, key) if entry.enabled] for key in ENTRY_LISTS}
     origin = policy.origin._replace(name=cut(one_line(printable(name)), 200))
     return policy.model_copy(update=in_force).with_origin(origin)
+
+
+def may_be_stricter(choice: str) -> bool:
+    """Whether a policy that has failed may mask more than the default does, or keep snapshots for less time."""
+    path = built_in().get(choice, Path(choice))
+    try:
+        return bool(re.search(rf"redact|retention|extends(?!\W*{DEFAULT}['\"])", read_small(path)))
+    except CompactorError:
+        return os.path.lexists(path)
 
 
 def _read(path: Path, project: Path | None, children: tuple[str, ...]) -> tuple[Policy, Data]:

@@ -94,6 +94,15 @@ def test_bad_flags_and_a_broken_policy_are_told_and_cost_nothing(spawn, payload,
     assert all(part in message for part in ("--frobnicate", "lots", "policy.toml", "using the coding policy"))
 
 
+def test_nothing_is_stored_without_the_redactions_of_a_broken_policy(spawn, payload, project, home):
+    (project / ".compactor").mkdir()
+    (project / ".compactor" / "policy.toml").write_text("budgte = 9\n[[redact]]\nid = 'all'\npattern = '.+'")
+    text, message = reply_of(spawn("hook", "claude-code", stdin=payload()))
+    assert RULE in text
+    assert "not stored" in message
+    assert not [path for path in (home / "state").rglob("*") if path.is_file() and RULE in path.read_text()]
+
+
 def test_a_missing_transcript_falls_back_to_the_saved_snapshot(spawn, payload, transcript):
     assert "Standing instructions:" in spawn("hook", "claude-code", stdin=payload("PreCompact")).stdout
     transcript.unlink()
