@@ -1,6 +1,7 @@
 """What a change of policy or budget does to transcripts, or to the new policy's own tests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from compactor.errors import CompactorError
@@ -15,6 +16,7 @@ from compactor.reading.transcript import Transcript
 class Setup:
     policy: Policy
     budget: str | None = None
+    while_reading: Callable[[Transcript], AbstractContextManager[object]] = nullcontext
 
 
 def diff_transcripts(transcripts: Sequence[Transcript], old: Setup, new: Setup) -> Iterator[Diff]:
@@ -40,7 +42,9 @@ def _diff(transcript: Transcript, name: str, old: Setup, new: Setup, own_budget:
         policy = setup.policy.with_budget(setup.budget or own_budget)
         if projects and not policy.from_project:
             policy = policy.with_origin(projects[0].origin)
-        snapshot, _ = take_snapshot(Transcript(transcript.source, transcript.name), policy, Occasion())
+        reading = Transcript(transcript.source, transcript.name)
+        with setup.while_reading(reading):
+            snapshot, _ = take_snapshot(reading, policy, Occasion())
         return snapshot.model_copy(update={"policy": setup.policy.name})
 
     return compare(take(old), take(new), name)

@@ -5,6 +5,7 @@ import typer
 from compactor.cli.inputs import current_project, is_transcript, open_transcript, resolve
 from compactor.cli.options import DiffFormat
 from compactor.cli.output import emit, emit_coloured, emit_json
+from compactor.cli.progress import showing_progress
 from compactor.errors import CompactorError
 from compactor.inspecting.diff import Diff, compare
 from compactor.inspecting.trials import Setup, diff_tests, diff_transcripts
@@ -43,8 +44,8 @@ def run(
 def _diffs(refs: list[str], policies: list[str], budgets: list[str]) -> list[Diff]:
     (old_policy, new_policy), (old_budget, new_budget) = _pair(policies, "--policy"), _pair(budgets, "--budget")
     if 2 in (len(policies), len(budgets)):
-        old = Setup(find_policy(old_policy, current_project()), old_budget)
-        new = Setup(find_policy(new_policy, current_project()), new_budget)
+        old = Setup(find_policy(old_policy, current_project()), old_budget, showing_progress)
+        new = Setup(find_policy(new_policy, current_project()), new_budget, showing_progress)
         return list(
             diff_transcripts([open_transcript(ref) for ref in refs], old, new) if refs else diff_tests(old, new)
         )
