@@ -43,9 +43,11 @@ def take_snapshot(
 ) -> tuple[Snapshot, State]:
     """Read, gather, verify, pack and render. `state` is what was gathered before the transcript's position."""
     project = _project(occasion, policy, _path_of(transcript))
-    state = resumable = gather(project.watch(read_ahead(transcript)), policy, state)
+    is_timed = transcript.deadline is not None  # then no work is put off, or it would fall after the deadline
+    events = transcript.events() if is_timed else read_ahead(transcript)
+    state = resumable = gather(project.watch(events), policy, state, one_by_one=is_timed)
     if transcript.partial:  # the newest messages matter most, but the next read must go on from before the gap
-        state = gather(newest_events(transcript), policy, deepcopy(state))
+        state = gather(newest_events(transcript), policy, deepcopy(state), one_by_one=True)
     facts = project.verify(facts_of(state, policy, str(occasion.root or "")))
 
     compaction = max(1, state.session.compactions + (not occasion.already_compacted))

@@ -13,6 +13,7 @@ from compactor.text import cut, one_line
 _NOMINATIONS_TITLE = "Standing instructions"
 _MOST_DOUBTFUL = 20  # beyond so many, the least firmly worded rules are shown as remarks
 _A_HINT_LASTS = 12  # turns
+_MOST_COMPARED = 800  # the newest rules; few enough that their readings stay cached
 
 
 def reconcile(new: Sentence, earlier: list[Sentence]) -> None:
@@ -23,7 +24,7 @@ def reconcile(new: Sentence, earlier: list[Sentence]) -> None:
     is_question = new.role == "question" or new.text.endswith("?")
     if new.role != "rule" and (is_question or not may_revise(new.text)):
         return
-    rules = [old for old in earlier if old.role == "rule" and not old.retired]
+    rules = [old for old in earlier if old.role == "rule" and not old.retired][-_MOST_COMPARED:]
     if rules and rules[-1].turn >= new.turn - 1 and withdraws_the_last(new.text):
         rules.pop().retired = f'withdrawn: "{cut(new.text, 80)}"'
     is_rule, unsettled = new.role == "rule", []

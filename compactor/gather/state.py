@@ -59,12 +59,13 @@ class State:
         return [p for p in parts if hasattr(p, "SEES") and (not p.KINDS or any(map(policy.gathers, p.KINDS)))]
 
 
-def gather(events: Iterable[Event], policy: Policy, state: State | None = None) -> State:
+def gather(events: Iterable[Event], policy: Policy, state: State | None = None, *, one_by_one: bool = False) -> State:
     """Fold the events into `state`, which is changed in place unless they start over."""
-    fold = _Fold(state or State(), policy)
+    most_held = 0 if one_by_one else _MOST_HELD
+    fold = _Fold(state or State(), policy, most_held)
     for event in events:
         if isinstance(event, Restart):
-            fold = _Fold(State(), policy)
+            fold = _Fold(State(), policy, most_held)
         else:
             fold.add(event)
     return fold.finish()
@@ -86,8 +87,8 @@ def _without_echoes(facts: list[Fact]) -> list[Fact]:
 class _Fold:
     """Each gatherer takes many events in a row, since its code and data then stay in the processor's caches."""
 
-    def __init__(self, state: State, policy: Policy) -> None:
-        self.state = state
+    def __init__(self, state: State, policy: Policy, most_held: int) -> None:
+        self.state, self._most_held = state, most_held
         self._context = Context(state.session, policy, redactor_for(policy))
         self._inboxes: list[tuple[Gatherer, Inbox]] = [(gatherer, []) for gatherer in state.gatherers(policy)]
         self._routes: dict[type, list[Inbox]] = defaultdict(list)
@@ -104,7 +105,7 @@ class _Fold:
         else:
             self._post(self._advance(event))
         self._held += _EVENT_SIZE
-        if self._held > _MOST_HELD:
+        if self._held > self._most_held:
             self._deliver()
 
     def finish(self) -> State:

@@ -13,6 +13,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import IO, Any
 
+from msgspec import convert
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
@@ -45,7 +46,7 @@ class Bookmark:
             return None
         with suppress(OSError, ValueError, KeyError, TypeError, CompactorError):
             saved = json.loads(_path_for(self._source).read_bytes())
-            position = Position(**saved["position"])
+            position = convert(saved["position"], Position)
             if saved["stamp"] == self._stamp(self._source, position, stored) and not _is_edited(self._source, saved):
                 reader = TypeAdapter(reader_class(saved["host"])).validate_python(saved["reader"])
                 state = load_state(saved["state"])
@@ -55,7 +56,7 @@ class Bookmark:
 
     def keep(self, state: State, stored: Snapshot) -> None:
         transcript = self._transcript
-        if self._source is None or not transcript.can_go_on or transcript.position.offset < SMALLEST:
+        if self._source is None or not transcript.can_go_on or _bytes_read(transcript.position) < SMALLEST:
             return
         if lineage := getattr(transcript.reader, "lineage", None):
             lineage.trim()
@@ -76,7 +77,7 @@ class Bookmark:
 
     def _stamp(self, source: Path, position: Position, stored: Snapshot) -> str:
         """Everything that the gathered state depends on: our code, the policy, and the bytes read so far."""
-        policy, offset = self._policy.model_dump_json(exclude={"budget"}), position.offset
+        policy, offset = self._policy.model_dump_json(exclude={"budget"}), _bytes_read(position)
         digest = sha256(f"{_code_version()}{policy}{stored.id}{stored.checkpoint_id}".encode())
         with source.open("rb") as file:
             status = os.fstat(file.fileno())
@@ -98,6 +99,10 @@ def sweep_bookmarks(everything: bool = False) -> None:
 
 def _path_for(source: Path) -> Path:
     return state_folder() / "cache" / f"{sha256(os.fsencode(source.absolute())).hexdigest()[:24]}.json"
+
+
+def _bytes_read(position: Position) -> int:
+    return max(position.offset, position.searched_to)
 
 
 def _is_edited(source: Path, saved: dict[str, Any]) -> bool:

@@ -2,20 +2,21 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
 from compactor.errors import CompactorError
-from compactor.events import AgentText, Event
+from compactor.events import AgentText, Event, UserText
 from compactor.reading.records import Position
 from compactor.reading.streams import open_utf8
 from compactor.reading.transcript import Transcript
 
 ENDING = 4 << 20  # bytes
-_SECONDS = 0.3  # for finding the ending, and again for reading it
+_SECONDS = 0.3  # each for finding the ending, for reading it, and for gathering it
+_LAST_EVENTS = 50
 _TURN_BYTES, _TURN_EVENTS = 4 << 20, 1000
 
 
@@ -32,18 +33,34 @@ def read_ahead(transcript: Transcript) -> Iterator[Event]:
     yield from events
 
 
-def newest_events(transcript: Transcript) -> list[Event]:
+def newest_events(transcript: Transcript) -> Iterable[Event]:
     """The end of a file whose reading ran out of time. The transcript stays where it stopped."""
     if not isinstance(transcript.source, Path) or not transcript.position.offset or transcript.reader is None:
         return []
     with suppress(OSError, CompactorError):
         start = _start_of_ending(transcript.source, transcript.position)
-        # A reply stands for what is skipped, or a "yes" after it would answer a question from before it.
-        gap: list[Event] = [AgentText(start.line, "")] if start.offset > transcript.position.offset else []
+        gap = [_gap(start.line)] if start.offset > transcript.position.offset else []
         ending = Transcript(transcript.source, deadline=time.monotonic() + _SECONDS)
         ending.go_on_from(transcript.format, start, deepcopy(transcript.reader))
-        return gap + ending.rest_alone()
+        return _hurried([*gap, *ending.rest_alone()])
     return []
+
+
+def _hurried(events: list[Event]) -> Iterator[Event]:
+    """If these are gathered too slowly as well, it skips to the user's last message and the last few events."""
+    deadline = time.monotonic() + _SECONDS
+    for done, event in enumerate(events):
+        if time.monotonic() > deadline:
+            spoke = max((at for at, said in enumerate(events) if at >= done and isinstance(said, UserText)), default=-1)
+            yield from [_gap(event.line), events[spoke]] if spoke >= 0 else []
+            yield from events[max(done, spoke + 1) :][-_LAST_EVENTS:]
+            return
+        yield event
+
+
+def _gap(line: int) -> Event:
+    """A reply stands for what is skipped, or a "yes" after it would answer a question from before it."""
+    return AgentText(line, "")
 
 
 def _start_of_ending(source: Path, stopped: Position) -> Position:

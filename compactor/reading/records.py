@@ -33,6 +33,8 @@ class Position:
     is_torn: bool = False  # half a line follows, which its writer may still finish
     is_list: bool = False
     lost_history: str = ""  # why the file that this one continues could not be read
+    rewinds: list[tuple[int, int]] = field(default_factory=list)  # those known so far, each a line and its `to_line`
+    searched_to: int = 0  # the offset up to which they were looked for
 
     def skip(self, past_limit: str = "") -> None:
         self.skipped += 1

@@ -1,7 +1,7 @@
 """Driving a reader over a transcript: detection, rewinds, and other files that belong to it."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from os.path import isfile
 from pathlib import Path
@@ -21,8 +21,10 @@ from compactor.text import counted
 
 Source = Path | bytes | Sequence[Any]
 
+_DIRECTIONS = (Include, Rewind)  # the signals that are no events
 _RECORDS_TO_DETECT = 200
 _MOST_ANCESTORS = 100
+_SECONDS_TO_START_OVER = 1  # the search for rewinds leaves this much of the time
 
 
 class Transcript:
@@ -36,7 +38,7 @@ class Transcript:
         self.position = Position()
         self.reader: Reader | None = None
         self.partial = False
-        self._stopped_cleanly = False  # time ran out between two records, with no rewind pending
+        self._is_mid_record = False  # time ran out in another file that the last record includes
         self._first_line = 1
         self._included_by: tuple[Path, ...] = ()
         self._part = Include(0, "")
@@ -55,47 +57,72 @@ class Transcript:
     @property
     def can_go_on(self) -> bool:
         """Whether a later reading could start from `position`."""
-        return not self.position.is_list and (not self.partial or self._stopped_cleanly)
+        return not self.position.is_list and not self._is_mid_record
 
     def go_on_from(self, format: str, position: Position, reader: Reader) -> None:
         self.format, self.position, self.reader = format, position, reader
 
     def events(self) -> Iterator[Event]:
         """The live events after `position`. After a rewind they start again, behind a `Restart`."""
-        resumed = self.reader is not None
+        is_resumed = self.reader is not None
         signals = self._signals()
-        for signal in signals:
-            if isinstance(signal, Include):
-                yield from self._included(signal)
-                if self.partial:
-                    return
-            elif isinstance(signal, Rewind):
-                rest = self._signals(restart=True) if resumed else chain([signal], signals)
-                undone = _undone_lines([found for found in rest if isinstance(found, Rewind)])
-                if not self.partial:  # with no time to start again, what was read is the best that there is
-                    yield Restart(signal.line)
-                    yield from self._live_events(self._signals(restart=True), undone)
-                return
-            else:
-                yield signal
-        self._stopped_cleanly = True
+        while rewind := (yield from self._live_events(signals)):
+            if is_resumed:  # a reader that was saved has forgotten too much to say where a rewind leads
+                self._start_over()
+            self._find_rewinds(self._signals() if is_resumed else chain([rewind], signals))
+            self._start_over()
+            yield Restart(rewind.line)
+            is_resumed, signals = False, self._signals()
 
     def rest_alone(self) -> list[Event]:
         """The events after `position`, less the turns that are plainly undone. It never starts again."""
         signals = list(self._signals())
-        undone = _undone_lines([signal for signal in signals if isinstance(signal, Rewind) and signal.to_line])
-        return list(self._live_events(signals, undone))
+        self.position.rewinds = [(s.line, s.to_line) for s in signals if isinstance(s, Rewind) and s.to_line]
+        return list(self._live_events(signal for signal in signals if not isinstance(signal, Rewind)))
 
-    def _live_events(self, signals: Iterable[Signal], undone: set[int]) -> Iterator[Event]:
+    def _live_events(self, signals: Iterable[Signal]) -> Generator[Event, None, Rewind | None]:
+        """Up to the first rewind that is not known yet, which is returned."""
+        known, undone = dict(self.position.rewinds), _undone_lines(self.position.rewinds)
         for signal in signals:
-            # Undoing a turn changes no folder, branch or mode back, and readers report only changes.
-            lasts = isinstance(signal, Setting) and signal.name in ("cwd", "branch", "mode")
-            if (lasts or signal.line not in undone) and not isinstance(signal, Rewind):
-                yield from self._included(signal) if isinstance(signal, Include) else [signal]
+            if signal.line in undone and not _outlasts_rewinds(signal):
+                continue
+            if not isinstance(signal, _DIRECTIONS):
+                yield signal
+            elif isinstance(signal, Include):
+                yield from self._in_time(self._included(signal))
+                if self._is_mid_record:
+                    break
+            elif signal.line not in known:
+                return signal
+        return None
 
-    def _signals(self, restart: bool = False) -> Iterator[Signal]:
-        if restart:
-            self.position, self.reader = Position(line=self._first_line - 1), None
+    def _find_rewinds(self, signals: Iterable[Signal]) -> None:
+        """All that there is time for, so that the events start over once and not for each."""
+        found = []
+        for signal in signals:
+            if isinstance(signal, Rewind):
+                found.append((signal.line, signal.to_line))
+            if self._is_late(by=_SECONDS_TO_START_OVER):
+                break
+        self.position.rewinds = sorted({*self.position.rewinds, *found})
+        self.position.searched_to = max(self.position.searched_to, self.position.offset)
+
+    def _start_over(self) -> None:
+        old = self.position
+        self.position = Position(line=self._first_line - 1, rewinds=old.rewinds, searched_to=old.searched_to)
+        self.reader, self.partial = None, False
+
+    def _is_late(self, by: float = 0) -> bool:
+        return self.deadline is not None and time.monotonic() + by > self.deadline
+
+    def _in_time(self, events: list[Event]) -> Iterator[Event]:
+        for event in events:
+            yield event
+            if self._is_late():
+                self.partial = self._is_mid_record = True
+                return
+
+    def _signals(self) -> Iterator[Signal]:
         parser = LineParser()
         records = self._records(parser)
         if self.reader is None:
@@ -118,7 +145,7 @@ class Transcript:
                 self.position.skipped += 1
             if part.until_id and part.until_id in (record.get("uuid"), record.get("id")):
                 return
-            if self.deadline and time.monotonic() > self.deadline:
+            if self.deadline and self._is_late():
                 self.partial = True
                 return
 
@@ -162,7 +189,8 @@ class Transcript:
                     events.clear()
                 elif not part.edits_only or is_work(event):
                     events.append(_moved(event, part.line))
-            self.partial |= other.partial
+            if other.partial:
+                self.partial = self._is_mid_record = True
             lost = other.position.lost_history
         except CompactorError as error:
             lost = str(error)
@@ -184,10 +212,15 @@ def _moved(event: Event, line: int) -> Event:
     return replace(event, line=line)
 
 
-def _undone_lines(rewinds: list[Rewind]) -> set[int]:
+def _outlasts_rewinds(signal: Signal) -> bool:
+    """Undoing a turn changes no folder, branch or mode back, and readers report only changes."""
+    return isinstance(signal, Setting) and signal.name in ("cwd", "branch", "mode")
+
+
+def _undone_lines(rewinds: list[tuple[int, int]]) -> set[int]:
     """Walk back from the end, since a later rewind can undo an earlier one."""
     undone: set[int] = set()
-    for rewind in reversed(rewinds):
-        if rewind.line not in undone:
-            undone.update(range(rewind.to_line + 1, rewind.line))
+    for line, to_line in reversed(rewinds):
+        if line not in undone:
+            undone.update(range(to_line + 1, line))
     return undone

@@ -4,13 +4,16 @@ import json
 import os
 import shutil
 import time
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import compactor
+from compactor.events import AgentText, UserText
 from compactor.flow import Occasion, take_snapshot
+from compactor.gather.tasks import Tasks
 from compactor.hook import bookmark
 from compactor.hook.bookmark import Bookmark, sweep_bookmarks
 from compactor.places import state_folder
@@ -146,6 +149,25 @@ def test_a_read_that_ran_out_of_time_says_so_and_the_next_goes_on(project):
     assert "partial" in partial.text
     assert "Always round down." in partial.text
     assert cached(path) == (fresh(path), True)
+
+
+@pytest.mark.parametrize("messages_in_time", [2, 3, 5, 8, 13])
+def test_reads_that_run_out_of_time_get_past_rewinds(project, monkeypatch, messages_in_time):
+    session = begun()
+    for number in range(3):
+        rewind(session.user(f"Never delete table{number}.").agent("Agreed."))
+        session.agent("Written.").user(f"Always sort column{number} by date.").agent("Sorted.")
+    path = session.write(project / "session.jsonl")
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    monkeypatch.setattr("compactor.reading.transcript.time", clock)
+    monkeypatch.setattr(Tasks, "SEES", (UserText, AgentText))
+    monkeypatch.setattr(Tasks, "see", lambda *_: setattr(clock, "now", clock.now + 1))
+    for _ in range(40):
+        snapshot, _ = cached(path, deadline=clock.now + messages_in_time)
+        if not snapshot.alerts:
+            break
+    assert snapshot == fresh(path)
+    assert "delete" not in snapshot.text
 
 
 def test_a_bookmark_is_private_and_expires_with_retention(project):

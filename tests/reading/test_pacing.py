@@ -5,6 +5,7 @@ import time
 import pytest
 
 from compactor.flow import Occasion, take_snapshot
+from compactor.gather.conversation import Conversation
 from compactor.policy.load import load_policy
 from compactor.reading import pacing
 from compactor.reading.transcript import Transcript
@@ -51,6 +52,25 @@ def test_a_yes_after_the_gap_answers_nothing_before_it(project):
     assert '"yes"' in snapshot.text
     assert "offered" not in snapshot.text
     assert not [fact for fact in snapshot.facts if fact.kind == "decision"]
+
+
+def test_an_ending_that_is_slow_to_gather_still_gives_the_last_request(project, monkeypatch):
+    session = ClaudeSession().user("Never edit the schema.").agent("Agreed.").user("Export the ledger first.")
+    session.agent("Shall I drop the old orders table?").user("Now add a chart.")
+    transcript = Transcript(session.write(project / "session.jsonl"), deadline=time.monotonic() - 1)
+    list(transcript.events())
+    ending = iter(pacing.newest_events(transcript))
+    assert next(ending).text == "Agreed."
+    monkeypatch.setattr(pacing.time, "monotonic", lambda: float("inf"))
+    assert [event.text for event in ending] == ["", "Now add a chart."]
+
+
+def test_no_gathering_is_left_for_after_the_deadline(project, monkeypatch):
+    transcript = Transcript(long_session().write(project / "session.jsonl"), deadline=time.monotonic() + 1000)
+    behind = []
+    monkeypatch.setattr(Conversation, "see", lambda _, event, __: behind.append(transcript.position.line - event.line))
+    take_snapshot(transcript, CODING, Occasion())
+    assert set(behind) == {0}
 
 
 def test_a_turn_that_was_undone_in_the_ending_is_left_out(project):
