@@ -14,7 +14,7 @@ _TOKENS = (
     r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}",
     r"gl(?:pat|rt|dt|ptt)-[\w.-]{20,}",  # GitLab
     r"sk-(?:ant|proj|svcacct|admin|or|lf)-[\w-]{16,}|sk-[A-Za-z0-9]{20,}",  # model providers
-    r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,}|whsec_[A-Za-z0-9+/=]{16,}",  # Stripe
+    r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,}",  # Stripe
     r"xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}",  # Slack
     r"AIza[\w-]{35}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}",  # Google
     r"(?:npm|hf|gsk|r8|shpat|shpss|sbp|lin_api|dop_v1)_[A-Za-z0-9]{30,}",
@@ -25,7 +25,8 @@ _TOKENS = (
 _TOKEN = "|".join(_TOKENS)
 # An escape such as `\n`, `%3D` or `[32m` ends in a letter, but what follows it is a new word.
 _WORD_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%\w\w)|(?<=\\x\w\w)|(?<=\\u\w{4})|(?<=[\d\[]m))"
-_LONG_WORD = re.compile(r" [^ ]{15,}")  # no token is shorter
+_LONG_WORD = re.compile(rb" [^ ]{15,}")  # no token is shorter
+_WORDS_APART = re.sub(rb"[^\w.\x80-\xff-]", b" ", bytes(range(256)))  # for `translate`
 _SECRET_NAME = (
     r"(?:passw(?:or)?d|passphrase|secret(?:_key_base)?|token|credential"
     r"|(?:api|access|account|private|secret|signing|encryption|master)[_ -]?key)"
@@ -48,8 +49,8 @@ def _always(match: re.Match[str]) -> bool:
 
 
 def _has_token(text: str) -> bool:
-    long_words = _LONG_WORD.findall(" " + text.replace("\n", " "))
-    return bool(long_words and re.search(_TOKEN, "".join(long_words)))
+    long_words = _LONG_WORD.findall(f" {text}".encode(errors="replace").translate(_WORDS_APART))
+    return bool(long_words and re.search(_TOKEN, b"".join(long_words).decode()))
 
 
 def _is_literal(match: re.Match[str]) -> bool:
@@ -82,6 +83,7 @@ _SHAPES = (
         "-----begin", r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]+-----|\Z))"
     ),
     _Shape("", rf"{_WORD_START}(?P<secret>{_TOKEN})", may_occur=_has_token),
+    _Shape("whsec_", rf"{_WORD_START}(?P<secret>whsec_[A-Za-z0-9+/=]{{16,}})"),  # Stripe's, which has slashes
     _Shape("://", r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@", _is_literal),
     _Shape("://", r"://(?P<secret>[\w-]{24,200})@"),
     _Shape("sig= signature=", r"(?i)[?&][\w-]{0,10}sig(?:nature)?=(?P<secret>[\w%+/=-]{16,})"),

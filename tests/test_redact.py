@@ -17,6 +17,7 @@ PEM = "-----BEGIN RSA PRIVATE" + " KEY-----\nMIIEow\nIBAAKC\n"
             for prefix in "ghp_ github_pat_ glpat- sk- sk-ant-api03- sk-proj- sk_live_ xoxb- npm_ hf_".split()
         ),
         "AIza" + BODY[:35],
+        "whsec_" + "a1B2/c3D4+e5F6/g7H8=",
         f"eyJ{BODY}.eyJ{BODY}.{BODY}",
         PEM + "-----END RSA PRIVATE KEY-----",
     ],

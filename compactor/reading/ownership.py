@@ -7,12 +7,8 @@ from compactor.events import Aside, Channel, Compaction, Event, Injected, UserTe
 from compactor.marker import cut_snapshots, split_snapshot
 from compactor.redact import masked_answer
 
-# A tag that opens a line or follows another tag. Two are known to start in the middle of a line.
-_TAG = re.compile(
-    r"(?:^[ \t]{0,8}|(?<=>)|(?=<pasted_content|<system[-_]reminder))"
-    r"<([a-zA-Z]{1,30}(?:[-_][a-zA-Z]{1,30}){0,5})(?: [^<>\n]{0,500})?>",
-    re.M,
-)
+_TAG = re.compile(r"<([a-zA-Z]{1,30}(?:[-_][a-zA-Z]{1,30}){0,5})(?: [^<>\n]{0,500})?>")
+_MID_LINE_TAGS = ("pasted_content", "system-reminder", "system_reminder")
 _CLOSING = re.compile(r"</([\w-]{1,200})")
 # The families of names that hosts use. Any other tag is a person's own, unless it is all that a block holds.
 _HOST_TAG = re.compile(
@@ -74,12 +70,14 @@ def _parts(text: str) -> Iterator[tuple[str, bool]]:
     start = position = 0
     while opening := _TAG.search(text, position):
         tag, position = opening[1], opening.end()
+        if not (tag.startswith(_MID_LINE_TAGS) or _stands_apart(text, opening.start())):
+            continue
         name, is_first = tag.replace("-", "_"), opening.start() <= first
         fills_block = is_first and "_" in name and text.rstrip().endswith(f"</{tag}>")
         if not (name in _OWN_TAGS or fills_block or _HOST_TAG.fullmatch(name) or '<file name="' in opening[0]):
             continue
         if name == "pasted_content":  # its id is repeated at its end, so that a paste cannot end itself
-            end = text.find("</" + opening[0].lstrip()[1:], position)
+            end = text.find("</" + opening[0][1:], position)
             end = last_closing.get(tag, -1) if end < 0 else end
         else:
             end = text.find(f"</{tag}", position) if last_closing.get(tag, -1) >= position else -1
@@ -90,3 +88,9 @@ def _parts(text: str) -> Iterator[tuple[str, bool]]:
         yield text[position:end], name in _OWN_TAGS
         start = position = text.find(">", end) + 1 or len(text)
     yield text[start:], True
+
+
+def _stands_apart(text: str, start: int) -> bool:
+    """Whether a tag opens a line or follows another tag."""
+    before = text[max(0, start - 9) : start]
+    return before.endswith(">") or before.rstrip(" \t").endswith("\n") or (start < 9 and not before.strip(" \t"))

@@ -14,14 +14,14 @@ from compactor.errors import CompactorError
 
 MOST_UNPACKED = 1 << 30
 MOST_IN_MEMORY = 256 << 20
-_CHUNK = 1 << 16
+_CHUNK, _BUFFER = 1 << 16, 1 << 18
 
 
 @contextmanager
 def open_utf8(source: Path | bytes, name: str, offset: int = 0) -> Iterator[IO[bytes]]:
     """The content from `offset`, which counts the bytes that this stream gives."""
     try:
-        with source.open("rb", _CHUNK) if isinstance(source, Path) else io.BytesIO(source) as stream:
+        with source.open("rb", _BUFFER) if isinstance(source, Path) else io.BytesIO(source) as stream:
             start = stream.read(_CHUNK)
             stream.seek(0)
             is_zipped = start.startswith(GZIP)

@@ -11,8 +11,9 @@ from compactor.text import one_line
 SKIP = " … "
 ITEM = re.compile(r"\s*(?:[-*•+]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 
-_END = re.compile(
-    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.\.)\s+|(?<=[。！？])(?![。！？」）])\s*"
+_END = re.compile(  # the last mark of a sentence, and the gap after it
+    r"[.!?。！？](?:(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\.\.\.)\s+"
+    r"|(?<![.!?])(?![。！？」）])\s*)"
 )
 _CLAUSE_END = re.compile(r"(?<=[.!?;,:])\s+|\s+(?=[—–-] |(?:and|but|so|which|because|since) )")
 _NEGATION = re.compile(r"(?i)n['’]t\b|\b(?:not?|never|nor|none|nothing|without|dont|cant|cannot|wont|avoid|instead)\b")
@@ -22,7 +23,7 @@ _DANGLING = re.compile(r"(?i)(?:n't|\b(?:never|do not|to|the|a|and|or|of|if|unle
 _ENGLISH = re.compile(r"(?i)\b(?:the|and|to|of|that|it|we|you|this|with|for)\b")
 _WORD = re.compile(r"[^\W_]+")
 _CAMEL = re.compile(r"[A-Z](?<=[a-z].)")
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]")
+_UNSPACED = r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]"  # slow to compile, and seldom needed
 _SUFFIXES = ("ings", "ing", "ed", "es", "e", "s")
 _COMMON = frozenset(
     """about actually after again ahead all already also always and any anything anymore are aren back been before
@@ -54,11 +55,11 @@ def pieces(paragraph: str) -> Iterator[Piece]:
     for block, is_item in _blocks(paragraph):
         start, gap = 0, SKIP if is_item else gap
         for end in _END.finditer(block):
-            text = block[start : end.start()]
+            text = block[start : end.start() + 1]
             is_open = text.count("`") % 2 or text.count('"') % 2 or text.count("(") > text.count(")")
             if end.end() < len(block) and (not is_open or len(text) > 400):
                 yield Piece(text, gap, is_item and not start)
-                start, gap = end.end(), end[0]
+                start, gap = end.end(), end[0][1:]
         if block:
             yield Piece(block[start:], gap, is_item and not start)
             gap = " "
@@ -84,7 +85,7 @@ def topic_words(text: str) -> frozenset[str]:
     """Rough stems of the words that say what a text is about. Scripts without spaces give pairs of characters."""
     found: set[str] = set()
     for word in _WORD.findall(_CAMEL.sub(lambda capital: f" {capital[0]}", text).lower()):
-        if not word.isascii() and _UNSPACED.search(word):
+        if not word.isascii() and re.search(_UNSPACED, word):
             found.update(word[index : index + 2] for index in range(len(word) - 1))
         elif word not in _COMMON and (len(word) > 2 or word.isdigit() or not word.isascii()):
             found.add(_stem(word))

@@ -6,8 +6,19 @@ A field that is not named here may never reach the reader.
 from typing import Any, TypedDict
 
 
-class Message(TypedDict, total=False):
+class Block(TypedDict, total=False):
     content: Any
+    id: Any
+    input: Any
+    is_error: Any
+    name: Any
+    text: Any
+    tool_use_id: Any
+    type: Any
+
+
+class Message(TypedDict, total=False):
+    content: list[Block] | str
     model: Any
 
 

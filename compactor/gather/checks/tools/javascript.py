@@ -103,7 +103,7 @@ TOOLS = (
         "tsc", "types", "javascript", "tsc, vue-tsc, tsgo, deno check",
         cues=("error TS", "Found "),
         failed=r"Found (\d+) errors? in (?:\d+ files\.|the same file|\S+:\d+$)",
-        fault=r"(\S.*?[(:]\d+)[,:]\d+(?:\):| -) error (TS\d+: .*)|error (TS\d+: .*)",
+        fault=r"(?=.*TS\d)(\S.*?[(:]\d+)[,:]\d+(?:\):| -) error (TS\d+: .*)|error (TS\d+: .*)",
         filters="-p --project",
         valued="--outDir --target --module --lib --moduleResolution --jsx --pretty",
         never="--init --showConfig -v",
