@@ -4,6 +4,7 @@ import re
 
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))"
 _INVISIBLE = r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
+_ORDINARY = bytes(range(0x20, 0x7F)) + b"\n\t"
 _SURROGATES = r"[\ud800-\udfff]"
 
 
@@ -11,7 +12,8 @@ def printable(text: str) -> str:
     """Without terminal escapes, control or invisible characters, and lone surrogates."""
     if "\x1b" in text:
         text = re.sub(_ESCAPES, "", text)
-    if text.replace("\n", " ").replace("\t", " ").isprintable():
+    unusual = text.encode(errors="surrogatepass").translate(None, _ORDINARY)
+    if not unusual or unusual.decode(errors="surrogatepass").isprintable():
         return text
     text = re.sub(_INVISIBLE, "", text)
     return text if text.isascii() else re.sub(_SURROGATES, "\ufffd", text)

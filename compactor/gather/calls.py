@@ -28,7 +28,10 @@ class Said(Struct):
 
     id: str
     line: int
-    text: str
+    text: str  # raw until the fold ends, since few are ever looked at
+
+    def opening(self, context: Context) -> str:
+        return context.redact.keep(self.text, 200)
 
 
 class ToolUse(Struct, dict=True):
@@ -77,8 +80,12 @@ class Calls:
     waiting: list[ToolUse] = field(default_factory=list)
     said: Said | None = None
 
-    def hear(self, event: UserText, context: Context) -> None:
-        self.said = Said(event.id or f"line-{event.line}", event.line, context.redact.keep(event.text, 200))
+    def hear(self, event: UserText) -> None:
+        self.said = Said(event.id or f"line-{event.line}", event.line, event.text)
+
+    def catch_up(self, context: Context) -> None:
+        for said in filter(None, [self.said, *(use.after for use in self.waiting)]):
+            said.text = said.opening(context)
 
     def start(self, call: ToolCall, context: Context) -> ToolCall:
         command, cwd = head(call.command, _LONGEST_COMMAND), join(context.session.cwd, call.cwd)

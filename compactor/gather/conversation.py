@@ -15,7 +15,7 @@ from compactor.gather.notes import agent_facts
 from compactor.gather.prose.claims import goes_on
 from compactor.gather.prose.sentences import shorten
 from compactor.gather.remarks import remark_facts, worths_of
-from compactor.gather.rules import demote_doubtful, nominate, reconcile, rule_fact
+from compactor.gather.rules import demote_doubtful, may_nominate, nominate, reconcile, rule_fact
 from compactor.text import counted, head
 
 _RECENT_TURNS = 40
@@ -55,7 +55,7 @@ class Conversation:
                 self.assignment = _assignment(event, context)
             case UserText():
                 self._see_user(event, context)
-            case Compaction(summary=str(summary)):
+            case Compaction(summary=str(summary)) if may_nominate(summary):
                 nominate(context.redact(summary[-20_000:]), self.said())
 
     def facts(self, context: Context) -> Iterator[Fact]:

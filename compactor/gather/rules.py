@@ -44,6 +44,10 @@ def reconcile(new: Sentence, earlier: list[Sentence]) -> None:
         nearest.about, new.retired = f'later: "{shorten(new.text, 120)}"', "shown beside the rule that it bears on"
 
 
+def may_nominate(summary: str) -> bool:
+    return _NOMINATIONS_TITLE.lower() in summary.lower()
+
+
 def nominate(summary: str, said: list[Sentence]) -> None:
     """The summariser nominates, the transcript proves: only the user's own sentence becomes a rule."""
     for quote in _nominations(summary):

@@ -110,6 +110,7 @@ class _Fold:
 
     def finish(self) -> State:
         self._deliver()
+        self.state.calls.catch_up(self._context)
         for gatherer, _ in self._inboxes:
             if hasattr(gatherer, "catch_up"):
                 gatherer.catch_up(self._context)
@@ -142,7 +143,7 @@ class _Fold:
                 session.turn += 1
                 session.has_requester = True
                 if isinstance(event, UserText):
-                    self.state.calls.hear(event, self._context)
+                    self.state.calls.hear(event)
             case Plan():
                 session.has_requester = True  # a session can open with a plan that the user approved
             case Compaction():

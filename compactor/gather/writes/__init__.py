@@ -76,7 +76,7 @@ def _writes_of(use: ToolUse, context: Context) -> Iterator[Write]:
         records = records_in(output, effect.sort) if status == "done" else []
         record = keep(records[peers.index(index)], 80) if len(records) == len(peers) else ""
         evidence = Evidence(use.call.name[:60], text, status, use.digest, record, use.time[:40], use.call.id[:100])
-        evidence.approval_id = use.after.id if use.after and _allows(use.after.text, text) else ""
+        evidence.approval_id = use.after.id if use.after and _allows(use.after.opening(context), text) else ""
         which = (record or f"{evidence.tool_call_id} {index}") if effect.sort.once and status == "done" else ""
         key = topic if effect.sort is PUSH else f"{topic} {status} {which}"
         detail = keep(refusal_in(output) if status == "failed" else effect.title, 90)
