@@ -16,7 +16,7 @@ from compactor.hosts import HOSTS
 
 DEADLINE = 10.0  # seconds
 _READING_SHARE = 0.7  # of the deadline; the rest is for packing
-_INTERRUPT_SHARE, _REPEAT_SHARE = 0.86, 0.07  # twice, since a failed build is tried again with the built-in policy
+_INTERRUPT_SHARE, _REPEAT_SHARE = 0.9, 0.05  # twice, since a failed build is tried again with the built-in policy
 _OUT_OF_TIME = "ran out of time"
 _CHUNK = 256 * 1024
 

@@ -10,14 +10,18 @@ class Shown:
 
     def __init__(self, chosen: Iterable[Placement] = ()) -> None:
         self.placements: list[Placement] = []
+        self._by_fact: dict[int, Placement] = {}
         self._all_text = ""
         # Of two with the same words, the one with a label says more.
         for placement in sorted(chosen, key=lambda placement: (-len(placement.text), not placement.fact.label)):
             if self.holder_of(placement) is None:
                 self.placements.append(placement)
+                self._by_fact[id(placement.fact)] = placement
                 self._all_text += f"{placement.text}\n"
 
     def holder_of(self, inner: Placement) -> Placement | None:
+        if (own := self._by_fact.get(id(inner.fact))) and own.text == inner.text:
+            return own
         if inner.text not in self._all_text:
             return None
         return next((outer for outer in self.placements if _contains(outer, inner)), None)
