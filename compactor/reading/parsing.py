@@ -25,9 +25,9 @@ class LineParser:
     def __init__(self) -> None:
         self._skim: Callable[[bytes], Record] | None = None
 
-    def keep_only(self, fields: type) -> None:
-        """From now on, pass over what this TypedDict does not name, which is much faster than building it."""
-        self._skim = Decoder(fields).decode
+    def keep_only(self, shape: type) -> None:
+        """From now on, a line that fits this Struct is given as one. Passing over other fields is fast."""
+        self._skim = Decoder(shape).decode
 
     def parse(self, raw: bytes) -> Parsed:
         try:

@@ -46,7 +46,8 @@ Signal = Event | Rewind | Include
 class Reader(Protocol):
     """A dataclass whose fields are saved between incremental reads. They hold ids, never text.
 
-    Where much of each record is of no use, `FIELDS` may be a TypedDict that names the rest.
+    Where much of each record is of no use, `SHAPE` may be a Struct that names the rest. `read` then gets one
+    of those for each line that fits it.
     """
 
     checkpoint: str  # the id of the last conversation record, where the format has ids

@@ -130,8 +130,8 @@ class Transcript:
         reader, part = self.reader, self._part
         if reader is None:
             return
-        if fields := getattr(reader, "FIELDS", None):
-            parser.keep_only(fields)
+        if (shape := getattr(reader, "SHAPE", None)) and not part.until_id:
+            parser.keep_only(shape)
         for line, record in records:
             if part.until_offset is not None and self.position.offset > part.until_offset:
                 return

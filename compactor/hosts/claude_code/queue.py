@@ -3,9 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from compactor.reading.fields import string, text_of
 from compactor.reading.memory import Held
-from compactor.reading.protocol import Record
 
 _LAST_WITHOUT_ATTACHMENTS = (2, 1, 99)  # 2.1.49 writes none and 2.1.119 does; between them, repeats are dropped
 
@@ -22,9 +20,8 @@ class Queue:
         self.version = version[:20]
         self.is_only_copy = (0,) < tuple(map(int, re.findall("[0-9]{1,6}", self.version))) <= _LAST_WITHOUT_ATTACHMENTS
 
-    def delivered(self, line: int, record: Record) -> tuple[int, str] | None:
+    def delivered(self, line: int, operation: str, text: str) -> tuple[int, str] | None:
         """The line and text of the message that this operation hands to the running turn, if any."""
-        operation, text = string(record.get("operation")), text_of(record.get("content"))
         first = next(iter(self.waiting.keys), "")
         if operation == "enqueue" and not text.startswith(("<task-notification>", '{"task')):
             self.waiting.hold(str(line), text)

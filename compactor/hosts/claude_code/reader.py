@@ -16,7 +16,7 @@ from compactor.events import (
     Setting,
     UserText,
 )
-from compactor.hosts.claude_code.fields import Fields
+from compactor.hosts.claude_code.entries import Entry, details_of, entry_of
 from compactor.hosts.claude_code.queue import Queue
 from compactor.hosts.claude_code.tools import notification, tag, tool_call, tool_result
 from compactor.marker import split_snapshot
@@ -49,7 +49,7 @@ _HOST_COMMANDS = frozenset(
 
 @dataclass
 class Reader:
-    FIELDS: ClassVar[type] = Fields
+    SHAPE: ClassVar[type] = Entry
 
     checkpoint: str = ""
     session: str = ""
@@ -71,74 +71,75 @@ class Reader:
     def __post_init__(self) -> None:
         self._surroundings: tuple[object, ...] = ()  # as the last message gave them
 
-    def read(self, line: int, record: Record) -> Iterator[Signal]:
-        kind, uuid = record.get("type"), string(record.get("uuid"))
+    def read(self, line: int, record: Record | Entry) -> Iterator[Signal]:
+        entry = record if isinstance(record, Entry) else entry_of(record)
+        kind, uuid = entry.type, entry.uuid
         if not self.started and kind in ("user", "assistant"):
-            self.is_subagent = record.get("isSidechain") is True and "agentId" in record
-        if record.get("isSidechain") and not self.is_subagent:
-            yield from _subagent_work(line, record)
+            self.is_subagent = entry.is_sidechain is True and entry.agent_id is not None
+        if entry.is_sidechain and not self.is_subagent:
+            yield from _subagent_work(line, entry)
             return
         if self.lineage.knows(uuid):
             return  # a resumed session can write its history a second time
         is_prompt = False
         if kind == "user":
-            results, text = split_blocks(_content(record), "tool_result")
-            is_prompt = not results and _is_prompt(record, text)
-        if uuid and (rewind := self.lineage.add(line, uuid, string(record.get("parentUuid")), is_prompt)):
+            results, text = split_blocks(entry.message.content, "tool_result")
+            is_prompt = not results and _is_prompt(entry, text)
+        if uuid and (rewind := self.lineage.add(line, uuid, entry.parent_uuid or "", is_prompt)):
             yield rewind
         if kind == "assistant":
-            yield from self._settings(line, record)
-            yield from _assistant(line, record)
+            yield from self._settings(line, entry)
+            yield from _assistant(line, entry)
             self.checkpoint, self.started, self.delivered = uuid, True, ""
         elif kind == "user":
-            self.queue.note_version(string(record.get("version")))
-            yield from self._settings(line, record)
-            yield from self._results(line, record, results)
+            self.queue.note_version(entry.version)
+            yield from self._settings(line, entry)
+            yield from self._results(line, entry, results)
             if text:
-                yield from self._user(line, record, text, "feedback" if results else "prompt")
+                yield from self._user(line, entry, text, "feedback" if results else "prompt")
             self.checkpoint, self.started = uuid, True
-        elif kind == "attachment":
-            yield from self._attachment(line, table(record.get("attachment")), uuid)
-        elif kind == "queue-operation" and self.queue.is_only_copy:
-            yield from self._queue_operation(line, record)
         elif kind == "progress":
-            if inner := table(record.get("data")).get("message"):
-                yield from _subagent_work(line, table(inner))
-        elif not self.started and record.get("subtype") == "compact_boundary":
-            self.cut_from = string(record.get("logicalParentUuid"))
+            if entry.data and isinstance(entry.data.message, Entry):
+                yield from _subagent_work(line, entry.data.message)
+        elif kind == "attachment":
+            yield from self._attachment(line, table(entry.attachment), uuid)
+        elif kind == "queue-operation" and self.queue.is_only_copy:
+            yield from self._queue_operation(line, entry)
+        elif not self.started and entry.subtype == "compact_boundary":
+            self.cut_from = entry.logical_parent_uuid or ""
 
-    def _settings(self, line: int, record: Record) -> list[Setting]:
+    def _settings(self, line: int, entry: Entry) -> list[Setting]:
         changes: list[Setting] = []
-        session, cwd, branch = surroundings = record.get("sessionId"), record.get("cwd"), record.get("gitBranch")
+        session, cwd, branch = surroundings = entry.session_id, entry.cwd, entry.git_branch
         if surroundings != self._surroundings:
-            self._surroundings, self.session = surroundings, string(session) or self.session
+            self._surroundings, self.session = surroundings, session or self.session
             changes += *self.settings.change(line, "cwd", cwd), *self.settings.change(line, "branch", branch)
-        if "permissionMode" in record:
-            changes += self.settings.change(line, "mode", record["permissionMode"])
+        if entry.permission_mode is not None:
+            changes += self.settings.change(line, "mode", entry.permission_mode)
         return changes
 
-    def _results(self, line: int, record: Record, blocks: list[Record]) -> Iterator[Signal]:
+    def _results(self, line: int, entry: Entry, blocks: list[Record]) -> Iterator[Signal]:
         for block in blocks:
-            for event in tool_result(line, block, record):
+            for event in tool_result(line, block, entry):
                 if isinstance(event, Setting) and event.name == "mode":
                     yield from self.settings.change(line, "mode", "")
                 else:
                     yield event
-        details = table(record.get("toolUseResult"))
-        if "agentId" in details and details.get("status") != "async_launched":
-            yield from self._subagent_edits(line, string(details["agentId"]))
+        details = details_of(entry)
+        if details.agent_id and details.status != "async_launched":
+            yield from self._subagent_edits(line, string(details.agent_id))
 
-    def _user(self, line: int, record: Record, text: str, channel: Channel) -> Iterator[Signal]:
-        if record.get("isCompactSummary") or text.startswith(_SUMMARY):
-            yield from self._summary(line, text, record)
-        elif record.get("isMeta") or text.startswith(_HOST_PROMPTS):
+    def _user(self, line: int, entry: Entry, text: str, channel: Channel) -> Iterator[Signal]:
+        if entry.is_compact_summary or text.startswith(_SUMMARY):
+            yield from self._summary(line, text, entry)
+        elif entry.is_meta or text.startswith(_HOST_PROMPTS):
             yield Aside(line, text)
         elif text.startswith(_PLAN_PROMPT):
             yield Plan(line, text.removeprefix(_PLAN_PROMPT).partition("If you need specific details from")[0])
         else:
-            yield from self._spoken(line, _content(record), channel, record, string(record.get("uuid")))
+            yield from self._spoken(line, entry.message.content, channel, entry.origin, entry.uuid)
 
-    def _spoken(self, line: int, content: object, channel: Channel, holder: Record, uuid: str) -> Iterator[Signal]:
+    def _spoken(self, line: int, content: object, channel: Channel, origin: object, uuid: str) -> Iterator[Signal]:
         """Text in a place where the human speaks, though others do too."""
         text = text_of(content)
         if text.lstrip().startswith("<task-notification>"):
@@ -146,7 +147,7 @@ class Reader:
             yield from self._subagent_edits(line, tag(text, "task-id"))
         elif self.delivered and self.delivered == fingerprint(text):
             self.delivered = ""
-        elif table(holder.get("origin")).get("kind", "human") != "human":
+        elif table(origin).get("kind", "human") != "human":
             yield Aside(line, text)
         elif self.is_subagent:
             yield Aside(line, text) if self.started else Brief(line, text)
@@ -156,17 +157,17 @@ class Reader:
         else:
             yield from user_words(line, texts_of(content), channel, id=uuid)
 
-    def _queue_operation(self, line: int, record: Record) -> Iterator[Event]:
-        if string(record.get("content")).startswith("<task-notification>"):
-            yield notification(line, record["content"])
-        if (message := self.queue.delivered(line, record)) and not self.is_subagent:
+    def _queue_operation(self, line: int, entry: Entry) -> Iterator[Event]:
+        if string(entry.content).startswith("<task-notification>"):
+            yield notification(line, entry.content)
+        if (message := self.queue.delivered(line, entry.operation, text_of(entry.content))) and not self.is_subagent:
             self.delivered = fingerprint(message[1])
             yield from user_words(*message, "queued")
 
-    def _summary(self, line: int, text: str, record: Record) -> Iterator[Signal]:
+    def _summary(self, line: int, text: str, entry: Entry) -> Iterator[Signal]:
         if self.cut_from:
             named = _SUMMARY_SOURCE.search(text)
-            parent = (named and named[1]) or string(table(record.get("forkedFrom")).get("sessionId"))
+            parent = (named and named[1]) or string(table(entry.forked_from).get("sessionId"))
             if is_file_name(parent):
                 yield Include(line, f"{parent}.jsonl", until_id=self.cut_from)
             self.cut_from = ""
@@ -176,7 +177,7 @@ class Reader:
         match attachment.get("type"):
             case "queued_command" if attachment.get("commandMode") in (None, "prompt", "task-notification"):
                 if not attachment.get("isMeta"):
-                    yield from self._spoken(line, attachment.get("prompt"), "queued", attachment, uuid)
+                    yield from self._spoken(line, attachment.get("prompt"), "queued", attachment.get("origin"), uuid)
             case "goal_status" if not self.is_subagent:
                 condition = "" if attachment.get("met") else string(attachment.get("condition"))
                 if (mark := condition and fingerprint(condition)) != self.goal:  # it is repeated at each check
@@ -195,31 +196,26 @@ class Reader:
             yield Include(line, f"{self.session}/subagents/agent-{agent}.jsonl", edits_only=True)
 
 
-def _content(record: Record) -> object:
-    return table(record.get("message")).get("content")
-
-
-def _is_prompt(record: Record, text: str) -> bool:
-    if record.get("isMeta") or record.get("isCompactSummary"):
+def _is_prompt(entry: Entry, text: str) -> bool:
+    if entry.is_meta or entry.is_compact_summary:
         return False
     return not text.startswith(("<local-command", "[Request interrupted", "<task-notification"))
 
 
-def _assistant(line: int, record: Record) -> Iterator[Event]:
-    message = table(record.get("message"))
-    if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+def _assistant(line: int, entry: Entry) -> Iterator[Event]:
+    if entry.is_api_error_message or entry.message.model == "<synthetic>":
         return
-    calls, text = split_blocks(message.get("content"), "tool_use")
+    calls, text = split_blocks(entry.message.content, "tool_use")
     if text:
         yield AgentText(line, text)
     for block in calls:
-        yield tool_call(line, block, record)
+        yield tool_call(line, block, entry)
 
 
-def _subagent_work(line: int, record: Record) -> Iterator[Event]:
+def _subagent_work(line: int, entry: Entry) -> Iterator[Event]:
     """Older versions keep a subagent's records in the parent's file."""
-    for block in tables(_content(record)):
+    for block in tables(entry.message.content):
         if block.get("type") == "tool_use":
-            yield from filter(is_work, [tool_call(line, block, record)])
+            yield from filter(is_work, [tool_call(line, block, entry)])
         elif block.get("type") == "tool_result":
-            yield from filter(is_work, tool_result(line, block, record))
+            yield from filter(is_work, tool_result(line, block, entry))
