@@ -35,7 +35,7 @@ from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
 
 Inbox = list[tuple[Event | ToolUse, Session]]
-_EVENT_SIZE, _MOST_HELD = 1000, 8_000_000
+_EVENT_SIZE, _MOST_HELD = 1000, 3_000_000
 
 
 @dataclass
