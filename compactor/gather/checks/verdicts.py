@@ -115,4 +115,4 @@ def _is_diverted(command: Command) -> bool:
 
 
 def _ends_like_tests(text: str) -> bool:
-    return bool(re.search(r"\d (?:pass|fail|example|test)|FAIL", text[-600:]))
+    return bool("FAIL" in text[-600:] or re.search(r" (?<=\d )(?:pass|fail|example|test)", text[-600:]))
