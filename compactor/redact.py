@@ -35,10 +35,11 @@ _SECRET_KEY = rf"(?i)(?:{_SECRET_NAME}|(?:password|secret|credential|api_?key)s)
 _NAME_AND_SIGN = r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret(?:_key_base)?|token|credential|key)\W{0,5}?(?:[:=]|is)"
 _VALUE = r"""(?P<secret>(?<=")[^"\n]{4,400}(?=")|(?<=')[^'\n]{4,400}(?=')|[^\s"'`,;&\\]{4,})"""
 _SIGNS_IN = "(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|oc|cf)"  # elsewhere `-p` is a profile or a port
-_OPTIONS, _ARGUMENT = r"(?: [^\n|;&]{0,200}?)?", r"""["']?(?P<secret>[^\s"']+)"""
+_OPTIONS = r"(?: [^\s-]\S{0,200})?(?: -\S{1,200}(?: [^\s-]\S{0,200})?){0,8}?"  # after a host, if any
+_ARGUMENT = r"""["']?(?P<secret>(?<=")[^"\n]{1,200}(?=")|(?<=')[^'\n]{1,200}(?=')|[^\s"']+)"""
 _ASKS_FOR_SECRET = (
-    rf"(?i)\b(?:what(?: is|['’]s)|enter|provide|paste|type|share)\b[^.?!]{{0,60}}{_SECRET_NAME}"
-    r"(?: (?:for|of|on|to) |\s*(?:[?:.(]|$))"
+    r"(?i)\W*(?:(?:can|could) you )?(?:please )?(?:what(?: is|['’]s)|enter|provide|paste) (?:the|your) "
+    rf"(?:[\w-]{{1,30}} ){{0,2}}{_SECRET_NAME}(?: (?:for|of|on|to) |\s*(?:[?:.(]|$))"
 )
 _PLACEHOLDER = r"\$[{(]|\$[A-Z_a-z]+\W*$|[<{\[]|%\w*[%s(]|\*+$"
 _CODE = rf"{_PLACEHOLDER}|\(|\.{{0,2}}/[a-z]+/|~/|[\w.]+[(\[]|[a-zA-Z_]+(?:\.[a-zA-Z_]+)+\W*$|[A-Z]+_[A-Z_]+\W*$"
@@ -88,10 +89,14 @@ _SHAPES = (
     _Shape("://", r"://(?P<secret>[\w-]{24,200})@"),
     _Shape("sig= signature=", r"(?i)[?&][\w-]{0,10}sig(?:nature)?=(?P<secret>[\w%+/=-]{16,})"),
     _Shape("hooks", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)"),
-    _Shape("bearer", r"(?i)bearer(?: +|%20|\+)(?P<secret>(?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{12,}|[\w.~+/=-]{24,})"),
+    _Shape(
+        "bearer",
+        rf"(?i)(?:\b|{_WORD_START})bearer(?: +|%20|\+)"
+        r"(?P<secret>(?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{12,}|[\w.~+/=-]{24,})",
+    ),
     _Shape("authorization", r"(?i)authorization\W{1,6}(?:basic|token) +(?P<secret>[\w+/=.-]{8,})"),
-    _Shape("curl", rf"\s(?:-u|--user)[ =][\"']?[^\s:]{{1,100}}:{_ARGUMENT}", _is_literal),
-    _Shape("mysql", rf"mysql\w{{0,9}}{_OPTIONS} -p{_ARGUMENT}", _is_literal),
+    _Shape("curl", r"\s(?:-u|--user)[ =][\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)", _is_literal),
+    _Shape("mysql", rf"mysql\w{{0,9}}(?: [^\n|;&]{{0,200}}?)? -p{_ARGUMENT}", _is_literal),
     _Shape("login", rf"\b{_SIGNS_IN} login{_OPTIONS} -p[ =]?{_ARGUMENT}", _is_literal),
     _Shape("redis-cli", rf"redis-cli{_OPTIONS} -a {_ARGUMENT}", _is_literal),
     _Shape("sshpass", rf"sshpass -p ?{_ARGUMENT}", _is_literal),
@@ -120,7 +125,7 @@ def redact(text: str) -> str:
 def masked_answer(question: str, answer: str) -> str:
     """A password has no shape. Given alone, only the question shows what it is."""
     is_one_word = len(answer) >= 6 and len(answer.split(maxsplit=1)) == 1
-    return MASK if is_one_word and re.search(_ASKS_FOR_SECRET, question[:500]) else answer
+    return MASK if is_one_word and re.match(_ASKS_FOR_SECRET, question[:500]) else answer
 
 
 def _mask(text: str, shape: _Shape) -> str:
