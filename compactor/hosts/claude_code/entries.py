@@ -1,11 +1,15 @@
-"""The fields of a record that the reader uses. Half of a transcript is others, such as a copy of each edited file."""
+"""The fields of a record that the reader uses. Half of a transcript is others, such as a copy of each edited file.
 
-from contextlib import suppress
+Where it matters that a field is there at all, even as null, its default is UNSET.
+"""
+
+from functools import cache
 from typing import Any, TypedDict
 
-from msgspec import Struct, convert, field
+from msgspec import UNSET, Struct, field
 from msgspec.structs import fields
 
+from compactor.reading.fields import table
 from compactor.reading.protocol import Record
 
 
@@ -28,7 +32,7 @@ class Message(Struct, gc=False):
 class Details(Struct, rename="camel", gc=False):
     """What the host knows of a tool's result. Every tool has its own, so a name may hold any type."""
 
-    action: Any = None
+    action: Any = UNSET
     agent_id: Any = None
     annotations: Any = None
     answers: Any = None
@@ -36,7 +40,7 @@ class Details(Struct, rename="camel", gc=False):
     file_path: Any = None
     interrupted: Any = None
     plan: Any = None
-    questions: Any = None
+    questions: Any = UNSET
     status: Any = None
     stdout: Any = None
     type: Any = None
@@ -60,9 +64,9 @@ class Entry(Struct, rename="camel", gc=False):
     version: str = ""
     cwd: str | None = None
     git_branch: str | None = None
-    permission_mode: str | None = None
+    permission_mode: Any = UNSET
     is_sidechain: Any = False
-    agent_id: str | None = None
+    agent_id: Any = UNSET
     origin: Any = None
     forked_from: Any = None
 
@@ -71,7 +75,7 @@ class Entry(Struct, rename="camel", gc=False):
     is_compact_summary: Any = False
     is_api_error_message: Any = False
     tool_use_result: Details | list[Any] | str | None = None
-    tool_denial_kind: str | None = None
+    tool_denial_kind: Any = UNSET
     user_feedback: str = ""
 
     # Of records that are no messages.
@@ -88,15 +92,22 @@ def details_of(entry: Entry) -> Details:
     return entry.tool_use_result if isinstance(entry.tool_use_result, Details) else _NO_DETAILS
 
 
-def entry_of(record: Record) -> Entry:
+def entry_of(record: Record, is_inner: bool = False) -> Entry:
     """Of a record that was parsed whole. A field whose type has changed is left out, and costs no other."""
-    try:
-        return convert(record, Entry)
-    except (ValueError, RecursionError):
-        entry = Entry()
-    for part in fields(Entry):
-        with suppress(KeyError, ValueError, RecursionError):
-            setattr(entry, part.name, convert(record[part.encode_name], part.type))
-    if isinstance(message := record.get("message"), dict):
-        entry.message = Message(message.get("content", ""), message.get("model"))
+    entry: Entry = _fitted(record, Entry)
+    entry.message = _fitted(table(entry.message), Message)
+    if isinstance(entry.tool_use_result, dict):
+        entry.tool_use_result = _fitted(entry.tool_use_result, Details)
+    inner = table(entry.data).get("message")
+    entry.data = Progress(entry_of(inner, is_inner=True)) if isinstance(inner, dict) and not is_inner else None
     return entry
+
+
+def _fitted(record: Record, shape: type[Struct]) -> Any:
+    found = ((name, record[key], wanted) for name, key, wanted in _fields_of(shape) if key in record)
+    return shape(**{name: value for name, value, wanted in found if isinstance(value, wanted)})
+
+
+@cache
+def _fields_of(shape: type[Struct]) -> list[tuple[str, str, type]]:
+    return [(part.name, part.encode_name, str if part.type in (str, str | None) else object) for part in fields(shape)]

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from msgspec import UNSET
+
 from compactor.events import (
     AgentText,
     Aside,
@@ -75,7 +77,7 @@ class Reader:
         entry = record if isinstance(record, Entry) else entry_of(record)
         kind, uuid = entry.type, entry.uuid
         if not self.started and kind in ("user", "assistant"):
-            self.is_subagent = entry.is_sidechain is True and entry.agent_id is not None
+            self.is_subagent = entry.is_sidechain is True and entry.agent_id is not UNSET
         if entry.is_sidechain and not self.is_subagent:
             yield from _subagent_work(line, entry)
             return
@@ -114,7 +116,7 @@ class Reader:
         if surroundings != self._surroundings:
             self._surroundings, self.session = surroundings, session or self.session
             changes += *self.settings.change(line, "cwd", cwd), *self.settings.change(line, "branch", branch)
-        if entry.permission_mode is not None:
+        if entry.permission_mode is not UNSET:
             changes += self.settings.change(line, "mode", entry.permission_mode)
         return changes
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec import UNSET
+
 from compactor.events import Event, FileTouch, Outcome, Plan, Setting, Todo, Todos, ToolCall, ToolResult
 from compactor.hosts.claude_code.entries import Details, Entry, details_of
 from compactor.reading.fields import string, table, text_of, texts_of
@@ -50,7 +52,7 @@ def tool_result(line: int, block: Record, entry: Entry) -> Iterator[Event]:
     elif text.endswith("completed with no output)"):
         result.text = ""
     yield result
-    if (result.outcome == "rejected" or details.questions is not None) and not entry.is_sidechain:
+    if (result.outcome == "rejected" or details.questions is not UNSET) and not entry.is_sidechain:
         yield from _human_words(result, entry, details)
     if result.outcome == "ok":
         yield from _consequences(line, text, details)
@@ -93,7 +95,7 @@ def _human_words(result: ToolResult, entry: Entry, details: Details) -> Iterator
     if result.outcome == "rejected" and _is_host_rejection(result.text, entry):
         feedback = entry.user_feedback or result.text.partition(_FEEDBACK)[2]
         yield from user_words(result.line, feedback.partition("\n\nNote: The user's")[0], "feedback", id=entry.uuid)
-    if details.questions is not None:
+    if details.questions is not UNSET:
         for question, answer in table(details.answers).items():
             note = table(table(details.annotations).get(question)).get("notes")
             yield from user_words(result.line, texts_of(answer) + texts_of(note), "answer", question, entry.uuid)
@@ -101,8 +103,8 @@ def _human_words(result: ToolResult, entry: Entry, details: Details) -> Iterator
 
 def _is_host_rejection(text: str, entry: Entry) -> bool:
     """Any tool can print the host's sentence as its error. The host marks its own rejections."""
-    if entry.tool_denial_kind is not None:
-        return entry.tool_denial_kind == "user-rejected"
+    if entry.tool_denial_kind is not UNSET:
+        return bool(entry.tool_denial_kind == "user-rejected")
     return text.startswith(_REJECTED) and not isinstance(entry.tool_use_result, list | Details)
 
 
@@ -118,5 +120,5 @@ def _consequences(line: int, text: str, details: Details) -> list[Event]:
             Setting(line, "plan file", string(details.file_path)),
         ]
     if worktree := string(details.worktree_path):
-        return [Setting(line, "worktree", "" if details.action is not None else worktree)]
+        return [Setting(line, "worktree", "" if details.action is not UNSET else worktree)]
     return []
