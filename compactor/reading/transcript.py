@@ -38,7 +38,7 @@ class Transcript:
         self.position = Position()
         self.reader: Reader | None = None
         self.partial = False
-        self._is_mid_record = False  # time ran out in another file that the last record includes
+        self._is_mid_record = False  # time ran out before the last record had its full effect
         self._first_line = 1
         self._included_by: tuple[Path, ...] = ()
         self._part = Include(0, "")
@@ -67,9 +67,9 @@ class Transcript:
         is_resumed = self.reader is not None
         signals = self._signals()
         while rewind := (yield from self._live_events(signals)):
-            if is_resumed:  # a reader that was saved has forgotten too much to say where a rewind leads
-                self._start_over()
-            self._find_rewinds(self._signals() if is_resumed else chain([rewind], signals))
+            if not self._find_rewinds(rewind, None if is_resumed else signals):
+                self.partial = self._is_mid_record = True  # with no time to start over, what was read is the best
+                return
             self._start_over()
             yield Restart(rewind.line)
             is_resumed, signals = False, self._signals()
@@ -82,30 +82,43 @@ class Transcript:
 
     def _live_events(self, signals: Iterable[Signal]) -> Generator[Event, None, Rewind | None]:
         """Up to the first rewind that is not known yet, which is returned."""
-        known, undone = dict(self.position.rewinds), _undone_lines(self.position.rewinds)
+        # A reader that was saved gives line 0 for a target that it has forgotten.
+        known = {*self.position.rewinds, *((line, 0) for line, _ in self.position.rewinds)}
+        undone = _undone_lines(self.position.rewinds)
         for signal in signals:
-            if signal.line in undone and not _outlasts_rewinds(signal):
-                continue
             if not isinstance(signal, _DIRECTIONS):
-                yield signal
-            elif isinstance(signal, Include):
+                if signal.line not in undone or _outlasts_rewinds(signal):
+                    yield signal
+            elif isinstance(signal, Rewind):
+                if (signal.line, signal.to_line) not in known:
+                    return signal
+            elif signal.line not in undone:
                 yield from self._in_time(self._included(signal))
                 if self._is_mid_record:
                     break
-            elif signal.line not in known:
-                return signal
         return None
 
-    def _find_rewinds(self, signals: Iterable[Signal]) -> None:
-        """All that there is time for, so that the events start over once and not for each."""
-        found = []
-        for signal in signals:
+    def _find_rewinds(self, first: Rewind, rest: Iterable[Signal] | None) -> bool:
+        """All that there is time for, so that the events start over once and not for each. False if it is too late.
+
+        A reader that was saved cannot be trusted with the `rest`, so then the search starts from the top.
+        """
+        if self._is_late(by=_SECONDS_TO_START_OVER):
+            return False
+        before, found = (self.position, self.reader), set(self.position.rewinds)
+        if rest is None:
+            self._start_over()
+        for signal in self._signals() if rest is None else chain([first], rest):
             if isinstance(signal, Rewind):
-                found.append((signal.line, signal.to_line))
+                found.add((signal.line, signal.to_line))
             if self._is_late(by=_SECONDS_TO_START_OVER):
                 break
-        self.position.rewinds = sorted({*self.position.rewinds, *found})
+        if self.position.line < first.line:
+            self.position, self.reader = before
+            return False
+        self.position.rewinds = sorted(found)
         self.position.searched_to = max(self.position.searched_to, self.position.offset)
+        return True
 
     def _start_over(self) -> None:
         old = self.position
@@ -117,10 +130,10 @@ class Transcript:
 
     def _in_time(self, events: list[Event]) -> Iterator[Event]:
         for event in events:
-            yield event
             if self._is_late():
                 self.partial = self._is_mid_record = True
                 return
+            yield event
 
     def _signals(self) -> Iterator[Signal]:
         parser = LineParser()
@@ -212,9 +225,9 @@ def _moved(event: Event, line: int) -> Event:
     return replace(event, line=line)
 
 
-def _outlasts_rewinds(signal: Signal) -> bool:
+def _outlasts_rewinds(event: Event) -> bool:
     """Undoing a turn changes no folder, branch or mode back, and readers report only changes."""
-    return isinstance(signal, Setting) and signal.name in ("cwd", "branch", "mode")
+    return isinstance(event, Setting) and event.name in ("cwd", "branch", "mode")
 
 
 def _undone_lines(rewinds: list[tuple[int, int]]) -> set[int]:

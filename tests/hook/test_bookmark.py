@@ -22,6 +22,7 @@ from compactor.reading.parsing import LineParser
 from compactor.reading.transcript import Transcript
 from compactor.testing import Conversation
 from tests.claude_session import ClaudeSession
+from tests.reading.sessions import ASK, GEMINI_HEADER, GEMINI_THANKS, RULE, SESSIONS, gemini_user, jsonl
 
 CODING = load_policy("coding")
 STORED = Conversation().user("Hello.").snapshot()
@@ -168,6 +169,43 @@ def test_reads_that_run_out_of_time_get_past_rewinds(project, monkeypatch, messa
             break
     assert snapshot == fresh(path)
     assert "delete" not in snapshot.text
+
+
+def test_a_rewind_that_is_met_too_late_leaves_what_was_gathered_and_the_cache(project):
+    session = begun().user("Add a chart.").agent("Added.")
+    path = session.write(project / "session.jsonl")
+    cached(path)
+    rewind(session)
+    session.write(path)
+    late, _ = cached(path, deadline=time.monotonic() - 1)
+    assert "partial" in late.text
+    assert "Always round down." in late.text
+    assert cached(path) == (fresh(path), True)
+
+
+def gemini_summary():
+    """The summary is known as one, and undone as a turn, only once the model thanks for it."""
+    return [
+        GEMINI_HEADER,
+        gemini_user("a", ASK),
+        gemini_user("s", "Work."),
+        GEMINI_THANKS,
+        {"$patch": {}},
+        gemini_user("e", RULE),
+    ]
+
+
+@pytest.mark.parametrize("host", [host for host in SESSIONS if host != "messages"])
+def test_every_reader_can_stop_anywhere_with_its_rewinds_known(project, host):
+    records, path = (SESSIONS | {"gemini-cli": gemini_summary})[host](), project / "session.jsonl"
+    path.write_bytes(jsonl(records))
+    for stop in range(1, len(records)):
+        shutil.rmtree(state_folder(), ignore_errors=True)
+        transcript = Transcript(path)
+        transcript._is_late = lambda by=0, t=transcript, stop=stop: not by and t.position.line >= stop
+        transcript.deadline = float("inf")
+        Bookmark(transcript, CODING).keep(take_snapshot(transcript, CODING, Occasion())[1], STORED)
+        assert cached(path)[0] == fresh(path)
 
 
 def test_a_bookmark_is_private_and_expires_with_retention(project):
