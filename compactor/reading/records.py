@@ -35,6 +35,7 @@ class Position:
     lost_history: str = ""  # why the file that this one continues could not be read
     rewinds: list[tuple[int, int]] = field(default_factory=list)  # those known so far, each a line and its `to_line`
     searched_to: int = 0  # the offset up to which they were looked for
+    missed_rewind: int = 0  # the line of one that there was no time to follow, so the next reading must
 
     def skip(self, past_limit: str = "") -> None:
         self.skipped += 1

@@ -38,7 +38,7 @@ class Transcript:
         self.position = Position()
         self.reader: Reader | None = None
         self.partial = False
-        self._is_mid_record = False  # time ran out before the last record had its full effect
+        self._is_mid_record = False  # time ran out among the events that the last record includes
         self._first_line = 1
         self._included_by: tuple[Path, ...] = ()
         self._part = Include(0, "")
@@ -65,10 +65,11 @@ class Transcript:
     def events(self) -> Iterator[Event]:
         """The live events after `position`. After a rewind they start again, behind a `Restart`."""
         is_resumed = self.reader is not None
-        signals = self._signals()
+        missed = self.position.missed_rewind
+        signals = iter([Rewind(missed, missed)]) if missed else self._signals()
         while rewind := (yield from self._live_events(signals)):
             if not self._find_rewinds(rewind, None if is_resumed else signals):
-                self.partial = self._is_mid_record = True  # with no time to start over, what was read is the best
+                self.partial, self.position.missed_rewind = True, rewind.line  # what was read is the best there is
                 return
             self._start_over()
             yield Restart(rewind.line)

@@ -171,15 +171,14 @@ def test_reads_that_run_out_of_time_get_past_rewinds(project, monkeypatch, messa
     assert "delete" not in snapshot.text
 
 
-def test_a_rewind_that_is_met_too_late_leaves_what_was_gathered_and_the_cache(project):
-    session = begun().user("Add a chart.").agent("Added.")
-    path = session.write(project / "session.jsonl")
-    cached(path)
+def test_a_rewind_that_is_met_too_late_is_left_for_the_next_read(project, monkeypatch):
+    monkeypatch.setattr("compactor.reading.transcript._SECONDS_TO_START_OVER", 2000)
+    session = begun().user("Never edit the schema.").agent("Agreed.").user("Add a chart.").agent("Added.")
     rewind(session)
-    session.write(path)
-    late, _ = cached(path, deadline=time.monotonic() - 1)
+    path = session.write(project / "session.jsonl")
+    late, _ = cached(path, deadline=time.monotonic() + 1000)
     assert "partial" in late.text
-    assert "Always round down." in late.text
+    assert "Never edit the schema." in late.text
     assert cached(path) == (fresh(path), True)
 
 
@@ -202,7 +201,7 @@ def test_every_reader_can_stop_anywhere_with_its_rewinds_known(project, host):
     for stop in range(1, len(records)):
         shutil.rmtree(state_folder(), ignore_errors=True)
         transcript = Transcript(path)
-        transcript._is_late = lambda by=0, t=transcript, stop=stop: not by and t.position.line >= stop
+        transcript._is_late = lambda by=0, t=transcript, stop=stop: t.position.rewinds and t.position.line >= stop
         transcript.deadline = float("inf")
         Bookmark(transcript, CODING).keep(take_snapshot(transcript, CODING, Occasion())[1], STORED)
         assert cached(path)[0] == fresh(path)
