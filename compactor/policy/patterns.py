@@ -74,6 +74,7 @@ def redactor_for(policy: Policy) -> Redactor:
 def _masked(text: str, entries: list[Redaction], timer: Timer) -> str:
     """Every pattern sees the same text, so that none can multiply the masks of another."""
     spans: list[tuple[int, int]] = []
+    timer.next_text()
     for entry in entries:
         with timer.running(f"redact[{entry.id}]"):
             for match in matches(entry.pattern, text, timer):

@@ -8,6 +8,7 @@ from compactor.policy.faults import fault
 
 PROJECT_SECONDS = 3.0  # a project's policy may have come with a cloned repository
 OWN_SECONDS = 20.0
+SECONDS_A_TEXT = 0.001  # are given back, or the length of a transcript alone would pass the limit
 _LONGEST_STEP = 1.0
 
 
@@ -16,8 +17,11 @@ class Timer:
 
     def __init__(self, policy_name: str, seconds: float) -> None:
         self._policy_name = policy_name
-        self._left = seconds
+        self._left = self._most = seconds
         self._deadline = 0.0
+
+    def next_text(self) -> None:
+        self._left = min(self._left + SECONDS_A_TEXT, self._most)
 
     @contextmanager
     def running(self, key: str) -> Iterator[None]:

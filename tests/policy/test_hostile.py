@@ -1,7 +1,9 @@
 """A project's policy may arrive with a cloned repository."""
 
+import itertools
 import json
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -149,12 +151,24 @@ def test_a_slow_pattern_is_stopped_and_named(write, text):
 
 def test_the_time_limit_is_for_all_searches_together(write):
     policy = write(with_extract(pattern="(a|aa)+$"))
-    chat = Conversation().user("a" * 17 + "!")
+    chat = Conversation().user("a" * 22 + "!")
     assert not chat.snapshot(policy).facts
     for _ in range(3000):
-        chat.user("a" * 17 + "!")
+        chat.user("a" * 22 + "!")
     with pytest.raises(CompactorError, match="time limit"):
         chat.snapshot(policy)
+
+
+@pytest.mark.parametrize(
+    "text", [with_extract(pattern="ticket"), 'extends = "coding"\nredact = [{ id = "x", pattern = "staff" }]']
+)
+def test_a_quick_pattern_never_passes_the_limit_by_a_transcripts_length(write, monkeypatch, text):
+    policy, chat, ticks = write(text), Conversation(), itertools.count()
+    monkeypatch.setattr("compactor.policy.patterns.PROJECT_SECONDS", 0.01)
+    monkeypatch.setattr("compactor.policy.timer.time", SimpleNamespace(thread_time=lambda: next(ticks) / 20_000))
+    for number in range(300):
+        chat.user(f"Close ticket {number}.")
+    assert "ticket" in chat.snapshot(policy).text
 
 
 def test_masks_do_not_multiply(write):

@@ -56,6 +56,7 @@ class Finder:
     def find(self, passage: Passage, approvals: Approvals) -> list[Found]:
         found: list[Found] = []
         calls: dict[str, Extract] = {}  # of the entries that claim a call for one kind, the last has it
+        self._timer.next_text()
         for entry in self.entries:
             if not self._looks_at(entry, passage):
                 continue
