@@ -95,8 +95,6 @@ class Transcript:
                     return signal
             elif signal.line not in undone:
                 yield from self._in_time(self._included(signal))
-                if self._is_mid_record:
-                    break
         return None
 
     def _find_rewinds(self, first: Rewind, rest: Iterable[Signal] | None) -> bool:

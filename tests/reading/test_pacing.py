@@ -65,6 +65,17 @@ def test_an_ending_that_is_slow_to_gather_still_gives_the_last_request(project, 
     assert [event.text for event in ending] == ["", "Now add a chart."]
 
 
+def test_a_subagents_file_that_comes_too_late_does_not_cost_the_last_request(project):
+    session = ClaudeSession().user("Never edit the schema.").tool("Task", {}, "Done.", toolUseResult={"agentId": "a1"})
+    folder = project / session.records[0]["sessionId"] / "subagents"
+    folder.mkdir(parents=True)
+    ClaudeSession().user("Edit it.").edit("report.py").write(folder / "agent-a1.jsonl")
+    ending = Transcript(session.user("Now add a chart.").write(project / "session.jsonl"))
+    ending._is_late = lambda by=0: True  # with no deadline of its own, this cuts short only what it includes
+    assert ending.rest_alone()[-1].text == "Now add a chart."
+    assert ending.partial
+
+
 def test_no_gathering_is_left_for_after_the_deadline(project, monkeypatch):
     transcript = Transcript(long_session().write(project / "session.jsonl"), deadline=time.monotonic() + 1000)
     behind = []
