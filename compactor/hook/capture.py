@@ -64,7 +64,7 @@ class Capture:
         self._call, self._session = call, session
         self._root = project_root(session.folder)
         self._key = SessionKey(str(self._root), call.host, session.id, session.run_id)
-        self._choice = call.options.get("--policy") or default_choice(self._root)
+        self._choice = DEFAULT
         self._may_store = True
         self._policy = self._choose_policy()
 
@@ -112,6 +112,7 @@ class Capture:
     def _choose_policy(self) -> Policy:
         policy = None
         with self._tolerating(f"using the {DEFAULT} policy"):
+            self._choice = self._call.options.get("--policy") or default_choice(self._root)
             policy = load_policy(self._choice)
         policy = policy or self._stand_in()
         with self._tolerating("using the policy's budget"):
