@@ -120,7 +120,7 @@ A policy under `.compactor/` is the project's, however it is chosen, and the sna
 | show the project's other files | `template_file` must be a `.j2` file, and a template can include nothing |
 | show secrets | the built-in redaction runs before any pattern, and no key switches it off |
 | stall the hook | its extracts, its redaction and its template each get {PROJECT_SECONDS:g} s of processor time for a \
-pass over the transcript, plus {SECONDS_A_TEXT * 1000:g} ms for each text that is searched. One search gets 1 s |
+pass over the transcript, and one search gets 1 s. The first two regain {SECONDS_A_TEXT * 1000:g} ms for each text |
 | exhaust memory | oversized repeats are refused, and a template pays for each value by its size |
 | forge lines with a title, label or id | each is one line with no control characters |
 

@@ -61,7 +61,7 @@ class Cue:
 def weigh(cues: Iterable[Cue], text: str) -> float:
     total = 0.0
     for cue in cues:
-        for pattern in cue.patterns:
+        for pattern in cue.patterns:  # as `cue(text)` does, less a call for each cue of each sentence
             if pattern.search(text):
                 total += cue.weight
                 break

@@ -62,8 +62,7 @@ class _Parser:
     def _add(self, phrase: Phrase, pipeline: int | None, depth: int) -> None:
         for inner in phrase.inner:
             self._substitute(inner, depth)
-        words = phrase.words[:_MOST_WORDS]
-        words = self._expand(words) if self.variables else words
+        words = self._expand(phrase.words[:_MOST_WORDS])
         command = Command([], words, self.folder, self.elsewhere, [], [], pipeline is not None)
         if phrase.redirects:
             self._redirect(command, phrase.redirects[:_MOST_WORDS])

@@ -113,7 +113,7 @@ def _consequences(line: int, text: str, details: Details) -> list[Event]:
         return [Todos(line, [Todo(created[1], created[2], "pending")], whole_list=False)]
     if details.type == "create" and (path := string(details.file_path)):
         return [FileTouch(line, path, "created")]
-    if details.plan and text.startswith("User has approved") and (plan := string(details.plan)):
+    if text.startswith("User has approved") and (plan := string(details.plan)):
         return [
             Plan(line, plan),
             Setting(line, "mode", ""),
