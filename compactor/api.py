@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from compactor.errors import CompactorError
-from compactor.events import Brief, Event, Restart, UserText
-from compactor.flow import Occasion, take_snapshot
+from compactor.core.errors import CompactorError
+from compactor.core.events import Brief, Event, Restart, UserText
+from compactor.core.snapshot import FORMAT, Snapshot
 from compactor.gather.saving import dump_state, load_state
 from compactor.gather.state import State
-from compactor.model import FORMAT, Snapshot
-from compactor.places import work_tree
+from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
 from compactor.policy.models import Policy
-from compactor.reading.transcript import Source, Transcript
+from compactor.system.folders import work_tree
+from compactor.transcript.transcript import Source, Transcript
 
 
 def snapshot(
@@ -39,19 +39,19 @@ def snapshot(
         CompactorError: An argument cannot be used. A broken invariant is no error; see `Snapshot.broken`.
     """
     chosen = load_policy(policy).with_budget(budget)
-    return snapshot_after(previous, _checked(source), chosen, Occasion(work_tree(root)))
+    return snapshot_after(previous, _checked(source), chosen, Destination(work_tree(root)))
 
 
 def snapshot_after(
-    previous: Snapshot | None, source: Source, policy: Policy, occasion: Occasion, is_delegated: bool = False
+    previous: Snapshot | None, source: Source, policy: Policy, destination: Destination, is_delegated: bool = False
 ) -> Snapshot:
     """Fold `source` onto what `previous` carries, and make the result carry it all in turn."""
     state = State() if previous is None else _carried_by(previous)
     transcript = (_Delegated if is_delegated else Transcript if previous is None else _Sequel)(source)
     if not isinstance(source, Path | bytes):  # a file's lines are its own
         transcript.position.line = state.session.lines
-        occasion = replace(occasion, earlier=previous.tree if previous else None)
-    taken, state = take_snapshot(transcript, policy, occasion, state)
+        destination = replace(destination, earlier=previous.tree if previous else None)
+    taken, state = take_snapshot(transcript, policy, destination, state)
     state.session.lines = transcript.position.line
     return taken.model_copy(update={"carried": dump_state(state, policy)})
 

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import pytest
 
-from compactor.model import Size, Snapshot
+from compactor.core.snapshot import Size, Snapshot
 from compactor.store.protocol import SessionKey
 
 KEY = SessionKey("acme", "worker", "s1")

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from compactor.cli import progress
-from compactor.reading.transcript import Transcript
 from compactor.testing import Conversation
+from compactor.transcript.transcript import Transcript
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from compactor import __version__
 from compactor.cli import commands
 from compactor.cli.output import tell
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
+from compactor.core.version import VERSION
 
 
 def run_cli(arguments: list[str]) -> None:
@@ -57,7 +57,7 @@ def build_app(only: str = "") -> typer.Typer:
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"compactor {__version__}")
+        print(f"compactor {VERSION}")
         raise typer.Exit
 
 

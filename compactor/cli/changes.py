@@ -9,7 +9,7 @@ import typer
 from compactor.cli.options import Format
 from compactor.cli.output import emit, emit_json, tell
 from compactor.hosts import HOSTS
-from compactor.installing.changes import Change
+from compactor.install.changes import Change
 
 
 class Scope(StrEnum):

@@ -9,16 +9,16 @@ from pathlib import Path
 
 from compactor.cli.output import tell
 from compactor.cli.progress import showing_progress
-from compactor.disk import decode
-from compactor.errors import CompactorError
-from compactor.flow import Occasion, take_snapshot
-from compactor.model import Snapshot
-from compactor.places import is_project, project_root, work_tree
+from compactor.core.errors import CompactorError
+from compactor.core.snapshot import Snapshot
+from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import find_policy
 from compactor.policy.patterns import redactor_for
-from compactor.reading.streams import read_whole
-from compactor.reading.transcript import Transcript
-from compactor.redact import Redactor
+from compactor.system.files import decode
+from compactor.system.folders import is_project, project_root, work_tree
+from compactor.text.redact import Redactor
+from compactor.transcript.streams import read_whole
+from compactor.transcript.transcript import Transcript
 
 _SNAPSHOT_FILE = re.compile(rb'(?m)^format ?= ?\d|\A\W*"format": ?\d')
 _RECENT = 20  # stored snapshots that a look-up opens, at most
@@ -82,7 +82,7 @@ def snapshot_of(
     chosen = find_policy(policy, root or project_root(Path.cwd())).with_budget(budget)
     earlier = root and isinstance(transcript.source, Path) and stored_of(transcript.source, root)
     with showing_progress(transcript):
-        snapshot, _ = take_snapshot(transcript, chosen, Occasion(root, earlier=earlier.tree if earlier else None))
+        snapshot, _ = take_snapshot(transcript, chosen, Destination(root, earlier=earlier.tree if earlier else None))
     warn(snapshot.warnings)
     return snapshot
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from compactor.cli.options import SnapshotFormat
-from compactor.model import Snapshot
-from compactor.redact import Redactor
-from compactor.text import one_line, printable
+from compactor.core.snapshot import Snapshot
+from compactor.text.redact import Redactor
+from compactor.text.strings import one_line, printable
 
 _NARROWEST_TEXT = 40
 

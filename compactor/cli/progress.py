@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from compactor.reading.transcript import Transcript
+from compactor.transcript.transcript import Transcript
 
 _LONG = 10 << 20  # bytes; anything shorter is read before a bar could be seen
 

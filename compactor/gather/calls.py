@@ -9,13 +9,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from compactor.events import Effect, FileTouch, ToolCall, ToolResult, UserText
+from compactor.core.events import Effect, FileTouch, ToolCall, ToolResult, UserText
 from compactor.gather.context import Context
-from compactor.gather.paths import join
-from compactor.gather.shell.edits import touches_of
-from compactor.gather.shell.script import parse
-from compactor.gather.shell.steps import Step, steps_of
-from compactor.text import head
+from compactor.shell.edits import touches_of
+from compactor.shell.script import parse
+from compactor.shell.steps import Step, steps_of
+from compactor.text.paths import join
+from compactor.text.strings import head
 
 _MOST_WAITING = 64
 _LONGEST_ARGUMENT = 2000

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from msgspec import Struct
 
-from compactor.facts import Fact
+from compactor.core.facts import Fact
 from compactor.policy.models import Policy
-from compactor.redact import Redactor
+from compactor.text.redact import Redactor
 
 if TYPE_CHECKING:
     from compactor.gather.calls import ToolUse
-
-Key = TypeVar("Key")
 
 
 class Session(Struct):
@@ -52,11 +50,6 @@ class Gatherer(Protocol):
     def see(self, event: Any, context: Context) -> None: ...
 
     def facts(self, context: Context) -> Iterable[Fact]: ...
-
-
-def keep_latest(entries: dict[Key, Any], limit: int) -> None:
-    while len(entries) > limit:
-        del entries[next(iter(entries))]
 
 
 def fade(age: float, half_life: float) -> float:

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from compactor.events import AgentText, Brief, Compaction, FileTouch, ToolCall, UserText
-from compactor.facts import Fact
+from compactor.core.events import AgentText, Brief, Compaction, FileTouch, ToolCall, UserText
+from compactor.core.facts import Fact
 from compactor.gather.context import Context
-from compactor.gather.dialogue import Reply, Scene, Sentence, Turn
-from compactor.gather.goal import goal_fact, goal_label, goal_sentences, goal_turns, is_new_request, scene_of
-from compactor.gather.hearing import hear
 from compactor.gather.keeping import keep
-from compactor.gather.notes import agent_facts
-from compactor.gather.prose.claims import goes_on
-from compactor.gather.prose.sentences import shorten
-from compactor.gather.remarks import remark_facts, worths_of
-from compactor.gather.rules import demote_doubtful, may_nominate, nominate, reconcile, rule_fact
-from compactor.text import counted, head
+from compactor.select.agent_cues import goes_on
+from compactor.select.agent_facts import agent_facts
+from compactor.select.dialogue import Reply, Scene, Sentence, Turn
+from compactor.select.goal import goal_fact, goal_label, goal_sentences, goal_turns, is_new_request, scene_of
+from compactor.select.remarks import remark_facts, worths_of
+from compactor.select.rules import demote_doubtful, may_nominate, nominate, reconcile, rule_fact
+from compactor.select.turns import hear
+from compactor.text.sentences import shorten
+from compactor.text.strings import counted, head
 
 _RECENT_TURNS = 40
 _OLDER_SENTENCES = 300

@@ -7,11 +7,11 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from compactor.facts import Fact
+from compactor.core.facts import Fact
 from compactor.gather.calls import ToolUse
 from compactor.gather.checks.commands import run_of
+from compactor.gather.clock import Moment
 from compactor.gather.context import Context, fade
-from compactor.gather.moments import Moment
 
 _RUNTIMES = frozenset("python py node tsx ts-node bun deno ruby php java go cargo dotnet swift".split())
 _UNCAUGHT = r"(?m)^(?:Uncaught |Exception in thread \S+ )?((?:\w+\.)*\w*(?:Error|Exception)(?: \[\w+\])?: .+|panic: .+)"

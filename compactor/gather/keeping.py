@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from compactor.redact import Redactor
+from compactor.text.redact import Redactor
 
 
 @lru_cache(maxsize=128)

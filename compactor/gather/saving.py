@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import convert, to_builtins
 
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
 from compactor.gather.state import State
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for

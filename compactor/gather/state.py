@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 
 from msgspec.structs import replace
 
-from compactor.events import (
+from compactor.core.events import (
     AgentText,
     Brief,
     Compaction,
@@ -19,7 +19,7 @@ from compactor.events import (
     ToolResult,
     UserText,
 )
-from compactor.facts import Fact
+from compactor.core.facts import Fact
 from compactor.gather.calls import Calls, ToolUse
 from compactor.gather.checks import Checks
 from compactor.gather.context import Context, Gatherer, Session
@@ -27,12 +27,12 @@ from compactor.gather.conversation import Conversation
 from compactor.gather.crashes import Crashes
 from compactor.gather.extracts import Extracts
 from compactor.gather.files import Files
-from compactor.gather.plans import Plans
 from compactor.gather.tasks import Tasks
 from compactor.gather.workspace import Workspace
 from compactor.gather.writes import Writes
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
+from compactor.select.plans import Plans
 
 Inbox = list[tuple[Event | ToolUse, Session]]
 _EVENT_SIZE, _MOST_HELD = 1000, 3_000_000

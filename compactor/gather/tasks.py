@@ -6,10 +6,11 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from compactor.events import Todos, TodoStatus
-from compactor.facts import Fact
-from compactor.gather.context import Context, fade, keep_latest
-from compactor.gather.prose.sentences import shorten
+from compactor.core.bounded import keep_latest
+from compactor.core.events import Todos, TodoStatus
+from compactor.core.facts import Fact
+from compactor.gather.context import Context, fade
+from compactor.text.sentences import shorten
 
 _MOST = 100
 _TODOS_LAST = 12  # turns; a list that the agent has left untouched for so long is in doubt

@@ -6,14 +6,15 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from compactor.events import Setting
-from compactor.facts import Fact
+from compactor.core.bounded import keep_latest
+from compactor.core.events import Setting
+from compactor.core.facts import Fact
 from compactor.gather.calls import ToolUse
-from compactor.gather.context import Context, fade, keep_latest
-from compactor.gather.files.naming import roots_of
-from compactor.gather.moments import Moment
-from compactor.gather.paths import join, relative
-from compactor.gather.shell.branches import branch_after
+from compactor.gather.clock import Moment
+from compactor.gather.context import Context, fade
+from compactor.gather.files.display import roots_of
+from compactor.shell.branches import branch_after
+from compactor.text.paths import join, relative
 
 _MOST_SKILLS = 5
 _MOST_JOBS = 6

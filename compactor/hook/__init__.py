@@ -81,7 +81,7 @@ def _host_hook(call: Call):  # type: ignore[no-untyped-def]
 
 
 def _bad_input(message: str) -> Exception:
-    from compactor.errors import CompactorError
+    from compactor.core.errors import CompactorError
 
     return CompactorError(message)
 

@@ -6,28 +6,28 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from compactor.errors import CompactorError
-from compactor.flow import Occasion, take_snapshot
+from compactor.core.errors import CompactorError
+from compactor.core.snapshot import Drift, Snapshot
 from compactor.gather.state import State
-from compactor.hook.bookmark import Bookmark
+from compactor.hook.cache import Bookmark
 from compactor.hook.call import Call
 from compactor.hook.claims import claim
 from compactor.hook.log import log, log_fault
 from compactor.hook.message import summarise
 from compactor.hook.sweep import sweep_state
-from compactor.launcher import as_typed
-from compactor.model import Drift, Snapshot
-from compactor.packing.room import Cap
-from compactor.places import project_root
+from compactor.pack.budget import Cap
+from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import DEFAULT, default_choice, load_policy, may_be_stricter
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
-from compactor.project.drift import wording
-from compactor.project.drift.compare import find_drift
-from compactor.project.drift.tree import Tree
-from compactor.reading.transcript import Source, Transcript
 from compactor.store import open_store
 from compactor.store.protocol import SessionKey
+from compactor.system.folders import project_root
+from compactor.system.launcher import as_typed
+from compactor.transcript.transcript import Source, Transcript
+from compactor.worktree import wording
+from compactor.worktree.compare import find_drift
+from compactor.worktree.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -129,11 +129,11 @@ class Capture:
             self._call.problems.append("the host keeps no transcript of this session")
             return None
         earlier = self._saved.tree if self._saved else None
-        occasion = Occasion(self._root, self._session.cap, as_typed(), already_compacted, earlier)
+        destination = Destination(self._root, self._session.cap, as_typed(), already_compacted, earlier)
         with self._tolerating():
             transcript = Transcript(source, deadline=self._call.read_until)
             bookmark = Bookmark(transcript, self._policy)
-            return _Built(*take_snapshot(transcript, self._policy, occasion, bookmark.open(self._saved)), bookmark)
+            return _Built(*take_snapshot(transcript, self._policy, destination, bookmark.open(self._saved)), bookmark)
         if self._policy.name == DEFAULT:
             return None
         self._call.problems[-1] += f"; using the {DEFAULT} policy"  # its patterns or template may be the fault

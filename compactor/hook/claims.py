@@ -4,10 +4,10 @@ import os
 import time
 from contextlib import suppress
 
-from compactor.disk import make_private_folder
-from compactor.errors import CompactorError
-from compactor.places import state_folder
+from compactor.core.errors import CompactorError
 from compactor.store.protocol import SessionKey, digest
+from compactor.system.files import make_private_folder
+from compactor.system.folders import state_folder
 
 # Copies of a hook run within moments of each other. Later, the same point is a new attempt: a compaction
 # after a rewind, or a resumed session whose snapshot never arrived.

@@ -7,11 +7,11 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
-from compactor import __version__
-from compactor.disk import make_private_folder
-from compactor.errors import CompactorError
-from compactor.places import state_folder
-from compactor.redact import Redactor
+from compactor.core.errors import CompactorError
+from compactor.core.version import VERSION
+from compactor.system.files import make_private_folder
+from compactor.system.folders import state_folder
+from compactor.text.redact import Redactor
 
 _LARGEST = 512 * 1024
 
@@ -38,5 +38,5 @@ def log_fault(host: str, error: BaseException) -> str:
         return Redactor().keep(str(error), 400)
     # An unexpected error's own message may quote the transcript, so only its type and place are kept.
     frames = "".join(traceback.format_tb(error.__traceback__))
-    log(host, f"{type(error).__name__} in compactor {__version__}, Python {sys.version.split()[0]}\n{frames}")
+    log(host, f"{type(error).__name__} in compactor {VERSION}, Python {sys.version.split()[0]}\n{frames}")
     return f"unexpected {type(error).__name__}; see {log_path()}"

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from compactor.model import Snapshot
-from compactor.text import counted, one_line
+from compactor.core.snapshot import Snapshot
+from compactor.text.strings import counted, one_line
 
 _NOUNS = {
     "constraint": "rule",

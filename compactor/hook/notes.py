@@ -7,7 +7,7 @@ import os
 import time
 
 from compactor.hook import quick_json
-from compactor.state_path import state_path
+from compactor.system.state_path import state_path
 
 FORMAT = 1
 

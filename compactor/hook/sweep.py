@@ -1,9 +1,9 @@
 """Deleting what has expired or was abandoned in the state folder. Snapshots are their store's to delete."""
 
-from compactor.disk import drop_old_drafts
-from compactor.hook.bookmark import sweep_bookmarks
+from compactor.hook.cache import sweep_bookmarks
 from compactor.hook.notes import sweep_notes
-from compactor.places import state_folder
+from compactor.system.files import drop_old_drafts
+from compactor.system.folders import state_folder
 
 _WRITTEN_BY_DRAFT = ("cache", "forgotten", "installs")
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from compactor.hosts import HOSTS
-from compactor.installing.protocol import setup_of
-from compactor.reading.transcript import Transcript
+from compactor.install.protocol import setup_of
+from compactor.transcript.transcript import Transcript
 
 
 def newest_session(root: Path, cwd: Path) -> Transcript | None:

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from compactor.api import snapshot_after
-from compactor.flow import Occasion
+from compactor.core.snapshot import Snapshot
 from compactor.hosts.claude_code.hook import CAP, SUMMARISER_INSTRUCTION, subagent_transcript
 from compactor.integrations.extras import needs
 from compactor.integrations.faults import tolerating
 from compactor.integrations.keeper import BrokenInvariantError, Keeper, Name, Options, Run
-from compactor.model import Snapshot
+from compactor.pipeline import Destination
 
 with needs("claude-agent-sdk"):
     from claude_agent_sdk import HookMatcher
@@ -65,14 +65,14 @@ class _Callbacks:
 
     def after_compaction(self, payload: Payload) -> Payload:
         run, transcript = _run(payload), Path(payload["transcript_path"])
-        occasion = Occasion(self._keeper.root, CAP)
+        destination = Destination(self._keeper.root, CAP)
         if agent := payload.get("agent_id"):  # a subagent never gets its parent's state
             own = subagent_transcript(transcript, agent)
-            return _context("SessionStart", snapshot_after(None, own, self._keeper.policy, occasion))
+            return _context("SessionStart", snapshot_after(None, own, self._keeper.policy, destination))
         snapshot = None
         with tolerating("sending the stored snapshot, if there is one"):
             inherited = self._keeper.recall(run, _inheritance(payload))
-            snapshot = snapshot_after(inherited, transcript, self._keeper.policy, occasion)
+            snapshot = snapshot_after(inherited, transcript, self._keeper.policy, destination)
         try:
             snapshot = self._keeper.publish(run, snapshot) if snapshot else self._keeper.recall(run)
         except BrokenInvariantError as error:
@@ -93,8 +93,8 @@ class _Callbacks:
         if _has_begun(Path(payload["transcript_path"])) or not (stored := self._keeper.recall(_run(payload))):
             return {}
         # Its state was saved just before its own compaction, which has to be counted.
-        occasion = Occasion(self._keeper.root, CAP, already_compacted=True)
-        inherited = snapshot_after(stored, [{"type": "compaction"}], self._keeper.policy, occasion)
+        destination = Destination(self._keeper.root, CAP, already_compacted=True)
+        inherited = snapshot_after(stored, [{"type": "compaction"}], self._keeper.policy, destination)
         self._keeper.set_aside(_run(payload), inherited, _inheritance(payload))
         return _context("UserPromptSubmit", stored)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
 
 
 class MissingExtraError(CompactorError, ImportError):

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
 
 log = logging.getLogger("compactor")
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from compactor.core.snapshot import Snapshot
 from compactor.integrations.faults import tolerating
-from compactor.model import Snapshot
 from compactor.store.toml_format import snapshot_from
 
 NOTE = "compactor"  # the key in a message's metadata, which no model is sent

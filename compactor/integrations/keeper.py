@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from compactor.api import snapshot_after
-from compactor.errors import CompactorError, nearest
-from compactor.flow import Occasion
+from compactor.core.errors import CompactorError, nearest
+from compactor.core.snapshot import Snapshot
 from compactor.integrations.faults import log, tolerating
 from compactor.integrations.history import Message, unread
-from compactor.model import Snapshot
-from compactor.places import project_root, work_tree
+from compactor.pipeline import Destination
 from compactor.policy.load import DEFAULT, load_policy
 from compactor.store import chosen_scope, open_store
 from compactor.store.protocol import SessionKey, StaleWriteError, Store
+from compactor.system.folders import project_root, work_tree
 
 Name = str | Callable[[Any], str]  # a function is given the framework's context of the run
 
@@ -82,8 +82,8 @@ class Keeper:
             messages = list(history)
             last_mark = next((message.mark for message in reversed(messages) if message.mark), "")
             records = [*unread(messages, previous), {"type": "compaction"}]
-            occasion = Occasion(self.root, already_compacted=True)
-            fresh = snapshot_after(previous, records, self.policy, occasion, is_delegated=bool(run.run_id))
+            destination = Destination(self.root, already_compacted=True)
+            fresh = snapshot_after(previous, records, self.policy, destination, is_delegated=bool(run.run_id))
             taken = fresh.model_copy(update={"checkpoint_id": last_mark})
         return self.publish(run, taken) if taken else previous
 

@@ -8,10 +8,10 @@ from asyncio import to_thread
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Any, Unpack
 
+from compactor.core.snapshot import Snapshot
 from compactor.integrations.extras import needs
 from compactor.integrations.history import NOTE, Message, from_note, to_note
 from compactor.integrations.keeper import Keeper, Name, Options, Run
-from compactor.model import Snapshot
 
 with needs("langchain"):
     from langchain.agents.middleware import (

@@ -4,12 +4,12 @@ from asyncio import to_thread
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Unpack
 
+from compactor.core.snapshot import Snapshot
 from compactor.integrations.extras import needs
 from compactor.integrations.history import Message
 from compactor.integrations.keeper import BrokenInvariantError, Keeper, Options, Run
-from compactor.model import Snapshot
-from compactor.reading.messages import Reader
 from compactor.store.protocol import digest
+from compactor.transcript.messages import Reader
 
 with needs("openai-agents"):
     from agents import OpenAIResponsesCompactionSession, RunContextWrapper, Session

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
+from compactor.core.marker import cut_snapshots
+from compactor.core.snapshot import Snapshot
 from compactor.integrations.extras import needs
 from compactor.integrations.history import NOTE, Message, from_note, to_note
 from compactor.integrations.keeper import Keeper, Name, Options, Run
-from compactor.marker import cut_snapshots
-from compactor.model import Snapshot
 from compactor.store.protocol import digest
 
 with needs("pydantic-ai"):

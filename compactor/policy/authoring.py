@@ -7,14 +7,14 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from compactor.disk import write_atomically
-from compactor.errors import CompactorError, nearest
-from compactor.places import inside
+from compactor.core.errors import CompactorError, nearest
 from compactor.policy.cases import PolicyFile, cases_of
 from compactor.policy.files import built_in, project_of
 from compactor.policy.load import DEFAULT
 from compactor.policy.models import Policy
 from compactor.policy.soundness import check_soundness
+from compactor.system.files import write_atomically
+from compactor.system.folders import inside
 
 
 def write_starter(path: Path, extends: str) -> None:

@@ -1,20 +1,14 @@
-"""A policy's own `[[test]]` cases: their keys, and running them."""
+"""The keys of a policy's own `[[test]]` cases."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from compactor.errors import CompactorError, nearest
-from compactor.flow import Occasion, take_snapshot
-from compactor.model import Snapshot
+from compactor.core.errors import CompactorError, nearest
 from compactor.policy.faults import fault, validated
 from compactor.policy.files import named_file
 from compactor.policy.models import Budget, Policy
 from compactor.policy.tables import Line, Name, Table
-from compactor.reading.transcript import Transcript
-from compactor.testing import Conversation
 
 Phrases = list[Annotated[str, Field(min_length=1)]]
 
@@ -53,16 +47,6 @@ class Message(Table):
             raise ValueError(f"{min(stray)} does not go with {steps[0]}")
         return self
 
-    def add_to(self, conversation: Conversation) -> None:
-        if self.tool:
-            result = "Error" if self.error and self.result is None else self.result
-            conversation.tool(self.tool, self.arguments, result, error=self.error)
-        elif self.shell:
-            conversation.shell(self.shell, self.output, self.exit_code)
-        else:
-            (step,) = self.model_fields_set
-            getattr(conversation, step)(getattr(self, step))
-
 
 class Case(Table):
     """A conversation, and what its snapshot must show. Tests are not inherited."""
@@ -96,19 +80,6 @@ class PolicyFile(Policy):
     test: list[Case] = Field(default=[])
 
 
-@dataclass
-class Verdict:
-    name: str
-    problems: list[str]
-    snapshot: Snapshot
-
-    def report(self) -> str:
-        if not self.problems:
-            return f"ok      {self.name}"
-        details = [*self.problems, *(f"| {line}" for line in self.snapshot.text.splitlines())]
-        return "\n        ".join([f"FAILED  {self.name}", *details])
-
-
 def cases_of(policy: Policy) -> list[Case]:
     _, path, project, tests = policy.origin
     cases = validated(PolicyFile, {"test": [] if tests is None else tests}, path).test
@@ -119,36 +90,3 @@ def cases_of(policy: Policy) -> list[Case]:
         if case.transcript:
             named_file(path, f"test[{place}].transcript", case.transcript, project)
     return cases
-
-
-def transcript_of(case: Case, policy: Policy) -> Transcript:
-    if case.transcript:
-        _, path, project, _ = policy.origin
-        file = named_file(path, "test.transcript", case.transcript, project)
-        # Read from its path, a transcript can name other files, and those may lie outside the project.
-        return Transcript(file.read_bytes() if project else file, str(file))
-    conversation = Conversation()
-    for message in case.messages:
-        message.add_to(conversation)
-    return Transcript(conversation.records, case.name)
-
-
-def run_cases(policy: Policy) -> Iterator[Verdict]:
-    for case in cases_of(policy):
-        snapshot, _ = take_snapshot(transcript_of(case, policy), policy.with_budget(case.budget), Occasion())
-        yield Verdict(case.name, list(_problems(case, snapshot)), snapshot)
-
-
-def _problems(case: Case, snapshot: Snapshot) -> Iterator[str]:
-    for phrase in case.shows:
-        if phrase not in snapshot.text:
-            holder = next((fact for fact in snapshot.facts if phrase in (fact.full_text or fact.text)), None)
-            why = f"its {holder.kind} is {holder.state}: {holder.reason}" if holder else "no fact holds it"
-            yield f"does not show {phrase!r} ({why})"
-    yield from (f"shows {phrase!r}" for phrase in case.hides if phrase in snapshot.text)
-    for invariant in snapshot.invariants:
-        if invariant.id in case.breaks:
-            if invariant.status == "held":
-                yield f"does not break {invariant.id}"
-        elif invariant.status == "broken" and invariant.severity == "error":
-            yield f"breaks {invariant.id} ({invariant.reason})"

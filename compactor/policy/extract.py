@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from compactor.errors import nearest
+from compactor.core.errors import nearest
 from compactor.policy.tables import Entry, Line, Name, Pattern, Table
 
 USER_KINDS = ("constraint", "goal", "remark")  # shown as what the user said, so nobody else's words may be one

@@ -6,8 +6,8 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from compactor.errors import CompactorError, nearest
-from compactor.text import cut, one_line, printable
+from compactor.core.errors import CompactorError, nearest
+from compactor.text.strings import cut, one_line, printable
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -5,10 +5,10 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from compactor.disk import read_text
-from compactor.errors import CompactorError
-from compactor.places import PROJECT_FOLDER, inside
+from compactor.core.errors import CompactorError
 from compactor.policy.faults import fault
+from compactor.system.files import read_text
+from compactor.system.folders import PROJECT_FOLDER, inside
 
 _LARGEST_FILE = 200_000
 _DEEPEST = 40

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from compactor.facts import Fact
+from compactor.core.facts import Fact
 from compactor.policy.models import Policy
-from compactor.text import cut
+from compactor.text.strings import cut
 
 
 def limits_passed(policy: Policy, facts: Sequence[Fact], compaction: int) -> list[str]:

@@ -4,13 +4,13 @@ import os
 import re
 from pathlib import Path
 
-from compactor.errors import CompactorError, nearest
-from compactor.places import PROJECT_FOLDER, config_folder, inside
+from compactor.core.errors import CompactorError, nearest
 from compactor.policy.faults import fault, validated
 from compactor.policy.files import built_in, named_file, project_of, read_small, read_toml
 from compactor.policy.merge import ENTRY_LISTS, Data, merge
 from compactor.policy.models import Origin, Policy
-from compactor.text import cut, one_line, printable
+from compactor.system.folders import PROJECT_FOLDER, config_folder, inside
+from compactor.text.strings import cut, one_line, printable
 
 DEFAULT = "coding"
 PROJECT_POLICY = f"{PROJECT_FOLDER}/policy.toml"

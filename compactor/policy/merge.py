@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from compactor.errors import nearest
+from compactor.core.errors import nearest
 from compactor.policy.faults import fault
 
 Data = dict[str, Any]

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field
 
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
 from compactor.policy.extract import Extract
 from compactor.policy.tables import Entry, Line, Name, Pattern, Positive, Table
 

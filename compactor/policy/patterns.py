@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from compactor.policy.faults import fault
 from compactor.policy.models import Policy, Redaction
 from compactor.policy.timer import OWN_SECONDS, PROJECT_SECONDS, Timer
-from compactor.redact import MASK, Redactor
+from compactor.text.redact import MASK, Redactor
 
 if TYPE_CHECKING:
     import regex

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from compactor.errors import nearest
-from compactor.facts import KINDS
+from compactor.core.errors import nearest
+from compactor.core.facts import KINDS
 from compactor.policy.faults import fault
 from compactor.policy.models import Policy
 from compactor.policy.patterns import check_patterns

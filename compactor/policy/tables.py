@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from compactor.text import printable
+from compactor.text.strings import printable
 
 
 class Table(BaseModel):

@@ -7,11 +7,11 @@ from typing import Any
 
 from jinja2 import TemplateSyntaxError, nodes
 
-from compactor.errors import CompactorError, nearest
+from compactor.core.errors import CompactorError, nearest
 from compactor.policy.faults import fault
 from compactor.policy.sandbox import FILTERS, LOOP_FIELDS, Sandbox
 from compactor.policy.timer import PROJECT_SECONDS, Timer
-from compactor.text import printable
+from compactor.text.strings import printable
 
 _FACT = {
     "id": "0a1b2c3d", "kind": "goal", "owner": "user", "line": 1, "text": "Fix the cart.", "label": "Latest",

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
 
-from compactor.errors import CompactorError
-from compactor.places import PROJECT_FOLDER, inside
+from compactor.core.errors import CompactorError
+from compactor.system.folders import PROJECT_FOLDER, inside
 
 ABSENT = "absent"
 _CHUNK = 1024 * 1024

@@ -9,9 +9,9 @@ from typing import Any, Final, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from compactor.disk import drop_drafts_of, read_text, write_atomically
-from compactor.errors import CompactorError
-from compactor.places import inside
+from compactor.core.errors import CompactorError
+from compactor.system.files import drop_drafts_of, read_text, write_atomically
+from compactor.system.folders import inside
 
 FORMAT: Final = 1
 _LARGEST = 8 * 1024 * 1024

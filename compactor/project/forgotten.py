@@ -8,12 +8,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from compactor.disk import make_private_folder, read_text, write_atomically
-from compactor.facts import Fact
-from compactor.model import FactReport, Snapshot
-from compactor.places import state_folder
+from compactor.core.facts import Fact
+from compactor.core.snapshot import FactReport, Snapshot
 from compactor.project.documents import FORMAT, Table, parse, toml_of
-from compactor.project.locks import locked
+from compactor.system.files import make_private_folder, read_text, write_atomically
+from compactor.system.folders import state_folder
+from compactor.system.locks import locked
 
 _ECHOES = ("remark", "note")  # the kinds as which the same words would come back
 

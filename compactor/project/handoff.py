@@ -7,14 +7,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from compactor.facts import Evidence, Owner
-from compactor.model import FactReport, FileRecord, Snapshot, TreeRecord
-from compactor.places import PROJECT_FOLDER
-from compactor.project import git
+from compactor.core.facts import Evidence, Owner
+from compactor.core.snapshot import FactReport, FileRecord, Snapshot, TreeRecord
 from compactor.project.documents import FORMAT, Table, parse, read_in, toml_of, writable, write
-from compactor.project.locks import locked
 from compactor.project.paths import Portable, is_relative
-from compactor.redact import Redactor
+from compactor.system import git
+from compactor.system.folders import PROJECT_FOLDER
+from compactor.system.locks import locked
+from compactor.text.redact import Redactor
 
 HANDOFF = f"{PROJECT_FOLDER}/handoff.toml"
 # These are handed over even where the snapshot had no room for them. The other kinds go only if it showed them.

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from compactor.places import inside
-from compactor.redact import Redactor
+from compactor.system.folders import inside
+from compactor.text.redact import Redactor
 
 # A path is told from a route such as /api/users by its first folder.
 _SYSTEM_FOLDERS = (

@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StrictStr
 
-from compactor.errors import CompactorError
-from compactor.facts import Fact
-from compactor.places import PROJECT_FOLDER
+from compactor.core.errors import CompactorError
+from compactor.core.facts import Fact
 from compactor.project.documents import Table, parse, read_in, toml_entry, writable, write
-from compactor.project.locks import locked
-from compactor.redact import Redactor
-from compactor.text import one_line, printable
+from compactor.system.folders import PROJECT_FOLDER
+from compactor.system.locks import locked
+from compactor.text.redact import Redactor
+from compactor.text.strings import one_line, printable
 
 PINS = f"{PROJECT_FOLDER}/pins.toml"
 _LONGEST = 2000

@@ -3,19 +3,19 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from compactor.errors import CompactorError
-from compactor.facts import KINDS, Fact, worded
-from compactor.model import Drift
+from compactor.core.errors import CompactorError
+from compactor.core.facts import KINDS, Fact, worded
+from compactor.core.snapshot import Drift
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
 from compactor.project import small
-from compactor.project.drift.compare import find_drift
-from compactor.project.drift.tree import Tree
-from compactor.project.drift.wording import lines
+from compactor.project.facts import project_facts
 from compactor.project.handoff import HANDOFF, HandedFact, read_handoff
-from compactor.project.standing import standing_facts
-from compactor.redact import Redactor
-from compactor.text import counted, one_line
+from compactor.text.redact import Redactor
+from compactor.text.strings import counted, one_line
+from compactor.worktree.compare import find_drift
+from compactor.worktree.tree import Tree
+from compactor.worktree.wording import lines
 
 _LONGEST = 2000
 
@@ -47,7 +47,7 @@ def resume_point(root: Path, policy: Policy) -> ResumePoint:
             verdict.insert(0, redact.keep(f"Made on branch {handoff.tree.branch}{commit}.", 200))
         if replay_id != handoff.content_id:
             warnings.append(f"{root / HANDOFF}: its replay id does not match its content; it has been edited")
-    facts = standing_facts(root, redact, warnings) + [_as_fact(fact, source, redact) for fact in handed]
+    facts = project_facts(root, redact, warnings) + [_as_fact(fact, source, redact) for fact in handed]
     opening = f"Handoff from {source}: an earlier agent's record. Newer messages override it."
     text = "\n".join([opening, *verdict, *_sections(facts, policy)])
     return ResumePoint(replay_id, text, facts, drift, warnings)

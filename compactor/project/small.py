@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ConfigDict, Field
 
-from compactor.errors import CompactorError
-from compactor.facts import Fact
+from compactor.core.errors import CompactorError
+from compactor.core.facts import Fact
 from compactor.project.documents import read_in, validate
-from compactor.redact import Redactor
+from compactor.text.redact import Redactor
 
 VERSION = "1.0.0"
 _MOST_TASKS = 12

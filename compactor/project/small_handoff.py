@@ -6,13 +6,13 @@ from pathlib import Path
 
 import yaml
 
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
 from compactor.project import small
 from compactor.project.documents import read_in
 from compactor.project.handoff import HANDOFF, Handoff
 from compactor.project.paths import Portable
-from compactor.redact import Redactor
-from compactor.text import one_line
+from compactor.text.redact import Redactor
+from compactor.text.strings import one_line
 
 SMALL_HANDOFF = small.small_name("handoff")
 _TITLES = {"constraint": "Rule", "goal": "Goal", "failure": "Failing", "decision": "Decision", "file": "Changed"}

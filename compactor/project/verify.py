@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from compactor.events import Event
-from compactor.facts import Fact
-from compactor.model import Drift, TreeRecord
+from compactor.core.events import Event
+from compactor.core.facts import Fact
+from compactor.core.snapshot import Drift, TreeRecord
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
-from compactor.project.drift.activity import Activity
-from compactor.project.drift.baseline import record_tree
-from compactor.project.drift.compare import find_drift
-from compactor.project.drift.tree import Tree
-from compactor.project.drift.wording import beside_facts
+from compactor.project.facts import project_facts, tolerating
 from compactor.project.forgotten import retire_forgotten
-from compactor.project.standing import standing_facts, tolerating
+from compactor.worktree.activity import Activity
+from compactor.worktree.baseline import record_tree
+from compactor.worktree.compare import find_drift
+from compactor.worktree.tree import Tree
+from compactor.worktree.wording import beside_facts
 
 
 class Verifier:
@@ -30,7 +30,7 @@ class Verifier:
 
     def verify(self, facts: list[Fact]) -> list[Fact]:
         root, policy, redact = self._root, self._policy, redactor_for(self._policy)
-        facts = facts + standing_facts(root, redact, self.warnings)
+        facts = facts + project_facts(root, redact, self.warnings)
         with tolerating(self.warnings, redact):
             facts = retire_forgotten(facts, root, self._transcript)
         with tolerating(self.warnings, redact):

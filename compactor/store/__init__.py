@@ -4,10 +4,10 @@ import os
 from functools import cache
 from pathlib import Path
 
-from compactor.errors import CompactorError
-from compactor.places import state_folder
+from compactor.core.errors import CompactorError
 from compactor.store.files import FileStore
 from compactor.store.protocol import Store
+from compactor.system.folders import state_folder
 
 
 def open_store(location: str | os.PathLike[str] | None = None) -> Store:

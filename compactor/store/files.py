@@ -12,11 +12,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from compactor.disk import drop_old_drafts, make_private_folder, write_atomically
-from compactor.errors import CompactorError
-from compactor.model import Snapshot
+from compactor.core.errors import CompactorError
+from compactor.core.snapshot import Snapshot
 from compactor.store.protocol import SessionKey, digest, refuse_if_stale, times_of
 from compactor.store.toml_format import is_newer, passing_over_unreadable, read_snapshot, to_toml
+from compactor.system.files import drop_old_drafts, make_private_folder, write_atomically
 
 _NAME = re.compile(r"(\d+)-(\d+)-(\d+)-(\w+)\.toml")
 _HOUR = 3600

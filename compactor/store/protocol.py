@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from typing import Protocol
 
-from compactor.errors import CompactorError
-from compactor.model import Snapshot
+from compactor.core.errors import CompactorError
+from compactor.core.snapshot import Snapshot
 
 
 @dataclass(frozen=True)

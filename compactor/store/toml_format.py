@@ -12,9 +12,9 @@ from typing import Any
 import tomli_w
 from pydantic import ValidationError
 
-from compactor.disk import read_text
-from compactor.errors import CompactorError
-from compactor.model import FORMAT, Snapshot
+from compactor.core.errors import CompactorError
+from compactor.core.snapshot import FORMAT, Snapshot
+from compactor.system.files import read_text
 
 
 class NewerFormatError(CompactorError):

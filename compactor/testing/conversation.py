@@ -5,7 +5,7 @@ import os
 from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
-from compactor.model import Snapshot
+from compactor.core.snapshot import Snapshot
 
 _FOLDER = PurePosixPath("/project")
 

@@ -1,4 +1,4 @@
-"""Fit the weights in compactor/gather/ranking.py, on the cases that are not held out. Needs numpy.
+"""Fit the weights in compactor/select/ranking.py, on the cases that are not held out. Needs numpy.
 
 python tests/benchmarks/fit.py CORPUS_FOLDER
 """
@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy
 from corpus import cases, fold, holds
 
-from compactor.gather import ranking
-from compactor.gather.goal import goal_sentences, goal_turns, scene_of
-from compactor.gather.notes import blocks_of
-from compactor.gather.remarks import user_features
 from compactor.gather.state import gather
 from compactor.policy.load import load_policy
-from compactor.reading.transcript import Transcript
+from compactor.select import ranking
+from compactor.select.agent_facts import blocks_of
+from compactor.select.goal import goal_sentences, goal_turns, scene_of
+from compactor.select.remarks import user_features
+from compactor.transcript.transcript import Transcript
 
 PROSE_KINDS = ("goal", "constraint", "decision", "task")
 PENALTY = 3.0  # L2; the examples are few, so weights are kept small

@@ -17,11 +17,11 @@ import atheris
 with atheris.instrument_imports(include=["compactor.gather"]):
     from compactor.gather.state import facts_of, gather
 
-from compactor.events import Setting, ToolCall, ToolResult
+from compactor.core.events import Setting, ToolCall, ToolResult
 from compactor.policy.load import load_policy
 
 POLICY = load_policy("coding")
-OUTPUTS = Path(__file__).resolve().parents[1] / "gather" / "work" / "outputs"
+OUTPUTS = Path(__file__).resolve().parents[1] / "gather" / "outputs"
 SCRIPTS = [
     "cd a && for f in x y; do sed -i s/a/b/ $f; done; git mv a b; git checkout -b c && git push | tail -1",
     "gh pr create -t \"$(cat <<'E'\nx\nE\n)\" || echo no; tsc 2>&1 | grep -c error > log; tail log",

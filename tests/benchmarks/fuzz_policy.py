@@ -16,15 +16,16 @@ with atheris.instrument_imports(include=["compactor.policy", "compactor.gather.e
     import tomli_w
 
     import compactor.policy.template  # noqa: F401
-    from compactor.errors import CompactorError
+    from compactor.core.errors import CompactorError
     from compactor.gather.state import facts_of, gather
-    from compactor.packing.order import arrange
-    from compactor.packing.page import Page
+    from compactor.pack.order import arrange
+    from compactor.pack.page import Page
     from compactor.policy.authoring import check_policy, merged
-    from compactor.policy.cases import cases_of, transcript_of
+    from compactor.policy.cases import cases_of
     from compactor.policy.load import load_policy
-    from compactor.reading.transcript import Transcript
     from compactor.testing import Conversation
+    from compactor.testing.policy_tests import transcript_of
+    from compactor.transcript.transcript import Transcript
 
 SEEDS = [
     "T{% for s in sections if s.facts %}{{ s.title ~ '-' * 3 }}{{ s.facts[:2] | map(attribute='text') | join(',') }}"

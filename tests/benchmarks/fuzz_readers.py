@@ -14,9 +14,9 @@ import atheris
 
 with atheris.instrument_imports(include=["compactor"]):
     import compactor
-    from compactor.reading.formats import reader_class
-    from tests.reading.mutations import read_or_refuse, slots, vocabulary
-    from tests.reading.sessions import SESSIONS, jsonl
+    from compactor.transcript.formats import reader_class
+    from tests.transcript.mutations import read_or_refuse, slots, vocabulary
+    from tests.transcript.sessions import SESSIONS, jsonl
 
     READERS = [reader_class(format) for format in SESSIONS]
 

@@ -14,10 +14,10 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+from compactor.core.marker import OPENING
 from compactor.hook.notes import DAY, Note
-from compactor.installing.changes import install
-from compactor.installing.protocol import setup_of
-from compactor.marker import OPENING
+from compactor.install.changes import install
+from compactor.install.protocol import setup_of
 
 LIMIT = 2
 HISTORY = [{"role": "model", "content": "The totals agree with the invoice. " * 30}] * 200  # 200 KB

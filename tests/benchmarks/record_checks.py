@@ -1,4 +1,4 @@
-"""Record what real tools print when they fail and when they pass, for tests/gather/work/test_recorded.py.
+"""Record what real tools print when they fail and when they pass, for tests/gather/test_recorded.py.
 
     python tests/benchmarks/record_checks.py [NAME...]
 
@@ -13,7 +13,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-OUTPUTS = Path(__file__).resolve().parents[1] / "gather" / "work" / "outputs"
+OUTPUTS = Path(__file__).resolve().parents[1] / "gather" / "outputs"
 
 
 def run(command, folder):

@@ -13,10 +13,10 @@ from itertools import chain
 from corpus import cases
 
 import compactor
-from compactor.events import Compaction, Restart
-from compactor.flow import Occasion, take_snapshot
+from compactor.core.events import Compaction, Restart
+from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
-from compactor.reading.transcript import Transcript
+from compactor.transcript.transcript import Transcript
 
 CHAINED = 11  # ten compactions lie between the first and the last
 
@@ -76,7 +76,7 @@ def check_chains(corpus):
     totals = dict.fromkeys(["chains", "first_rules", "first_rules_kept", "other_first_facts_shown", "broken"], 0)
     for start in range(len(corpus) - CHAINED + 1):
         first = [fact for fact in compactor.snapshot(corpus[start].transcript).facts if fact.state != "dropped"]
-        last, _ = take_snapshot(Chain(corpus[start : start + CHAINED]), load_policy("coding"), Occasion())
+        last, _ = take_snapshot(Chain(corpus[start : start + CHAINED]), load_policy("coding"), Destination())
         shown = {fact.id for fact in last.facts if fact.state != "dropped"}
         rules = [fact for fact in first if fact.kind == "constraint"]
         totals["chains"] += 1

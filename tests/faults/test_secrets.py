@@ -7,12 +7,12 @@ import subprocess
 import pytest
 
 import compactor
-from compactor.hook import bookmark
+from compactor.hook import cache as bookmark
 from compactor.hook.call import Call
 from compactor.hook.capture import Capture, HostSession
 from compactor.testing import Conversation
 from tests.claude_session import ClaudeSession
-from tests.reading.sessions import ASK, RULE, SESSIONS, jsonl
+from tests.transcript.sessions import ASK, RULE, SESSIONS, jsonl
 
 PLANTED = re.compile(r"Planted([A-Za-z]+)")
 ESCAPES = "\x1b[2J\x1b]0;title\x07\x9b1m\x08\r\x0b\x0c\u202e"

@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from compactor.hook import bookmark
+from compactor.hook import cache as bookmark
 from tests.faults.processes import die_at_change, with_room_for
 from tests.faults.workplace import JOBS, Workplace
 

@@ -7,12 +7,12 @@ import time
 from pathlib import Path
 
 from compactor import open_store
-from compactor.places import state_folder
 from compactor.project.handoff import read_handoff
 from compactor.project.ledger.history import read_ledger
 from compactor.project.pins import pinned_facts
-from compactor.redact import Redactor
 from compactor.store.toml_format import read_snapshot
+from compactor.system.folders import state_folder
+from compactor.text.redact import Redactor
 from tests.claude_session import ClaudeSession
 from tests.faults.processes import Process
 

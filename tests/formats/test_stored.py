@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from compactor import SessionKey, open_store, snapshot
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
+from compactor.core.snapshot import FORMAT
 from compactor.gather.saving import STATE_FORMAT, dump_state, load_state
-from compactor.model import FORMAT
 from compactor.policy.load import load_policy
 from compactor.project.forgotten import list_path
 from compactor.store.toml_format import read_snapshot

@@ -5,8 +5,8 @@ import pytest
 from compactor.gather.saving import dump_state, load_state
 from compactor.gather.state import facts_of, gather
 from compactor.policy.load import load_policy
-from compactor.reading.transcript import Transcript
 from compactor.testing import Conversation
+from compactor.transcript.transcript import Transcript
 
 SUPPORT = load_policy("support")
 

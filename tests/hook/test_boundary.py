@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
+from compactor.core.marker import OPENING
 from compactor.hook.notes import Note
 from compactor.hosts import HOSTS
-from compactor.marker import OPENING
 from tests.claude_session import ClaudeSession
 
 RULE = "Never edit files under données/."
@@ -120,7 +120,7 @@ def test_an_unwritable_store(spawn, payload, transcript):
 
 
 def test_an_ascii_locale_and_a_project_that_shadows_our_imports(payload, project):
-    from compactor.launcher import PYTHON_COMMAND
+    from compactor.system.launcher import PYTHON_COMMAND
 
     (project / "pydantic.py").write_text("raise SystemExit(2)")
     environment = os.environ | {"LC_ALL": "POSIX", "PATH": "", "PYTHONPATH": str(project)}

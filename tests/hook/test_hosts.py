@@ -7,10 +7,10 @@ from importlib import import_module
 
 import pytest
 
+from compactor.core.marker import OPENING
 from compactor.hook.call import Call
 from compactor.hosts import HOSTS
-from compactor.installing.host_data import write_records
-from compactor.marker import OPENING
+from compactor.install.host_data import write_records
 from tests.claude_session import ClaudeSession
 
 RULE = "Never edit files under migrations/."

@@ -3,7 +3,7 @@
 import os
 import re
 
-from compactor.installing.host_data import write_records
+from compactor.install.host_data import write_records
 from tests.claude_session import ClaudeSession
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from compactor import open_store
-from compactor.marker import OPENING
+from compactor.core.marker import OPENING
 from tests.real_hosts import story
 from tests.real_hosts.model import Reply
 from tests.stores import dead_server

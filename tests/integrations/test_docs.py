@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from compactor.marker import OPENING
+from compactor.core.marker import OPENING
 from tests.integrations import story
 from tests.integrations.story import RULE, agent_in
 

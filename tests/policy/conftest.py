@@ -1,6 +1,6 @@
 import pytest
 
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
 from compactor.policy.load import load_policy
 
 

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from compactor.facts import KINDS
+from compactor.core.facts import KINDS
 from compactor.policy.authoring import TomlSchema
 from compactor.policy.cases import PolicyFile
 from compactor.policy.files import built_in

@@ -5,10 +5,10 @@ import jsonschema
 import pytest
 
 from compactor.policy.authoring import merged
-from compactor.policy.cases import run_cases
 from compactor.policy.files import built_in, read_toml
 from compactor.policy.load import load_policy
 from compactor.testing import Conversation, SnapshotExtension
+from compactor.testing.policy_tests import run_cases
 
 REFUNDS = """
 extends = "support"

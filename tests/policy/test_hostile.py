@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from compactor.errors import CompactorError
-from compactor.marker import first_line
+from compactor.core.errors import CompactorError
+from compactor.core.marker import first_line
 from compactor.policy.load import load_policy
 from compactor.testing import Conversation
 

@@ -8,7 +8,7 @@ import tomli_w
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
 from compactor.policy.authoring import check_policy, merged
 from compactor.policy.files import built_in, read_toml
 from compactor.policy.load import find_policy, load_policy, user_policy

@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
-from compactor.flow import Occasion, take_snapshot
-from compactor.gather.files.crowds import CROWD
-from compactor.marker import split_snapshot
+from compactor.core.marker import split_snapshot
+from compactor.gather.files.busy_folders import CROWD
+from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
-from compactor.project.drift.tree import Tree
-from compactor.reading.transcript import Transcript
+from compactor.transcript.transcript import Transcript
+from compactor.worktree.tree import Tree
 
 
 @pytest.fixture
@@ -185,8 +185,8 @@ def test_reading_on_from_a_saved_state_keeps_the_record(shop):
     for number in range(CROWD):
         shop.edit(f"locale/{number}.po", "a")
     transcript, policy = Transcript(shop.saved()), load_policy("coding")
-    first, state = take_snapshot(transcript, policy, Occasion(shop.root))
+    first, state = take_snapshot(transcript, policy, Destination(shop.root))
     shop.write("locale/3.po", "b")
-    second, _ = take_snapshot(transcript, policy, Occasion(shop.root, earlier=first.tree), state)
+    second, _ = take_snapshot(transcript, policy, Destination(shop.root, earlier=first.tree), state)
     assert second.tree.line == first.tree.line
     assert "locale/3.po" in [one.subject for one in second.drift]

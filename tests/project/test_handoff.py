@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from compactor.project.paths import Portable
-from compactor.redact import Redactor
+from compactor.text.redact import Redactor
 
 SECRET = "ghp_" + "a1B2" * 9
 SHARED = Path(os.environ.get("TEST_SHARED") or Path(__file__).parents[3] / "shared")

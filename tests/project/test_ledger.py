@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from compactor.project.ledger.steps import Recorder
-from compactor.redact import Redactor
+from compactor.text.redact import Redactor
 
 FILE = Path(".compactor/ledgers/port.toml")
 SECRET = "ghp_" + "a1B2" * 9

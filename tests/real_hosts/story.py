@@ -2,7 +2,7 @@
 
 import json
 
-from compactor.marker import OPENING
+from compactor.core.marker import OPENING
 from tests.real_hosts.model import Reply
 
 RULE = "Never edit files under migrations/."

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from compactor.marker import OPENING
+from compactor.core.marker import OPENING
 from tests.real_hosts import story
 from tests.real_hosts.drivers import ClaudeCode
 from tests.real_hosts.model import Reply

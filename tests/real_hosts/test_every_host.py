@@ -2,9 +2,9 @@
 
 import pytest
 
-from compactor import launcher
-from compactor.installing.changes import install
-from compactor.marker import OPENING
+from compactor.core.marker import OPENING
+from compactor.install.changes import install
+from compactor.system import launcher
 from tests.real_hosts import story
 from tests.real_hosts.drivers import DRIVERS
 from tests.real_hosts.model import Reply

@@ -2,7 +2,7 @@
 
 import pytest
 
-from compactor.marker import OPENING
+from compactor.core.marker import OPENING
 from tests.real_hosts import story
 from tests.real_hosts.drivers import ClaudeCode, Codex, CopilotCli, OpenCode, Pi
 from tests.real_hosts.model import Reply

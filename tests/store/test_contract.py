@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from compactor.errors import CompactorError
-from compactor.facts import Evidence
-from compactor.model import FactReport, InvariantReport
+from compactor.core.errors import CompactorError
+from compactor.core.facts import Evidence
+from compactor.core.snapshot import FactReport, InvariantReport
 from compactor.store import open_store
 from compactor.store.protocol import SessionKey, StaleWriteError
 from tests.stores import BOTH_STORES, KEY, sql, stamped, store_location

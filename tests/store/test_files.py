@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
 from compactor.store import open_store
 from tests.stores import KEY, stamped
 

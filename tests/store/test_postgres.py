@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
 from compactor.store import open_store
 from tests.claude_session import ClaudeSession
 from tests.stores import KEY, dead_server, postgres_url, sql, stamped

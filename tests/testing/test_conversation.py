@@ -1,6 +1,6 @@
-from compactor.events import AgentText, Compaction, ToolCall, ToolResult, UserText
-from compactor.reading.transcript import Transcript
+from compactor.core.events import AgentText, Compaction, ToolCall, ToolResult, UserText
 from compactor.testing import Conversation
+from compactor.transcript.transcript import Transcript
 
 
 def test_each_step_is_read_as_its_event():

@@ -7,9 +7,9 @@ from compactor.cli.inputs import current_project, open_transcript, warn
 from compactor.cli.options import Format, FormatOption, PolicyOption, TranscriptArgument
 from compactor.cli.output import emit_coloured, emit_json, tell
 from compactor.cli.progress import showing_progress
-from compactor.inspecting.audit import AuditedCompaction, audit
 from compactor.policy.load import find_policy
-from compactor.text import counted
+from compactor.reports.audit import AuditedCompaction, audit
+from compactor.text.strings import counted
 
 _COLOURS = {"lost": "red", "uncertain": "yellow", "kept": "green"}
 

@@ -6,11 +6,11 @@ from compactor.cli.inputs import current_project, is_transcript, open_transcript
 from compactor.cli.options import DiffFormat
 from compactor.cli.output import emit, emit_coloured, emit_json
 from compactor.cli.progress import showing_progress
-from compactor.errors import CompactorError
-from compactor.inspecting.diff import Diff, compare
-from compactor.inspecting.trials import Setup, diff_tests, diff_transcripts
-from compactor.inspecting.wording import diff_lines, diff_markdown
+from compactor.core.errors import CompactorError
 from compactor.policy.load import find_policy
+from compactor.reports.diff import Diff, compare
+from compactor.reports.trials import Setup, diff_tests, diff_transcripts
+from compactor.reports.wording import diff_lines, diff_markdown
 
 _COLOURS = {"+": "green", "-": "red", "!": "yellow", "=": "cyan"}
 

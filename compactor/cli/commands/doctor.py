@@ -9,9 +9,9 @@ from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json, emit_table
 from compactor.hook.log import log_path
 from compactor.hosts import HOSTS
-from compactor.installing.doctor import Checkup, examine, shared_problems
-from compactor.installing.programs import choose_hosts
-from compactor.places import project_root, state_folder
+from compactor.install.doctor import Checkup, examine, shared_problems
+from compactor.install.programs import choose_hosts
+from compactor.system.folders import project_root, state_folder
 
 _ANSWERS = {True: "yes", False: "NO", None: "-"}
 

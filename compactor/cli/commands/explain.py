@@ -3,10 +3,10 @@ from collections import Counter
 from compactor.cli.inputs import is_transcript, resolve
 from compactor.cli.options import BudgetOption, Format, FormatOption, PolicyOption, RefArgument
 from compactor.cli.output import emit, emit_json, emit_table
-from compactor.errors import CompactorError
-from compactor.inspecting.diff import shown
-from compactor.model import FactReport, Snapshot
-from compactor.text import counted, one_line
+from compactor.core.errors import CompactorError
+from compactor.core.snapshot import FactReport, Snapshot
+from compactor.reports.diff import shown
+from compactor.text.strings import counted, one_line
 
 _FIELDS = {"format", "id", "policy", "size", "alerts", "invariants", "facts"}
 

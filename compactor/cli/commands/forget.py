@@ -14,9 +14,9 @@ from compactor.cli.inputs import (
 )
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json
-from compactor.errors import CompactorError
-from compactor.facts import Fact
-from compactor.model import FactReport, Snapshot
+from compactor.core.errors import CompactorError
+from compactor.core.facts import Fact
+from compactor.core.snapshot import FactReport, Snapshot
 from compactor.project.forgotten import forget, forgotten_ids, remember
 from compactor.project.pins import PINS, pinned_facts, remove_pin
 

@@ -6,13 +6,13 @@ import typer
 from compactor.cli import inputs
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json
-from compactor.model import Snapshot
+from compactor.core.snapshot import Snapshot
 from compactor.project.documents import writable, write
 from compactor.project.forgotten import without_forgotten
 from compactor.project.handoff import HANDOFF, handoff_of, write_handoff
-from compactor.project.locks import locked
 from compactor.project.small_handoff import SMALL_HANDOFF, small_handoff
-from compactor.text import counted
+from compactor.system.locks import locked
+from compactor.text.strings import counted
 
 _REF_HELP = "A stored id, a snapshot file, or a transcript. Default: the newest session, else the latest snapshot."
 

@@ -5,10 +5,10 @@ import typer
 from compactor.cli.changes import DryRunOption, HostsArgument, Scope, ScopeOption, report_changes
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import tell
-from compactor.installing.changes import install
-from compactor.installing.programs import choose_hosts
-from compactor.launcher import as_typed
-from compactor.places import project_root
+from compactor.install.changes import install
+from compactor.install.programs import choose_hosts
+from compactor.system.folders import project_root
+from compactor.system.launcher import as_typed
 
 
 def run(

@@ -5,7 +5,7 @@ import typer
 from compactor.cli.inputs import current_project
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit_json, emit_table, tell
-from compactor.model import Snapshot
+from compactor.core.snapshot import Snapshot
 from compactor.store import chosen_scope, open_store
 
 _FIELDS = {

@@ -7,13 +7,13 @@ import typer
 from compactor.cli.inputs import current_project, warn
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json, emit_table, tell
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
 from compactor.policy.authoring import check_policy, json_schema, merged, write_starter
-from compactor.policy.cases import run_cases
 from compactor.policy.files import built_in
 from compactor.policy.load import DEFAULT, PROJECT_POLICY, default_choice, find_policy, load_policy, user_policy
-from compactor.redact import redact
-from compactor.text import counted
+from compactor.testing.policy_tests import run_cases
+from compactor.text.redact import redact
+from compactor.text.strings import counted
 
 app = typer.Typer(help="Write, check and test policies.", no_args_is_help=True, rich_markup_mode=None)
 

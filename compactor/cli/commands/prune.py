@@ -8,7 +8,7 @@ from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json
 from compactor.hook.sweep import sweep_state
 from compactor.store import chosen_scope, open_store
-from compactor.text import counted
+from compactor.text.strings import counted
 
 
 def run(

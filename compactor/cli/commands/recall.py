@@ -9,17 +9,17 @@ from compactor.cli import inputs
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json, tell
 from compactor.cli.progress import showing_progress
-from compactor.errors import CompactorError
-from compactor.model import Snapshot
-from compactor.packing.room import Room
+from compactor.core.errors import CompactorError
+from compactor.core.snapshot import Snapshot
+from compactor.pack.budget import Room
 from compactor.policy.load import DEFAULT, find_policy, load_policy
 from compactor.policy.models import Budget
 from compactor.policy.patterns import redactor_for
-from compactor.reading.transcript import Transcript
-from compactor.recall.search import Search
-from compactor.recall.sources import Passage, in_events, in_facts
-from compactor.redact import Redactor
-from compactor.text import counted
+from compactor.reports.recall.search import Search
+from compactor.reports.recall.sources import Passage, in_events, in_facts
+from compactor.text.redact import Redactor
+from compactor.text.strings import counted
+from compactor.transcript.transcript import Transcript
 
 
 def run(

@@ -6,9 +6,9 @@ from compactor.cli.changes import DryRunOption, HostsArgument, Scope, ScopeOptio
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import tell
 from compactor.hosts import HOSTS
-from compactor.installing.changes import uninstall
-from compactor.installing.programs import choose_hosts
-from compactor.places import project_root
+from compactor.install.changes import uninstall
+from compactor.install.programs import choose_hosts
+from compactor.system.folders import project_root
 
 
 def run(

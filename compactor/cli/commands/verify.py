@@ -6,13 +6,13 @@ import typer
 from compactor.cli.inputs import current_project, is_snapshot_file, project_redactor, resolve
 from compactor.cli.options import Format, FormatOption, RefArgument, RootOption
 from compactor.cli.output import emit, emit_json, tell
-from compactor.errors import CompactorError
-from compactor.model import Snapshot
-from compactor.places import is_project, work_tree
-from compactor.project.drift.compare import find_drift
-from compactor.project.drift.tree import Tree
-from compactor.project.drift.wording import lines
-from compactor.text import counted
+from compactor.core.errors import CompactorError
+from compactor.core.snapshot import Snapshot
+from compactor.system.folders import is_project, work_tree
+from compactor.text.strings import counted
+from compactor.worktree.compare import find_drift
+from compactor.worktree.tree import Tree
+from compactor.worktree.wording import lines
 
 
 def run(ref: RefArgument = None, root: RootOption = None, format: FormatOption = Format.text) -> None:

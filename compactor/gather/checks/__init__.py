@@ -8,8 +8,9 @@ from typing import ClassVar
 
 from msgspec.structs import replace
 
-from compactor.events import FileTouch, ToolResult
-from compactor.facts import Evidence, Fact
+from compactor.core.bounded import keep_latest
+from compactor.core.events import FileTouch, ToolResult
+from compactor.core.facts import Evidence, Fact
 from compactor.gather.calls import ToolUse
 from compactor.gather.checks.covering import Failure
 from compactor.gather.checks.failures import Failures
@@ -17,13 +18,13 @@ from compactor.gather.checks.judge import Verdict
 from compactor.gather.checks.run import Run, redacted
 from compactor.gather.checks.verdicts import later_verdict, verdicts_of
 from compactor.gather.checks.wording import MOST_EDITED, Check, check_fact, failure_fact
-from compactor.gather.context import Context, keep_latest
-from compactor.gather.files.naming import is_scratch, roots_of
+from compactor.gather.clock import Moment
+from compactor.gather.context import Context
+from compactor.gather.files.display import is_scratch, roots_of
 from compactor.gather.keeping import keep
-from compactor.gather.moments import Moment
-from compactor.gather.paths import base_name, join, relative
-from compactor.gather.shell.command import Command
-from compactor.gather.shell.wrappers import operands
+from compactor.shell.command import Command
+from compactor.shell.wrappers import operands
+from compactor.text.paths import base_name, join, relative
 
 _MOST_CHECKS = 8
 _MOST_LOGS = 8

@@ -5,7 +5,7 @@ import re
 from compactor.gather.checks.output import Output
 from compactor.gather.checks.run import Run
 from compactor.gather.checks.tools import TOOLS
-from compactor.gather.shell.steps import Status, Step
+from compactor.shell.steps import Status, Step
 
 
 def statuses_of(runs: list[tuple[int, Run]], steps: list[Step], output: Output) -> dict[int, Status]:

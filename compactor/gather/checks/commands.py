@@ -7,10 +7,10 @@ from typing import Literal
 from compactor.gather.checks.run import Run
 from compactor.gather.checks.tool import Sort, Tool
 from compactor.gather.checks.tools import TOOLS
-from compactor.gather.paths import join, parent
-from compactor.gather.shell.command import Command
-from compactor.gather.shell.script import parse
-from compactor.gather.shell.wrappers import operands, option_values, program_name
+from compactor.shell.command import Command
+from compactor.shell.script import parse
+from compactor.shell.wrappers import operands, option_values, program_name
+from compactor.text.paths import join, parent
 
 _ALIASES = {"mvnw": "mvn", "gradlew": "gradle", "gmake": "make"}
 _INTERPRETERS = frozenset("python py node tsx ts-node bun ruby php bash sh zsh pwsh".split())

@@ -8,8 +8,8 @@ from compactor.gather.checks.commands import tool_named
 from compactor.gather.checks.judge import Verdict
 from compactor.gather.checks.names import file_of
 from compactor.gather.checks.run import Run
-from compactor.gather.moments import Moment
-from compactor.gather.paths import base_name, is_within, join, relative
+from compactor.gather.clock import Moment
+from compactor.text.paths import base_name, is_within, join, relative
 
 _COMPILERS = ("clippy", "go vet", "cargo build", "go build")
 _SAME_SCRIPT = r"[:_-](?:run|cov|coverage|verbose|race|once)$"

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from compactor.core.bounded import keep_latest
 from compactor.gather.checks.covering import Failure, covers, is_alike, rerun_tests
 from compactor.gather.checks.judge import Verdict
 from compactor.gather.checks.names import short_name
-from compactor.gather.context import keep_latest
-from compactor.gather.moments import Moment
-from compactor.redact import Redactor
+from compactor.gather.clock import Moment
+from compactor.text.redact import Redactor
 
 _MOST_LIVE = 20
 _MOST_FIXED = 10

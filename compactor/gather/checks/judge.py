@@ -10,7 +10,7 @@ from compactor.gather.checks.pipes import View
 from compactor.gather.checks.run import Run
 from compactor.gather.checks.tool import Tool
 from compactor.gather.checks.tools import TOOLS
-from compactor.gather.shell.steps import Status
+from compactor.shell.steps import Status
 
 # quiet: a search of the output found nothing, which proves only that what was searched for is not there.
 # mended: a formatter has put right what its own check finds.

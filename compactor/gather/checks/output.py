@@ -9,8 +9,8 @@ from msgspec import Struct
 from compactor.gather.checks.names import distinct
 from compactor.gather.checks.tool import Tool
 from compactor.gather.checks.tools import general
-from compactor.gather.paths import base_name
-from compactor.text import head, one_line, printable
+from compactor.text.paths import base_name
+from compactor.text.strings import head, one_line, printable
 
 _START, _END = 12_000, 24_000  # errors come first and summaries last
 _LONGEST_LINE = 400

@@ -4,8 +4,8 @@ import re
 
 from msgspec import Struct
 
-from compactor.gather.shell.command import Command
-from compactor.gather.shell.wrappers import operands, option_values
+from compactor.shell.command import Command
+from compactor.shell.wrappers import operands, option_values
 
 _SEARCHES = frozenset("grep egrep rg findstr select-string".split())
 _KEEP_THE_END = frozenset("tail head cat tee".split())

@@ -8,9 +8,9 @@ from compactor.gather.checks.run import Run
 from compactor.gather.checks.tool import Sort
 from compactor.gather.checks.tools import TOOLS
 from compactor.gather.checks.tools.other import CI, HOOK, MERGE
-from compactor.gather.shell.command import Command
-from compactor.gather.shell.git import git_call
-from compactor.gather.shell.wrappers import operands
+from compactor.shell.command import Command
+from compactor.shell.git import git_call
+from compactor.shell.wrappers import operands
 
 _MERGING = frozenset("merge rebase cherry-pick pull revert am".split())
 _COMMITTED = r"\[.{1,200} [0-9a-f]{7,40}\] "

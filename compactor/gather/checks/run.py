@@ -4,9 +4,9 @@ from msgspec import Struct
 
 from compactor.gather.checks.tool import Sort
 from compactor.gather.keeping import keep
-from compactor.gather.paths import is_within, relative
-from compactor.redact import MASK, Redactor
-from compactor.text import cut
+from compactor.text.paths import is_within, relative
+from compactor.text.redact import MASK, Redactor
+from compactor.text.strings import cut
 
 
 class Run(Struct):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from compactor.events import ToolResult
+from compactor.core.events import ToolResult
 from compactor.gather.checks.chains import chain_before, statuses_of
 from compactor.gather.checks.commands import guessed_run, mending_run, run_of
 from compactor.gather.checks.judge import Trial, Verdict, judge
@@ -13,9 +13,9 @@ from compactor.gather.checks.output import Output, Reading
 from compactor.gather.checks.pipes import view_through
 from compactor.gather.checks.repository import judge_repository, repository_runs
 from compactor.gather.checks.run import Run
-from compactor.gather.shell.command import Command
-from compactor.gather.shell.git import git_call
-from compactor.gather.shell.steps import KILLED, Status, Step
+from compactor.shell.command import Command
+from compactor.shell.git import git_call
+from compactor.shell.steps import KILLED, Status, Step
 
 _MOST_RUNS = 20
 _ONLY_LOOKS = frozenset("cd echo ls cat sed nl head tail grep rg find wc sort".split())

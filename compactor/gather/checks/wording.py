@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from msgspec import Struct
 
-from compactor.facts import Evidence, Fact
+from compactor.core.facts import Evidence, Fact
 from compactor.gather.checks.commands import tool_named
 from compactor.gather.checks.covering import Failure
 from compactor.gather.checks.names import file_of, listed, varied
 from compactor.gather.checks.run import Run
+from compactor.gather.clock import Moment
 from compactor.gather.context import Context, fade
-from compactor.gather.files.naming import roots_of
-from compactor.gather.moments import Moment
-from compactor.gather.paths import base_name, relative
-from compactor.text import counted, cut
+from compactor.gather.files.display import roots_of
+from compactor.text.paths import base_name, relative
+from compactor.text.strings import counted, cut
 
 MOST_EDITED = 9
 _TOO_OLD = 0.06

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from compactor.events import AgentText, UserText
-from compactor.facts import Fact
+from compactor.core.events import AgentText, UserText
+from compactor.core.facts import Fact
 from compactor.gather.calls import ToolUse
 from compactor.gather.context import Context
 from compactor.gather.extracts.approvals import MOST_HEARD, Approvals

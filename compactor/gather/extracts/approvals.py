@@ -6,12 +6,12 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from compactor.events import UserText
+from compactor.core.events import UserText
 from compactor.gather.calls import ToolUse
 from compactor.gather.extracts.names import short_name, verb_of, words_of
-from compactor.gather.prose.pastes import typed_text
-from compactor.gather.prose.sentences import sentences, shorten
-from compactor.redact import Redactor
+from compactor.text.pastes import typed_text
+from compactor.text.redact import Redactor
+from compactor.text.sentences import sentences, shorten
 
 MOST_HEARD = 4
 _LONGEST_QUOTE = 90

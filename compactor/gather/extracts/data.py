@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from compactor.gather.extracts.names import fits, words_of
-from compactor.redact import Redactor
+from compactor.text.redact import Redactor
 
 _LONGEST_DOCUMENT = 500_000
 _LONGEST_LITERAL = 20_000

@@ -2,7 +2,7 @@
 
 from hashlib import sha256
 
-from compactor.facts import Evidence
+from compactor.core.facts import Evidence
 from compactor.gather.extracts.approvals import Heard, quote_of
 from compactor.gather.extracts.data import written
 from compactor.gather.extracts.found import Found, Spent

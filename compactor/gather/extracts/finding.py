@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from compactor.events import AgentText, UserText
+from compactor.core.events import AgentText, UserText
 from compactor.gather.calls import ToolUse
 from compactor.gather.context import Context
 from compactor.gather.extracts.approvals import Approvals
@@ -12,11 +12,11 @@ from compactor.gather.extracts.evidence import call_found
 from compactor.gather.extracts.found import Found, Shelf
 from compactor.gather.extracts.names import is_hosts_own, selects, verb_of
 from compactor.gather.extracts.passages import Call, Message, Passage, Text
-from compactor.gather.prose.pastes import typed_text
-from compactor.gather.prose.sentences import share_of, shorten, topic_words
 from compactor.policy.extract import Closer, Extract, Trigger
 from compactor.policy.patterns import matches, timer_for
-from compactor.text import cut, one_line
+from compactor.text.pastes import typed_text
+from compactor.text.sentences import share_of, shorten, topic_words
+from compactor.text.strings import cut, one_line
 
 _MOST_HELD, _MOST_OF_A_KIND = 1200, 200
 _MOST_HITS = 50  # of one entry in one passage

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from compactor.facts import Evidence, Fact, Owner
+from compactor.core.facts import Evidence, Fact, Owner
 from compactor.gather.context import fade
-from compactor.text import counted
+from compactor.text.strings import counted
 
 _MOST_RETIRED = 10
 _HALF_LIFE = 150  # steps

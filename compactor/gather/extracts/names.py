@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from compactor.events import ToolCall
+from compactor.core.events import ToolCall
 from compactor.policy.extract import Trigger
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from compactor.facts import CallStatus
+from compactor.core.facts import CallStatus
 from compactor.gather.calls import ToolUse
 from compactor.gather.extracts.data import leaves
 

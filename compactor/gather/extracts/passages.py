@@ -8,9 +8,9 @@ from typing import Any, Literal
 from compactor.gather.calls import ToolUse
 from compactor.gather.extracts.data import leaves, parsed, values_at, written
 from compactor.gather.extracts.outcomes import Outcome, outcome_of
-from compactor.gather.prose.sentences import sentences
-from compactor.redact import Redactor
-from compactor.text import head
+from compactor.text.redact import Redactor
+from compactor.text.sentences import sentences
+from compactor.text.strings import head
 
 _LONGEST = 20_000
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from compactor.events import ToolCall
+from compactor.core.events import ToolCall
 from compactor.gather.extracts.names import short_name, words_of
 
 # The last word of a key that holds an id. Of bare keys, people know the earlier ones better.

@@ -7,18 +7,19 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from compactor.events import FileTouch
-from compactor.facts import Evidence, Fact
+from compactor.core.bounded import keep_latest
+from compactor.core.events import FileTouch
+from compactor.core.facts import Evidence, Fact
 from compactor.gather.calls import ToolUse
-from compactor.gather.context import Context, fade, keep_latest
-from compactor.gather.files.crowds import crowds
-from compactor.gather.files.naming import former_name, is_made_by_tools, is_outside, is_scratch, roots_of, shortened
+from compactor.gather.clock import Moment
+from compactor.gather.context import Context, fade
+from compactor.gather.files.busy_folders import crowds
+from compactor.gather.files.display import former_name, is_made_by_tools, is_outside, is_scratch, roots_of, shortened
 from compactor.gather.keeping import keep
-from compactor.gather.moments import Moment
-from compactor.gather.paths import base_name, is_within, join, parent, relative
-from compactor.gather.shell.edits import restored_by
-from compactor.gather.shell.git import git_call
-from compactor.text import counted
+from compactor.shell.edits import restored_by
+from compactor.shell.git import git_call
+from compactor.text.paths import base_name, is_within, join, parent, relative
+from compactor.text.strings import counted
 
 _MOST_TELLING = 12  # each name after so many says less about where the work is
 _MOST_FILES = 600

@@ -9,15 +9,16 @@ from typing import ClassVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from compactor.facts import CallStatus, Evidence, Fact
+from compactor.core.bounded import keep_latest
+from compactor.core.facts import CallStatus, Evidence, Fact
 from compactor.gather.calls import ToolUse
-from compactor.gather.context import Context, fade, keep_latest
-from compactor.gather.moments import Moment
-from compactor.gather.prose.offers import assents
-from compactor.gather.prose.sentences import has_negation
-from compactor.gather.shell.steps import Step
+from compactor.gather.clock import Moment
+from compactor.gather.context import Context, fade
 from compactor.gather.writes.effects import PUSH, Effect, effect_of, records_in, refusal_in
-from compactor.text import cut
+from compactor.select.offers import assents
+from compactor.shell.steps import Step
+from compactor.text.sentences import has_negation
+from compactor.text.strings import cut
 
 _MOST = 40
 _NEVER_FORGOTTEN = 0.1  # the least worth of a release, a deployment or a pull request, however old

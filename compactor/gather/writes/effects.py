@@ -4,9 +4,9 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from compactor.gather.shell.command import Command
-from compactor.gather.shell.git import git_call
-from compactor.gather.shell.wrappers import operands, option_values
+from compactor.shell.command import Command
+from compactor.shell.git import git_call
+from compactor.shell.wrappers import operands, option_values
 
 _LINK = r"/(?:pull|issues|merge_requests|releases/tag)/([\w.-]{1,40})"
 _REFUSED = (

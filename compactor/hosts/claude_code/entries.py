@@ -9,8 +9,8 @@ from typing import Any, TypedDict
 from msgspec import UNSET, Struct, field
 from msgspec.structs import fields
 
-from compactor.reading.fields import table
-from compactor.reading.protocol import Record
+from compactor.transcript.fields import table
+from compactor.transcript.protocol import Record
 
 
 class Block(TypedDict, total=False):

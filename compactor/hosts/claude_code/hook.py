@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
 from compactor.hook.call import Call
 from compactor.hook.capture import Capture, HostSession
 from compactor.hook.notes import MINUTE, Note
 from compactor.hook.replies import session_start_reply
 from compactor.hosts.claude_code.subagents import compacting_subagent, recent_subagents
-from compactor.packing.room import Cap
+from compactor.pack.budget import Cap
 
 CAP = Cap(10_000, "utf-16")  # past this the model is given a file's path instead
 

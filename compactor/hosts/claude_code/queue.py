@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from compactor.reading.memory import Held
+from compactor.transcript.memory import Held
 
 _LAST_WITHOUT_ATTACHMENTS = (2, 1, 99)  # 2.1.49 writes none and 2.1.119 does; between them, repeats are dropped
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from msgspec import UNSET
 
-from compactor.events import (
+from compactor.core.events import (
     AgentText,
     Aside,
     Brief,
@@ -18,16 +18,16 @@ from compactor.events import (
     Setting,
     UserText,
 )
+from compactor.core.marker import split_snapshot
 from compactor.hosts.claude_code.entries import Entry, details_of, entry_of
 from compactor.hosts.claude_code.queue import Queue
 from compactor.hosts.claude_code.tools import notification, tag, tool_call, tool_result
-from compactor.marker import split_snapshot
-from compactor.reading.fields import is_file_name, split_blocks, string, table, tables, text_of, texts_of
-from compactor.reading.lineage import Lineage
-from compactor.reading.memory import Settings, fingerprint
-from compactor.reading.ownership import compaction, user_words
-from compactor.reading.protocol import Include, Record, Signal
-from compactor.reading.tools import is_work
+from compactor.transcript.fields import is_file_name, split_blocks, string, table, tables, text_of, texts_of
+from compactor.transcript.lineage import Lineage
+from compactor.transcript.memory import Settings, fingerprint
+from compactor.transcript.ownership import compaction, user_words
+from compactor.transcript.protocol import Include, Record, Signal
+from compactor.transcript.tools import is_work
 
 _BOOKKEEPING = ("queue-operation", "file-history-snapshot", "permission-mode", "last-prompt")  # files open with these
 _PLAN_PROMPT = "Implement the following plan:"  # the host writes this when a plan is approved with a fresh context

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from compactor.installing.entries import Entries
-from compactor.installing.host_data import read_settings, write_records
-from compactor.installing.protocol import TIMEOUT, Fire, Placement, Program, Session
-from compactor.reading.fields import string, table, tables
+from compactor.install.entries import Entries
+from compactor.install.host_data import read_settings, write_records
+from compactor.install.protocol import TIMEOUT, Fire, Placement, Program, Session
+from compactor.transcript.fields import string, table, tables
 
 PROGRAM = Program("claude", oldest="1.0.62", flaw_of_older="it has no SessionStart hook")
 

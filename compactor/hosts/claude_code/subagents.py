@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from compactor.reading.fields import string, table, tables, text_of
+from compactor.transcript.fields import string, table, tables, text_of
 
 _NAMES_THE_AGENT = (2, 1, 358)  # the oldest version known to send `agent_id`; 2.1.280 does not
 _TAIL = 1024 * 1024

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
-from compactor.events import Event, FileTouch, Outcome, Plan, Setting, Todo, Todos, ToolCall, ToolResult
+from compactor.core.events import Event, FileTouch, Outcome, Plan, Setting, Todo, Todos, ToolCall, ToolResult
 from compactor.hosts.claude_code.entries import Details, Entry, details_of
-from compactor.reading.fields import string, table, text_of, texts_of
-from compactor.reading.ownership import user_words
-from compactor.reading.protocol import Record
-from compactor.reading.tools import describe_call
+from compactor.transcript.fields import string, table, text_of, texts_of
+from compactor.transcript.ownership import user_words
+from compactor.transcript.protocol import Record
+from compactor.transcript.tools import describe_call
 
 _REJECTED = "The user doesn't want to proceed with this tool use"
 _FEEDBACK = "the user said:\n"

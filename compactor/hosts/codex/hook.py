@@ -6,7 +6,7 @@ from typing import Any
 from compactor.hook.call import Call
 from compactor.hook.capture import Capture, HostSession
 from compactor.hook.replies import session_start_reply
-from compactor.packing.room import Cap
+from compactor.pack.budget import Cap
 
 _CAP = Cap(10_000, "bytes")
 

@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from compactor.events import AgentText, Aside, Brief, Event, Injected, Plan, Setting, UserText
+from compactor.core.events import AgentText, Aside, Brief, Event, Injected, Plan, Setting, UserText
+from compactor.core.marker import split_snapshot
 from compactor.hosts.codex.tools import Tools
-from compactor.marker import split_snapshot
-from compactor.reading.fields import integer, is_file_name, string, table, text_of
-from compactor.reading.memory import Held, Settings, fingerprint
-from compactor.reading.ownership import compaction, user_words
-from compactor.reading.protocol import Include, Record, Rewind, Signal
+from compactor.transcript.fields import integer, is_file_name, string, table, text_of
+from compactor.transcript.memory import Held, Settings, fingerprint
+from compactor.transcript.ownership import compaction, user_words
+from compactor.transcript.protocol import Include, Record, Rewind, Signal
 
 _RECORDS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _EDITOR_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user", "# Selected text", "# Diff comments")

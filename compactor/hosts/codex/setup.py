@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from compactor.hosts.codex.trust import listed_hooks
-from compactor.installing import commands
-from compactor.installing.entries import Entries
-from compactor.installing.host_data import first_record, write_records
-from compactor.installing.protocol import TIMEOUT, Fire, Placement, Program, Session
-from compactor.reading.fields import table
+from compactor.install import commands
+from compactor.install.entries import Entries
+from compactor.install.host_data import first_record, write_records
+from compactor.install.protocol import TIMEOUT, Fire, Placement, Program, Session
+from compactor.transcript.fields import table
 
 _APPROVE = "start Codex and approve the hook under “Hooks need review”; until then it is skipped without a word"
 

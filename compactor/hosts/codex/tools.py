@@ -10,17 +10,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from compactor.events import Aside, Event, FileTouch, Outcome, ToolCall, ToolResult
+from compactor.core.events import Aside, Event, FileTouch, Outcome, ToolCall, ToolResult
 from compactor.hosts.codex.script import script_calls
-from compactor.names import defined_names
-from compactor.reading.fields import integer, json_table, string, table, tables, text_of, texts_of
-from compactor.reading.memory import Held, remember
-from compactor.reading.messages import item_events
-from compactor.reading.ownership import user_words
-from compactor.reading.patches import added_names
-from compactor.reading.protocol import Record
-from compactor.reading.results import judged
-from compactor.reading.tools import describe_call
+from compactor.text.definitions import defined_names
+from compactor.transcript.fields import integer, json_table, string, table, tables, text_of, texts_of
+from compactor.transcript.memory import Held, remember
+from compactor.transcript.messages import item_events
+from compactor.transcript.ownership import user_words
+from compactor.transcript.patches import added_names
+from compactor.transcript.protocol import Record
+from compactor.transcript.results import judged
+from compactor.transcript.tools import describe_call
 
 _HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Exit code|Process |Original token count|Total output lines|Script )[^\n]*\n){1,8}"

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from compactor import __version__
-from compactor.reading.fields import json_table, table, tables
+from compactor.core.version import VERSION
+from compactor.transcript.fields import json_table, table, tables
 
 _PATIENCE = 20  # seconds
 
@@ -19,7 +19,7 @@ def listed_hooks(program: str, root: Path) -> list[dict[str, Any]] | None:
     if not (path := shutil.which(program)):
         return None
     requests: list[dict[str, Any]] = [
-        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "compactor", "version": __version__}}},
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "compactor", "version": VERSION}}},
         {"method": "initialized"},
         {"id": 2, "method": "hooks/list", "params": {"cwds": [str(root)]}},
     ]

@@ -10,7 +10,7 @@ import time
 from compactor.hook import quick_json
 from compactor.hook.call import Call
 from compactor.hook.notes import DAY, Note
-from compactor.state_path import state_path
+from compactor.system.state_path import state_path
 
 _CAP = 9_000  # bytes; all hooks share 10 KB
 _LAG = 1.0  # seconds to wait for the transcript, which usually needs a tenth of that
@@ -34,7 +34,7 @@ def _prepare(call: Call, note: Note) -> None:
     from pathlib import Path
 
     from compactor.hook.capture import Capture, HostSession
-    from compactor.packing.room import Cap
+    from compactor.pack.budget import Cap
 
     folder = Path(os.environ.get("COPILOT_PROJECT_DIR") or call.field("cwd"))
     session = HostSession(call.field("sessionId"), call.path("transcriptPath"), folder, Cap(_CAP, "bytes"))

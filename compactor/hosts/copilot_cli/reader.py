@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from compactor.events import AgentText, Aside, Event, FileTouch, Injected, Setting, ToolResult
+from compactor.core.events import AgentText, Aside, Event, FileTouch, Injected, Setting, ToolResult
+from compactor.core.marker import split_snapshot
 from compactor.hosts.copilot_cli.todos import TodoTable
-from compactor.marker import split_snapshot
-from compactor.reading.fields import integer, json_table, string, table, tables
-from compactor.reading.memory import Held, Settings, remember
-from compactor.reading.ownership import compaction, user_words
-from compactor.reading.protocol import Record, Rewind, Signal
-from compactor.reading.tools import describe_call, is_work
+from compactor.transcript.fields import integer, json_table, string, table, tables
+from compactor.transcript.memory import Held, Settings, remember
+from compactor.transcript.ownership import compaction, user_words
+from compactor.transcript.protocol import Record, Rewind, Signal
+from compactor.transcript.tools import describe_call, is_work
 
 _FAMILIES = ("session.", "user.", "assistant.", "tool.", "hook.")
 _EXITED = re.compile(r"<(?:shellId: \S+ completed|exited|command with id: \S+ exited) with exit code (-?\d{1,10})>")

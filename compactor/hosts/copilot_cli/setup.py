@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from compactor.installing import commands
-from compactor.installing.host_data import first_record, read_settings, write_records
-from compactor.installing.own_files import OwnFile
-from compactor.installing.protocol import TIMEOUT, Command, Fire, Placement, Program, Session
-from compactor.reading.fields import json_table, table, tables, texts_of
+from compactor.install import commands
+from compactor.install.host_data import first_record, read_settings, write_records
+from compactor.install.own_files import OwnFile
+from compactor.install.protocol import TIMEOUT, Command, Fire, Placement, Program, Session
+from compactor.transcript.fields import json_table, table, tables, texts_of
 
 PROGRAM = Program("copilot", oldest="1.0.65", flaw_of_older="it drops what a prompt hook adds")
 

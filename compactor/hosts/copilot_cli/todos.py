@@ -7,8 +7,8 @@ transcript.
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from compactor.events import Todo, Todos
-from compactor.reading.tools import todo_status
+from compactor.core.events import Todo, Todos
+from compactor.transcript.tools import todo_status
 
 _SCHEMA = """
     CREATE TABLE todos (id TEXT PRIMARY KEY, title, description, status DEFAULT 'pending', created_at, updated_at);

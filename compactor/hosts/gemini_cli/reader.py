@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from compactor.events import AgentText, Aside, Brief
+from compactor.core.events import AgentText, Aside, Brief
 from compactor.hosts.gemini_cli.hook import ACKNOWLEDGEMENT
 from compactor.hosts.gemini_cli.tools import ENDINGS, tool_call, tool_result
-from compactor.reading.fields import is_file_name, string, table, tables, text_of, texts_of
-from compactor.reading.memory import Held, Settings, fingerprint, remember
-from compactor.reading.ownership import compaction, user_words
-from compactor.reading.protocol import Include, Record, Rewind, Signal
+from compactor.transcript.fields import is_file_name, string, table, tables, text_of, texts_of
+from compactor.transcript.memory import Held, Settings, fingerprint, remember
+from compactor.transcript.ownership import compaction, user_words
+from compactor.transcript.protocol import Include, Record, Rewind, Signal
 
 _LOOP_WARNING = "System: "
 _HOST_PROMPTS = ("<session_context>", "I ran the following shell command:", _LOOP_WARNING, "This is the Gemini CLI.")

@@ -6,11 +6,11 @@ from hashlib import sha256
 from pathlib import Path
 
 from compactor.hosts.gemini_cli.hook import ACKNOWLEDGEMENT
-from compactor.installing import commands
-from compactor.installing.entries import Entries
-from compactor.installing.host_data import read_settings, write_records
-from compactor.installing.protocol import TIMEOUT, Fire, Placement, Program, Session
-from compactor.reading.fields import string, table, texts_of
+from compactor.install import commands
+from compactor.install.entries import Entries
+from compactor.install.host_data import read_settings, write_records
+from compactor.install.protocol import TIMEOUT, Fire, Placement, Program, Session
+from compactor.transcript.fields import string, table, texts_of
 
 PROGRAM = Program(
     "gemini",

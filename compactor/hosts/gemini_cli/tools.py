@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from compactor.events import Event, FileTouch, Outcome, Setting, ToolCall, ToolResult
-from compactor.reading.fields import json_table, string, table, tables
-from compactor.reading.ownership import user_words
-from compactor.reading.protocol import Record
-from compactor.reading.tools import describe_call
+from compactor.core.events import Event, FileTouch, Outcome, Setting, ToolCall, ToolResult
+from compactor.transcript.fields import json_table, string, table, tables
+from compactor.transcript.ownership import user_words
+from compactor.transcript.protocol import Record
+from compactor.transcript.tools import describe_call
 
 ENDINGS: dict[str, Outcome] = {"success": "ok", "error": "error", "cancelled": "interrupted"}
 _TRAILER = re.compile(r"(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)|Error: \(none\)")

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from compactor.errors import CompactorError
-from compactor.installing.protocol import Session
-from compactor.reading.fields import json_table
+from compactor.core.errors import CompactorError
+from compactor.install.protocol import Session
+from compactor.transcript.fields import json_table
 
 _SESSIONS = "SELECT id, time_updated, revert FROM session WHERE directory = ? AND parent_id IS NULL"
 _MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"

@@ -6,7 +6,7 @@ from typing import Any
 from compactor.hook.call import Call
 from compactor.hook.capture import Capture, Delivery, HostSession
 from compactor.hook.replies import shim_reply
-from compactor.reading.fields import string, table, tables
+from compactor.transcript.fields import string, table, tables
 
 
 def respond(call: Call) -> dict[str, Any]:

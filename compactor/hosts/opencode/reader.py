@@ -6,12 +6,12 @@ A record with `info` and no `parts` is the session's own, which an export has ar
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from compactor.events import AgentText, Aside, Brief, Event, FileTouch, Outcome, ToolCall, ToolResult
-from compactor.reading.fields import integer, string, table, tables, text_of, texts_of
-from compactor.reading.memory import Settings, fingerprint
-from compactor.reading.ownership import compaction, user_words
-from compactor.reading.protocol import Record
-from compactor.reading.tools import describe_call
+from compactor.core.events import AgentText, Aside, Brief, Event, FileTouch, Outcome, ToolCall, ToolResult
+from compactor.transcript.fields import integer, string, table, tables, text_of, texts_of
+from compactor.transcript.memory import Settings, fingerprint
+from compactor.transcript.ownership import compaction, user_words
+from compactor.transcript.protocol import Record
+from compactor.transcript.tools import describe_call
 
 _USERS_SHELL = "The following tool was executed by the user"
 _REJECTED = "The user rejected permission"

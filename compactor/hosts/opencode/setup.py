@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from compactor.hosts.opencode.database import stored_sessions
-from compactor.installing.own_files import Shim
-from compactor.installing.protocol import Fire, Placement, Program, Session
+from compactor.install.own_files import Shim
+from compactor.install.protocol import Fire, Placement, Program, Session
 
 PROGRAM = Program("opencode", next_step="restart OpenCode, which loads plugins when it starts")
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from compactor.events import AgentText, Aside, Event, Injected, Setting, ToolResult
-from compactor.marker import split_snapshot
-from compactor.reading.fields import string, table, tables, text_of, texts_of
-from compactor.reading.lineage import Lineage
-from compactor.reading.memory import Settings
-from compactor.reading.ownership import compaction, user_words
-from compactor.reading.protocol import Record, Signal
-from compactor.reading.tools import describe_call
+from compactor.core.events import AgentText, Aside, Event, Injected, Setting, ToolResult
+from compactor.core.marker import split_snapshot
+from compactor.transcript.fields import string, table, tables, text_of, texts_of
+from compactor.transcript.lineage import Lineage
+from compactor.transcript.memory import Settings
+from compactor.transcript.ownership import compaction, user_words
+from compactor.transcript.protocol import Record, Signal
+from compactor.transcript.tools import describe_call
 
 _ENTRIES = ("message", "compaction", "custom", "custom_message", "model_change", "thinking_level_change")
 _ENDING = re.compile(r"\s*Command (?:exited with code (-?\d{1,10})|aborted|timed out after [\d.]+ seconds)")

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from compactor.installing.host_data import read_settings, write_records
-from compactor.installing.own_files import Shim
-from compactor.installing.protocol import Fire, Placement, Program, Session
+from compactor.install.host_data import read_settings, write_records
+from compactor.install.own_files import Shim
+from compactor.install.protocol import Fire, Placement, Program, Session
 
 PROGRAM = Program("pi", next_step="restart pi, or type /reload")
 

@@ -9,11 +9,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from compactor.errors import CompactorError, nearest
-from compactor.places import PROJECT_FOLDER, inside
+from compactor.core.errors import CompactorError, nearest
 from compactor.project.documents import FORMAT, Table, parse, read_in, toml_entry, toml_of, writable, write
-from compactor.project.locks import locked
 from compactor.project.paths import ProjectPath
+from compactor.system.folders import PROJECT_FOLDER, inside
+from compactor.system.locks import locked
 
 LEDGERS = f"{PROJECT_FOLDER}/ledgers"
 _PLAN_NAME = r"\w[\w.-]{0,79}"

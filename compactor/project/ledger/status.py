@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from compactor.facts import Fact
+from compactor.core.facts import Fact
 from compactor.project.digests import ABSENT, Digests
 from compactor.project.ledger.history import Ledger, Mark, Receipt, Step, ledger_name
-from compactor.redact import Redactor
-from compactor.text import counted
+from compactor.text.redact import Redactor
+from compactor.text.strings import counted
 
 Status = Literal["pending", "in-progress", "edited", "done", "verified", "stale"]
 

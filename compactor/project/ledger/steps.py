@@ -9,13 +9,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from compactor.errors import CompactorError
-from compactor.project import git
+from compactor.core.errors import CompactorError
 from compactor.project.digests import Digests
 from compactor.project.ledger.history import Init, Ledger, Mark, Receipt, append, read_ledger
 from compactor.project.paths import Portable, typed_path
-from compactor.redact import Redactor
-from compactor.text import cut, one_line
+from compactor.system import git
+from compactor.text.redact import Redactor
+from compactor.text.strings import cut, one_line
 
 _LONGEST_ID = 200
 _LONGEST_TEXT = 1000

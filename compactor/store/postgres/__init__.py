@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import islice
 from typing import Any, LiteralString
 
-from compactor.model import FORMAT, Snapshot
+from compactor.core.snapshot import FORMAT, Snapshot
 from compactor.store.postgres.schema import lock, prepare
 from compactor.store.postgres.server import Connection, Result, Server
 from compactor.store.protocol import SessionKey, digest, refuse_if_stale, times_of

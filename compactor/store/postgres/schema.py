@@ -2,7 +2,7 @@
 
 from typing import LiteralString
 
-from compactor.errors import CompactorError
+from compactor.core.errors import CompactorError
 from compactor.store.postgres.server import Connection
 
 # Step N takes the schema from version N - 1 to N. A released step never changes.

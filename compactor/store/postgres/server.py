@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from compactor.errors import CompactorError
-from compactor.redact import MASK
+from compactor.core.errors import CompactorError
+from compactor.text.redact import MASK
 
 Result = TypeVar("Result")
 Connection = psycopg.Connection[tuple[Any, ...]]

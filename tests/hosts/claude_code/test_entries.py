@@ -1,8 +1,8 @@
 import pytest
 
-from compactor.events import UserText
+from compactor.core.events import UserText
 from tests.claude_session import ClaudeSession
-from tests.reading.sessions import jsonl, read
+from tests.transcript.sessions import jsonl, read
 
 
 @pytest.mark.parametrize("odd", [{"cwd": 7}, {"timestamp": None}, {"version": [2]}, {"data": "x"}, {"\ud800": 1}])

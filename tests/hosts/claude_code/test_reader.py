@@ -1,9 +1,9 @@
 import pytest
 
-from compactor.events import Brief, Compaction, Injected, Plan, Setting, ToolResult, UserText
-from compactor.reading.transcript import Transcript
+from compactor.core.events import Brief, Compaction, Injected, Plan, Setting, ToolResult, UserText
+from compactor.transcript.transcript import Transcript
 from tests.claude_session import ClaudeSession
-from tests.reading.sessions import SNAPSHOT, endings, jsonl, live, only, read, said, text, touched
+from tests.transcript.sessions import SNAPSHOT, endings, jsonl, live, only, read, said, text, touched
 
 REJECTED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
 NOTIFICATION = "<task-notification><task-id>{}</task-id><status>{}</status><summary>{}</summary></task-notification>"

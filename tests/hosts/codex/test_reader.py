@@ -1,14 +1,14 @@
 import pytest
 
-from compactor.events import Brief, Plan, Setting, ToolCall, ToolResult, UserText
+from compactor.core.events import Brief, Plan, Setting, ToolCall, ToolResult, UserText
 from compactor.hosts.codex.script import script_calls
-from tests.reading import sessions
-from tests.reading.sessions import codex_call as call
-from tests.reading.sessions import codex_event as event
-from tests.reading.sessions import codex_header as header
-from tests.reading.sessions import codex_item as item
-from tests.reading.sessions import codex_script as script
-from tests.reading.sessions import endings, jsonl, only, read, said, text, touched
+from tests.transcript import sessions
+from tests.transcript.sessions import codex_call as call
+from tests.transcript.sessions import codex_event as event
+from tests.transcript.sessions import codex_header as header
+from tests.transcript.sessions import codex_item as item
+from tests.transcript.sessions import codex_script as script
+from tests.transcript.sessions import endings, jsonl, only, read, said, text, touched
 
 
 def completed(type, **fields):

@@ -1,10 +1,10 @@
 import pytest
 
-from compactor.events import Compaction, Injected, Todo, ToolCall, UserText
+from compactor.core.events import Compaction, Injected, Todo, ToolCall, UserText
 from compactor.hosts.copilot_cli.todos import TodoTable
-from tests.reading.sessions import SNAPSHOT, copilot_cli, endings, only, read, said, touched
-from tests.reading.sessions import copilot_call as call
-from tests.reading.sessions import copilot_event as event
+from tests.transcript.sessions import SNAPSHOT, copilot_cli, endings, only, read, said, touched
+from tests.transcript.sessions import copilot_call as call
+from tests.transcript.sessions import copilot_event as event
 
 
 def test_todos_and_answers():

@@ -1,11 +1,11 @@
 import json
 
-from compactor.events import AgentText, Brief, Compaction, ToolCall, UserText
-from tests.reading.sessions import ASK, endings, gemini_cli, jsonl, only, read, said, touched
-from tests.reading.sessions import GEMINI_HEADER as HEADER
-from tests.reading.sessions import GEMINI_THANKS as THANKS
-from tests.reading.sessions import gemini_call as call
-from tests.reading.sessions import gemini_user as user
+from compactor.core.events import AgentText, Brief, Compaction, ToolCall, UserText
+from tests.transcript.sessions import ASK, endings, gemini_cli, jsonl, only, read, said, touched
+from tests.transcript.sessions import GEMINI_HEADER as HEADER
+from tests.transcript.sessions import GEMINI_THANKS as THANKS
+from tests.transcript.sessions import gemini_call as call
+from tests.transcript.sessions import gemini_user as user
 
 SUMMARY = "<state_snapshot>So far.</state_snapshot>"
 

@@ -1,9 +1,9 @@
 import json
 
-from compactor.events import Brief, Compaction, UserText
-from tests.reading.sessions import ASK, endings, only, opencode, read, said, text, touched
-from tests.reading.sessions import opencode_call as call
-from tests.reading.sessions import opencode_message as message
+from compactor.core.events import Brief, Compaction, UserText
+from tests.transcript.sessions import ASK, endings, only, opencode, read, said, text, touched
+from tests.transcript.sessions import opencode_call as call
+from tests.transcript.sessions import opencode_message as message
 
 
 def export(**info):

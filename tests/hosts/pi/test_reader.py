@@ -1,6 +1,6 @@
-from compactor.events import Setting, ToolCall
-from tests.reading.sessions import ASK, endings, only, pi, read, said
-from tests.reading.sessions import pi_entry as entry
+from compactor.core.events import Setting, ToolCall
+from tests.transcript.sessions import ASK, endings, only, pi, read, said
+from tests.transcript.sessions import pi_entry as entry
 
 
 def test_going_back_to_an_abandoned_branch():

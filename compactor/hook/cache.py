@@ -1,0 +1,134 @@
+"""Where the last read of a transcript stopped, and what it had gathered, so that the next reads only what is new.
+
+This is only a cache. Whenever there is doubt, or it cannot be read or written, the transcript is read from the top.
+It is good only beside the stored snapshot of the same read, whose record of the work tree covers the events before it.
+"""
+
+import json
+import os
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from hashlib import sha256
+from pathlib import Path
+from typing import IO, Any
+
+from msgspec import convert
+from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
+
+from compactor.core.errors import CompactorError
+from compactor.core.snapshot import Snapshot
+from compactor.core.version import VERSION
+from compactor.gather.saving import dump_state, load_state
+from compactor.gather.state import State
+from compactor.policy.models import Policy
+from compactor.system.files import make_private_folder, write_atomically
+from compactor.system.folders import state_folder
+from compactor.transcript.formats import reader_class
+from compactor.transcript.records import Position
+from compactor.transcript.transcript import Transcript
+
+SMALLEST = 1 << 20  # bytes; a shorter transcript is read faster than a bookmark is
+
+_HASHED_WHOLE = 16 << 20  # of a longer file, the two ends and evenly spread samples are compared
+_END, _SAMPLE, _SAMPLES = 1 << 20, 4096, 1024
+
+
+class Bookmark:
+    def __init__(self, transcript: Transcript, policy: Policy) -> None:
+        self._transcript, self._policy = transcript, policy
+        self._source = transcript.source if isinstance(transcript.source, Path) else None
+
+    def open(self, stored: Snapshot | None) -> State | None:
+        """Move the transcript to where the last read stopped, and return what was gathered up to there."""
+        if self._source is None or stored is None:
+            return None
+        with suppress(OSError, ValueError, KeyError, TypeError, CompactorError):
+            saved = json.loads(_path_for(self._source).read_bytes())
+            position = convert(saved["position"], Position)
+            if saved["stamp"] == self._stamp(self._source, position, stored) and not _is_edited(self._source, saved):
+                reader = TypeAdapter(reader_class(saved["host"])).validate_python(saved["reader"])
+                state = load_state(saved["state"])
+                self._transcript.go_on_from(saved["host"], position, reader)
+                return state
+        return None
+
+    def keep(self, state: State, stored: Snapshot) -> None:
+        transcript = self._transcript
+        if self._source is None or not transcript.can_go_on or _bytes_read(transcript.position) < SMALLEST:
+            return
+        if lineage := getattr(transcript.reader, "lineage", None):
+            lineage.trim()
+        with suppress(OSError, CompactorError):
+            path, status = _path_for(self._source), self._source.stat()
+            saved = {
+                "stamp": self._stamp(self._source, transcript.position, stored),
+                "size": status.st_size,
+                "modified": status.st_mtime_ns,
+                "host": transcript.format,
+                "position": asdict(transcript.position),
+                "reader": to_jsonable_python(transcript.reader),
+                "state": dump_state(state, self._policy),
+            }
+            make_private_folder(path.parent)
+            write_atomically(path, json.dumps(saved).encode())
+            os.utime(path, (time.time(), time.time() + self._policy.retention.days * 86_400))  # its expiry
+
+    def _stamp(self, source: Path, position: Position, stored: Snapshot) -> str:
+        """Everything that the gathered state depends on: our code, the policy, and the bytes read so far."""
+        policy, offset = self._policy.model_dump_json(exclude={"budget"}), _bytes_read(position)
+        digest = sha256(f"{_code_version()}{policy}{stored.id}{stored.checkpoint_id}".encode())
+        with source.open("rb") as file:
+            status = os.fstat(file.fileno())
+            if status.st_size < offset or not file.read(8).removeprefix(b"\xef\xbb\xbf").startswith(b'{"'):
+                raise CompactorError("offsets only point into plain JSON Lines")
+            digest.update(str(status.st_ino).encode())
+            for start, size in _parts(offset):
+                digest.update(_read(file, start, size))
+        return digest.hexdigest()
+
+
+def sweep_bookmarks(everything: bool = False) -> None:
+    """Delete those that have expired."""
+    with suppress(OSError):
+        for path in list((state_folder() / "cache").glob("*.json")):
+            if everything or path.stat().st_mtime < time.time():
+                path.unlink(missing_ok=True)
+
+
+def _path_for(source: Path) -> Path:
+    return state_folder() / "cache" / f"{sha256(os.fsencode(source.absolute())).hexdigest()[:24]}.json"
+
+
+def _bytes_read(position: Position) -> int:
+    return max(position.offset, position.searched_to)
+
+
+def _is_edited(source: Path, saved: dict[str, Any]) -> bool:
+    """It was written to without growing, so something was changed in place."""
+    status = source.stat()
+    return bool(status.st_size <= saved["size"] and status.st_mtime_ns != saved["modified"])
+
+
+def _parts(length: int) -> list[tuple[int, int]]:
+    if length <= _HASHED_WHOLE:
+        return [(start, min(_END, length - start)) for start in range(0, length, _END)]
+    samples = [(start, _SAMPLE) for start in range(_END, length - _END, length // _SAMPLES)]
+    return [(0, _END), *samples, (length - _END, _END)]
+
+
+def _read(file: IO[bytes], start: int, size: int) -> bytes:
+    file.seek(start)
+    return file.read(size)
+
+
+def _code_version() -> str:
+    """A checkout changes without a new version number, so the files' own sizes and times stand for it."""
+    sources = (
+        os.stat(os.path.join(folder, name))
+        for folder, _, names in sorted(os.walk(Path(__file__).parents[1]))
+        for name in sorted(names)
+        if name.endswith(".py")
+    )
+    return VERSION + str([(status.st_size, status.st_mtime_ns) for status in sources])

@@ -1,0 +1,79 @@
+"""`install` and `uninstall` for one host."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from compactor.core.errors import CompactorError
+from compactor.hook.notes import sweep_notes
+from compactor.install.commands import mentions_hook
+from compactor.install.files import HostFile
+from compactor.install.programs import too_old, version_of
+from compactor.install.protocol import setup_of
+from compactor.install.receipts import Receipt, keep_receipt, read_receipt
+
+Status = Literal["installed", "updated", "unchanged", "removed", "absent", "failed"]
+
+
+@dataclass(frozen=True)
+class Change:
+    """What was done, or would be. Its fields are those of `--format json`."""
+
+    host: str
+    scope: str
+    path: str
+    status: Status
+    diff: str = ""
+    next_step: str = ""
+    error: str = ""
+
+
+def install(host: str, scope: str, root: Path, dry_run: bool) -> Change:
+    setup = setup_of(host)
+    placement = setup.placements(root)[scope]
+    try:
+        if refusal := too_old(setup.PROGRAM, version_of(setup.PROGRAM)):
+            raise CompactorError(f"{host}: {refusal}")
+        file = HostFile.read(placement.path)
+        is_update = bool(file.text and placement.commands(file.text))
+        earlier = read_receipt(file.path)
+        receipt = earlier if is_update else Receipt([str(f) for f in file.path.parents if not f.exists()])
+        text = placement.added(file.text, receipt)
+        if text != file.text and not dry_run:
+            file.write(text)
+            _try_to_keep(file.path, receipt)
+    except CompactorError as error:
+        return Change(host, scope, str(placement.path), "failed", error=str(error))
+    if text == file.text:
+        return Change(host, scope, str(file.path), "unchanged")
+    status: Status = "updated" if is_update else "installed"
+    return Change(host, scope, str(file.path), status, file.diff(text), setup.PROGRAM.next_step)
+
+
+def uninstall(host: str, scope: str, root: Path, dry_run: bool) -> Change:
+    placement = setup_of(host).placements(root)[scope]
+    try:
+        file, receipt = HostFile.read(placement.path), read_receipt(placement.path)
+        text = file.text and placement.removed(file.text, receipt)
+        if text != file.text and not dry_run:
+            file.write(text)
+            _remove_if_empty([folder for folder in file.path.parents if str(folder) in receipt.made_folders])
+            _try_to_keep(file.path, Receipt())
+            sweep_notes(host)
+        if text and mentions_hook(text, host):
+            raise CompactorError(f"{file.path}: an entry that you have edited still runs the hook; remove it by hand")
+    except CompactorError as error:
+        return Change(host, scope, str(placement.path), "failed", error=str(error))
+    return Change(host, scope, str(file.path), "absent" if text == file.text else "removed", file.diff(text))
+
+
+def _try_to_keep(settings: Path, receipt: Receipt) -> None:
+    with suppress(OSError, CompactorError):  # losing it costs only an empty bracket or folder
+        keep_receipt(settings, receipt)
+
+
+def _remove_if_empty(folders: list[Path]) -> None:
+    with suppress(OSError):
+        for folder in folders:
+            folder.rmdir()

@@ -1,0 +1,138 @@
+"""`doctor` for one host: is the hook installed, will the host run it, and does it work?"""
+
+import json
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from compactor.core.errors import CompactorError
+from compactor.core.marker import OPENING
+from compactor.hook.notes import last_fired
+from compactor.install.commands import WINDOWS
+from compactor.install.files import HostFile
+from compactor.install.programs import too_old, version_of
+from compactor.install.protocol import TIMEOUT, Command, Placement, Setup, setup_of
+from compactor.install.receipts import Receipt
+from compactor.policy.load import DEFAULT, find_policy
+from compactor.store import open_store
+from compactor.system.folders import state_folder
+
+_PROMPT = "Add discounts to the cart. Never edit files under migrations/."
+
+
+@dataclass
+class Checkup:
+    """Its fields are those of `--format json`. None is "not known"."""
+
+    host: str
+    version: str | None
+    last_fired: str | None
+    installed: dict[str, str] = field(default_factory=dict)  # the file, by scope
+    trusted: bool | None = None
+    ran: bool | None = None
+    problems: list[str] = field(default_factory=list)
+
+
+def shared_problems(root: Path) -> list[str]:
+    """What would go wrong on every host, and a rehearsal in a scratch folder cannot show."""
+    problems = []
+    try:
+        find_policy(None, root)
+    except CompactorError as error:
+        problems.append(f"{error}; the hook will use the {DEFAULT} policy")
+    existing = next(folder for folder in (state_folder(), *state_folder().parents) if os.path.exists(folder))
+    if not (existing.is_dir() and os.access(existing, os.W_OK)):
+        problems.append(f"{state_folder()}: cannot be written; set COMPACTOR_HOME to a folder that can")
+    if os.environ.get("COMPACTOR_STORE"):
+        try:
+            open_store().find(str(root), limit=1)
+        except CompactorError as error:
+            problems.append(f"{error}; snapshots will be injected but not stored")
+    return problems
+
+
+def examine(host: str, root: Path) -> Checkup:
+    setup, fired = setup_of(host), last_fired(host)
+    when = datetime.fromtimestamp(fired, UTC).isoformat(timespec="seconds") if fired else None
+    checkup = Checkup(host, version_of(setup.PROGRAM), when)
+    seen = set()
+    for scope, placement in setup.placements(root).items():
+        try:
+            text = HostFile.read(placement.path).text
+            if text and placement.commands(text) and placement.path not in seen:
+                seen.add(placement.path)  # in the home folder, both scopes may be one file
+                checkup.installed[scope] = str(placement.path)
+                _examine_placement(checkup, setup, scope, root, text)
+        except CompactorError as error:
+            checkup.problems.append(str(error))
+    if checkup.installed and (refusal := too_old(setup.PROGRAM, checkup.version)):
+        checkup.problems.append(refusal)
+    return checkup
+
+
+def _examine_placement(checkup: Checkup, setup: Setup, scope: str, root: Path, text: str) -> None:
+    obstacle = setup.obstacle(scope, root)
+    if obstacle is not None:
+        checkup.trusted = checkup.trusted is not False and not obstacle
+    if obstacle:
+        checkup.problems.append(obstacle)
+
+    placement = setup.placements(root)[scope]
+    repair = f"run `compactor install {checkup.host}{' --scope project' * (scope == 'project')}`"
+    commands = placement.commands(text)
+    if missing := [event for event in placement.events if event not in commands]:
+        raise CompactorError(f"{placement.path}: no hook for {', '.join(missing)}; {repair}")
+    if scope == "project" and not _is_our_own(placement, text):  # it may have come with a cloned repository
+        raise CompactorError(f"{placement.path}: names another installation, which was not run; {repair}")
+    try:
+        _rehearse(setup, commands)
+        checkup.ran = checkup.ran is not False
+    except CompactorError as error:
+        checkup.ran = False
+        raise CompactorError(f"{placement.path}: {error}; {repair}") from error
+
+
+def _is_our_own(placement: Placement, text: str) -> bool:
+    return placement.commands(text) == placement.commands(placement.added(text, Receipt()))
+
+
+def _rehearse(setup: Setup, commands: dict[str, Command]) -> None:
+    """Play a compaction through the installed commands. Their state goes into the scratch folder."""
+    with tempfile.TemporaryDirectory(prefix="compactor-doctor-") as scratch:
+        folder = Path(scratch).resolve()
+        (folder / ".compactor").mkdir()  # or a repository above the scratch folder would be taken for the project
+        said: list[str] = []
+
+        def fire(event: str, payload: dict[str, Any]) -> str:
+            run = _run(commands[event], json.dumps(payload), folder)
+            said.extend((run.stdout + run.stderr).strip().splitlines())
+            return run.stdout
+
+        if OPENING not in setup.rehearse(fire, folder, _PROMPT):
+            raise CompactorError(f"the command gave no snapshot: {said[-1][:300] if said else 'no output'}")
+
+
+def _run(command: Command, payload: str, folder: Path) -> subprocess.CompletedProcess[str]:
+    environment = {name: value for name, value in os.environ.items() if not name.endswith("_PROJECT_DIR")}
+    environment |= {"COMPACTOR_HOME": str(folder / "state"), "COMPACTOR_STORE": ""}
+    if not WINDOWS and not command[-1].startswith("compactor "):  # a host started from a dock has a bare PATH
+        environment["PATH"] = os.defpath
+    try:
+        return subprocess.run(
+            command,
+            input=payload,
+            cwd=folder,
+            env=environment,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=TIMEOUT,
+        )
+    except OSError as error:
+        raise CompactorError(f"cannot run {error.filename}: {error.strerror}") from error
+    except subprocess.TimeoutExpired as error:
+        raise CompactorError(f"the command gave no answer in {TIMEOUT} s") from error

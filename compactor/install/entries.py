@@ -1,0 +1,111 @@
+"""Our entries in a settings file that we share with the user: hooks → event → group → hooks → handler."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from compactor.core.errors import CompactorError
+from compactor.install.commands import Shell, flags_of, hook_line, in_shell
+from compactor.install.jsonc import Document, Route
+from compactor.install.protocol import Command
+from compactor.install.receipts import Receipt
+from compactor.transcript.fields import table
+
+_NEW_FILE = "{}\n"
+
+
+@dataclass(frozen=True)
+class Entries:
+    path: Path
+    host: str
+    events: dict[str, str]  # each one's matcher
+    options: dict[str, Any]  # what a handler holds besides its command
+    shell: Shell = "sh"
+
+    def added(self, text: str | None, receipt: Receipt) -> str:
+        document = self._parse(text)
+        if text is not None and not text.strip():
+            receipt.blank_file = text
+        elif text is not None:
+            receipt.blank_containers |= dict(self._blank_containers(document))
+        for event in self.events:
+            document = self._with_handler(document, event)
+        return document.text
+
+    def removed(self, text: str, receipt: Receipt) -> str | None:
+        if not self.commands(text):
+            return text
+        document = self._parse(text)
+        while found := next(self._handlers(document), None):
+            document = _pruned(document.without(found[0]), found[0][:-1], receipt)
+        if "".join(document.text.split()) != "{}" or "" in receipt.blank_containers:
+            return document.text
+        is_kept_elsewhere = self.path.is_symlink() and receipt.blank_file is None
+        return document.text if is_kept_elsewhere else receipt.blank_file
+
+    def commands(self, text: str) -> dict[str, Command]:
+        return {str(route[1]): in_shell(self.shell, line) for route, line in self._handlers(self._parse(text))}
+
+    def _parse(self, text: str | None) -> Document:
+        try:
+            document = Document(text if text and text.strip() else _NEW_FILE)
+        except json.JSONDecodeError as error:
+            raise CompactorError(f"{self.path}: line {error.lineno}: invalid JSON: {error.msg}") from error
+        for route in self._containers():
+            kind, noun = (list, "a list") if len(route) == 2 else (dict, "an object")
+            if (node := document.find(route)) and not isinstance(node.value, kind):
+                raise CompactorError(f"{self.path}: {'.'.join(map(str, route)) or 'the file'} is not {noun}")
+        return document
+
+    def _containers(self) -> list[Route]:
+        return [(), ("hooks",), *(("hooks", event) for event in self.events)]
+
+    def _blank_containers(self, document: Document) -> Iterator[tuple[str, str]]:
+        for route in self._containers():
+            if document.find(route) and not document.inside(route).strip():
+                yield _name(route), document.inside(route)
+
+    def _handlers(self, document: Document) -> Iterator[tuple[Route, str]]:
+        """Ours, under any event."""
+        for event, groups in table(document.root.value.get("hooks")).items():
+            for index, group in _numbered(groups):
+                for place, handler in _numbered(group.get("hooks")):
+                    if flags_of(handler.get("command"), self.host) is not None:
+                        yield ("hooks", event, index, "hooks", place), handler["command"]
+
+    def _with_handler(self, document: Document, event: str) -> Document:
+        ours = [(route, line) for route, line in self._handlers(document) if route[1] == event]
+        for route, line in ours:  # changed in place: the user may have added flags, and Codex trusts by position
+            if line != (current := hook_line(self.shell, self.host, flags=flags_of(line, self.host) or "")):
+                document = document.with_value((*route, "command"), current)
+        if ours:
+            return document
+        handler = {"type": "command", "command": hook_line(self.shell, self.host)} | self.options
+        group = ({"matcher": matcher} if (matcher := self.events[event]) else {}) | {"hooks": [handler]}
+        if document.find(("hooks", event)):
+            return document.with_member(("hooks", event), group)
+        if document.find(("hooks",)):
+            return document.with_member(("hooks",), [group], event)
+        return document.with_member((), {event: [group]}, "hooks")
+
+
+def _pruned(document: Document, route: Route, receipt: Receipt) -> Document:
+    """Take out the container at `route`, and those around it, as far as they held only our handler."""
+    while not document.inside(route).strip():
+        if _name(route) in receipt.blank_containers:
+            return document.with_inside(route, receipt.blank_containers[_name(route)])
+        if not route:
+            break
+        gone = route[:-1] if len(route) == 4 else route  # a group goes with its last handler
+        document, route = document.without(gone), gone[:-1]
+    return document
+
+
+def _name(route: Route) -> str:
+    return "/".join(map(str, route))
+
+
+def _numbered(value: Any) -> list[tuple[int, dict[str, Any]]]:
+    return list(enumerate(map(table, value))) if isinstance(value, list) else []

@@ -1,0 +1,33 @@
+"""Reading and writing the files of a host's own that a `setup` module looks at or imitates."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from compactor.core.errors import CompactorError
+from compactor.install.files import HostFile
+from compactor.install.jsonc import Document
+from compactor.transcript.fields import table
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """Empty if they cannot be read."""
+    try:
+        return table(Document(HostFile.read(path).text or "{}").root.value)
+    except (CompactorError, ValueError):
+        return {}
+
+
+def first_record(path: Path) -> dict[str, Any]:
+    """The header of a transcript. Empty if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return table(json.loads(file.readline()))
+    except (OSError, ValueError, RecursionError):
+        return {}
+
+
+def write_records(path: Path, records: Iterable[object]) -> str:
+    path.write_text("".join(f"{json.dumps(record)}\n" for record in records), encoding="utf-8")
+    return str(path)

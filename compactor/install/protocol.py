@@ -1,0 +1,83 @@
+"""What `install`, `uninstall` and `doctor` need from a host. Each host's `setup` module satisfies `Setup`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Protocol, cast
+
+from compactor.core.errors import CompactorError, nearest
+from compactor.hook import DEADLINE
+from compactor.hosts import HOSTS
+from compactor.install.receipts import Receipt
+
+TIMEOUT = int(DEADLINE) + 5  # seconds that a host should wait: longer than we do, so that our last word is heard
+
+Command = Sequence[str] | str  # as `subprocess` takes it
+Fire = Callable[[str, dict[str, Any]], str]  # runs an event's installed command on a payload, and gives its output
+
+
+class Placement(Protocol):
+    """How the hook is written into one file. Texts are None where there is no file."""
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def events(self) -> Iterable[str]: ...
+
+    def added(self, text: str | None, receipt: Receipt) -> str:
+        """The file with the hook in it. Notes in the receipt what `removed` could not tell."""
+
+    def removed(self, text: str, receipt: Receipt) -> str | None: ...
+
+    def commands(self, text: str) -> dict[str, Command]:
+        """What is installed, by event."""
+
+
+@dataclass(frozen=True)
+class Program:
+    """The host's own command."""
+
+    name: str
+    oldest: str = "0"  # version
+    flaw_of_older: str = ""
+    next_step: str = ""  # what the user must still do after `install`
+
+
+@dataclass(frozen=True)
+class Session:
+    """A session that has not been read yet."""
+
+    name: str
+    modified: float
+    load: Callable[[], Path | Sequence[dict[str, Any]]]
+
+    @classmethod
+    def in_files(cls, paths: Iterable[Path]) -> list["Session"]:
+        return [cls(str(path), path.stat().st_mtime, path.absolute) for path in paths if path.is_file()]
+
+
+class Setup(Protocol):
+    PROGRAM: Program
+
+    def config_folder(self) -> Path:
+        """It exists if the user has ever run the host."""
+
+    def placements(self, root: Path) -> dict[str, Placement]:
+        """By scope: "user", "project", and any other place where `doctor` should look."""
+
+    def obstacle(self, scope: str, root: Path) -> str | None:
+        """Why the host will not run an installed hook and what to do about it; "" if it will; None if unknown."""
+
+    def rehearse(self, fire: Fire, folder: Path, prompt: str) -> str:
+        """Play a compaction of a session that holds only `prompt`, in a scratch folder. Gives the hook's reply."""
+
+    def sessions(self, folder: Path) -> Iterable[Session]:
+        """Those that were started in `folder`, subagents aside."""
+
+
+def setup_of(host: str) -> Setup:
+    if host not in HOSTS:
+        raise CompactorError(f"unknown host {host!r}; {nearest(host, list(HOSTS))}")
+    return cast(Setup, import_module(f"{HOSTS[host]}.setup"))

@@ -1,0 +1,39 @@
+"""Whether a text fits the policy's budget and the host's own cap."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from compactor.pack.tokens import TokenCounter
+from compactor.policy.models import Budget
+
+
+@dataclass(frozen=True)
+class Cap:
+    """The most that a host passes on whole."""
+
+    size: int
+    unit: Literal["bytes", "utf-16"]
+
+    def holds(self, text: str) -> bool:
+        size = len(text.encode()) if self.unit == "bytes" else len(text.encode("utf-16-le")) // 2
+        return size <= self.size
+
+
+@dataclass
+class Room:
+    budget: Budget
+    cap: Cap | None = None
+    tokens: TokenCounter = field(default_factory=TokenCounter)
+
+    def fits_target(self, text: str) -> bool:
+        return self._fits(text, self.budget.tokens)
+
+    def fits_ceiling(self, text: str) -> bool:
+        target = self.budget.tokens
+        return self._fits(text, target and max(target, self.budget.ceiling or 0))
+
+    def _fits(self, text: str, tokens: int | None) -> bool:
+        size = len(text.encode())
+        if size > (self.budget.bytes or size) or (self.cap and not self.cap.holds(text)):
+            return False
+        return tokens is None or size <= tokens or self.tokens(text) <= tokens

@@ -1,0 +1,78 @@
+"""Choosing the longest prefix of the order whose final text fits."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from compactor.core.facts import Fact
+from compactor.pack.budget import Room
+from compactor.pack.order import Order, Placement, arrange
+from compactor.pack.page import Page
+from compactor.pack.repeats import Shown
+from compactor.policy.models import Invariant, Policy
+
+
+@dataclass
+class Packed:
+    text: str
+    shown: Shown
+    chosen: set[int]  # the `id()` of each fact that was given room; a template may still leave one out
+    broken: list[tuple[Invariant, str]]  # each with the reason
+
+
+def pack(facts: Sequence[Fact], policy: Policy, page: Page, room: Room) -> Packed:
+    order = arrange(facts, policy)
+    attempt = cache(lambda length: _lay_out(order, length, page))
+
+    def longest(low: int, high: int, fits: Callable[[str], bool]) -> Packed:
+        return attempt(_longest(low, high, lambda length: fits(attempt(length).text)))
+
+    required = attempt(order.required)
+    if room.fits_target(required.text):
+        return longest(order.required, len(order.steps), room.fits_target)
+    if room.fits_ceiling(required.text):
+        return required
+    packed = longest(0, order.required, room.fits_ceiling)
+    if not room.fits_ceiling(packed.text):
+        packed.text = page.bare_notice() if room.fits_ceiling(page.bare_notice()) else ""
+    return packed
+
+
+def _longest(low: int, high: int, fits: Callable[[int], bool]) -> int:
+    """Gallop, then bisect. Every budget probes the same lengths until one fits only the larger."""
+    stride = 16
+    while low < high:
+        probe = min(low + stride, high)
+        if not fits(probe):
+            high = probe - 1
+            break
+        low, stride = probe, stride * 2
+    while low < high:
+        probe = (low + high + 1) // 2
+        low, high = (probe, high) if fits(probe) else (low, probe - 1)
+    return low
+
+
+def _lay_out(order: Order, length: int, page: Page) -> Packed:
+    chosen = {id(step.fact): step for step in order.steps[:length]}
+    shown = Shown(chosen.values())
+    body = page.body(shown.placements)
+    if any(placement.text not in body for placement in shown.placements):
+        shown = Shown(placement for placement in shown.placements if placement.text in body)
+    broken = [
+        (invariant, reason) for invariant, needed in order.covered if (reason := _why_broken(invariant, needed, shown))
+    ]
+    kept = {id(step.fact) for step in order.steps if shown.holder_of(step)}
+    left_out = len({id(step.fact) for step in order.steps} - kept)
+    return Packed(page.frame(body, left_out, broken), shown, set(chosen), broken)
+
+
+def _why_broken(invariant: Invariant, needed: list[Placement], shown: Shown) -> str:
+    whole = (Placement(step.fact, step.fact.text) for step in needed)
+    missing = sum(
+        not (shown.holder_of(step) or shown.holder_of(full)) for step, full in zip(needed, whole, strict=True)
+    )
+    if missing:
+        return f"{missing} of {len(needed)} not shown"
+    wanted = min(invariant.at_least or 0, invariant.top or invariant.at_least or 0)
+    return f"found {len(needed)}, needs {invariant.at_least}" if len(needed) < wanted else ""

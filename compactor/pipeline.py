@@ -1,0 +1,108 @@
+"""The whole flow. The hook, the CLI and the library all come through `take_snapshot`."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from compactor.core.events import Event
+from compactor.core.facts import Fact
+from compactor.core.snapshot import Drift, Size, Snapshot, TreeRecord
+from compactor.gather.state import State, facts_of, gather
+from compactor.pack.budget import Cap, Room
+from compactor.pack.fit import pack
+from compactor.pack.page import Page
+from compactor.pack.report import report_facts, report_invariants
+from compactor.policy.limits import limits_passed
+from compactor.policy.models import Policy
+from compactor.transcript.pacing import newest_events, read_ahead
+from compactor.transcript.transcript import Transcript
+
+if TYPE_CHECKING:
+    from compactor.project.verify import Verifier
+
+_PARTIAL = "This record is partial: time ran out before every message was read."
+_NO_HUMAN = "no human message was recognised; the host's format may have changed"
+
+
+@dataclass(frozen=True)
+class Destination:
+    """What the edge knows about where the snapshot is going."""
+
+    root: Path | None = None  # the work tree to look at
+    cap: Cap | None = None
+    command: str = ""  # how the agent's shell runs compactor, if the snapshot will be stored
+    already_compacted: bool = False  # the transcript holds the compaction that this snapshot is for
+    earlier: TreeRecord | None = None  # the work tree in this session's last snapshot
+
+
+def take_snapshot(
+    transcript: Transcript, policy: Policy, destination: Destination, state: State | None = None
+) -> tuple[Snapshot, State]:
+    """Read, gather, verify, pack and render. `state` is what was gathered before the transcript's position."""
+    project = _project(destination, policy, _path_of(transcript))
+    is_timed = transcript.deadline is not None  # then no work is put off, or it would fall after the deadline
+    events = transcript.events() if is_timed else read_ahead(transcript)
+    state = resumable = gather(project.watch(events), policy, state, one_by_one=is_timed)
+    if transcript.partial:  # the newest messages matter most, but the next read must go on from before the gap
+        state = gather(newest_events(transcript), policy, deepcopy(state), one_by_one=True)
+    facts = project.verify(facts_of(state, policy, str(destination.root or "")))
+
+    compaction = max(1, state.session.compactions + (not destination.already_compacted))
+    alerts = [_PARTIAL] * transcript.partial + limits_passed(policy, facts, compaction)
+    page = Page(policy, compaction, alerts, destination.command, _identify(facts, policy))
+    room = Room(policy.budget, destination.cap)
+    packed = pack(facts, policy, page, room)
+
+    unrecognised = [f"{transcript.name}: {_NO_HUMAN}"] * (not state.session.has_requester)
+    return Snapshot(
+        id=page.snapshot_id,
+        text=packed.text,
+        size=Size(bytes=len(packed.text.encode()), tokens=room.tokens(packed.text)),
+        policy=policy.name,
+        compaction=compaction,
+        alerts=alerts,
+        warnings=[*transcript.warnings, *unrecognised, *project.warnings],
+        host=transcript.format,
+        transcript=_path_of(transcript),
+        root=str(destination.root or ""),
+        checkpoint_id=transcript.checkpoint,
+        invariants=report_invariants(packed, policy),
+        facts=report_facts(facts, packed, policy),
+        tree=project.tree,
+        drift=project.drift,
+    ), resumable
+
+
+@dataclass
+class _NoProject:
+    """With no work tree, facts stay as they were gathered."""
+
+    tree: None = None
+    drift: list[Drift] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def watch(self, events: Iterable[Event]) -> Iterable[Event]:
+        return events
+
+    def verify(self, facts: list[Fact]) -> list[Fact]:
+        return facts
+
+
+def _project(destination: Destination, policy: Policy, transcript: str) -> "Verifier | _NoProject":
+    if destination.root is None:
+        return _NoProject()
+    from compactor.project.verify import Verifier
+
+    return Verifier(destination.root, policy, destination.earlier, transcript)
+
+
+def _path_of(transcript: Transcript) -> str:
+    return str(transcript.source.absolute()) if isinstance(transcript.source, Path) else ""
+
+
+def _identify(facts: list[Fact], policy: Policy) -> str:
+    content = [(fact.id, fact.text, fact.label, fact.aside, fact.drift, fact.retired) for fact in facts]
+    return sha256(f"{content!a}{policy.model_dump_json(exclude_defaults=True)}".encode()).hexdigest()[:12]

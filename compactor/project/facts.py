@@ -1,0 +1,56 @@
+"""The facts that a project's own files hold, whatever the session: pins, ledgers and `.small/`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from compactor.core.errors import CompactorError
+from compactor.core.facts import Fact
+from compactor.system.folders import PROJECT_FOLDER
+from compactor.text.redact import Redactor
+
+_HASHING_SECONDS = 1.5
+
+
+def project_facts(root: Path, redact: Redactor, warnings: list[str]) -> list[Fact]:
+    """A damaged file adds a warning, and costs only its own facts."""
+    facts: list[Fact] = []
+    if os.path.lexists(root / PROJECT_FOLDER):
+        from compactor.project.pins import pinned_facts
+
+        with tolerating(warnings, redact):
+            facts += pinned_facts(root, redact)
+        with tolerating(warnings, redact):
+            facts += _ledger_facts(root, redact, warnings)
+    if os.path.lexists(root / ".small"):
+        from compactor.project.small import READERS
+
+        for read in READERS:
+            with tolerating(warnings, redact):
+                facts += read(root, redact)
+    return facts
+
+
+def _ledger_facts(root: Path, redact: Redactor, warnings: list[str]) -> list[Fact]:
+    from compactor.project.digests import Digests
+    from compactor.project.ledger.history import ledger_name, plans, read_ledger
+    from compactor.project.ledger.status import open_tasks, replay
+
+    facts: list[Fact] = []
+    digests = Digests(root, _HASHING_SECONDS)
+    for plan in plans(root):
+        with tolerating(warnings, redact):
+            try:
+                facts += open_tasks(replay(read_ledger(root, plan), digests), redact)
+            except TimeoutError as error:
+                raise CompactorError(f"{root / ledger_name(plan)}: its files take too long to hash") from error
+    return facts
+
+
+@contextmanager
+def tolerating(warnings: list[str], redact: Redactor) -> Iterator[None]:
+    try:
+        yield
+    except (CompactorError, OSError) as error:
+        warnings.append(f"{redact.keep(str(error), 400)}; going on without it")

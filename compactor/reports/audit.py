@@ -1,0 +1,91 @@
+"""What each of a host's past summaries kept of the facts that stood when it was written."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from compactor.core.events import Compaction, Event, Restart
+from compactor.core.facts import Fact, Owner
+from compactor.core.marker import split_snapshot
+from compactor.core.snapshot import Model
+from compactor.gather.state import State, facts_of, gather
+from compactor.pack.order import WORTHLESS, arrange
+from compactor.policy.models import Policy
+from compactor.reports.matching import Summary, Verdict
+from compactor.transcript.transcript import Transcript
+
+
+class AuditedFact(Model):
+    id: str
+    kind: str
+    owner: Owner
+    line: int
+    text: str
+    status: Verdict | Literal["not measurable"]
+
+
+class AuditedCompaction(Model):
+    number: int
+    line: int
+    measurable: bool  # the summary is there to read, and not encrypted
+    summary_bytes: int
+    facts: list[AuditedFact]
+
+    def count(self, status: str) -> int:
+        return sum(fact.status == status for fact in self.facts)
+
+
+def audit(transcript: Transcript, policy: Policy, every_fact: bool = False) -> list[AuditedCompaction]:
+    """By default, of the facts that the policy's invariants cover or that are in its first tier."""
+    events = transcript.events()
+    state = State()
+    audited: list[AuditedCompaction] = []
+    reached: list[Event] = []
+
+    def up_to_compaction() -> Iterator[Event]:
+        yield from [reached.pop()] if reached else []
+        for event in events:
+            if isinstance(event, Compaction):
+                reached.append(event)
+                return
+            if isinstance(event, Restart):
+                audited.clear()
+            yield event
+
+    while True:
+        state = gather(up_to_compaction(), policy, state)
+        match reached:
+            case [Compaction() as compaction]:
+                facts = _due(facts_of(state, policy), policy, every_fact)
+                audited.append(_audited(len(audited) + 1, compaction, facts))
+            case _:
+                return audited
+
+
+def _due(facts: list[Fact], policy: Policy, every_fact: bool) -> list[Fact]:
+    covered = {step.fact.id for _, steps in arrange(facts, policy).covered for step in steps}
+    live = (fact for fact in facts if not fact.retired and fact.worth >= WORTHLESS)
+    due = [fact for fact in live if every_fact or fact.id in covered or policy.tiers[fact.kind] == 1]
+    kinds = list(policy.tiers)
+    return sorted(due, key=lambda fact: (policy.tiers[fact.kind], kinds.index(fact.kind), fact.line))
+
+
+def _audited(number: int, compaction: Compaction, facts: list[Fact]) -> AuditedCompaction:
+    text = split_snapshot(compaction.summary or "")[0].strip()  # what we added to it is not the host's doing
+    summary = Summary(text)
+    return AuditedCompaction(
+        number=number,
+        line=compaction.line,
+        measurable=bool(text),
+        summary_bytes=len(text.encode(errors="replace")),
+        facts=[
+            AuditedFact(
+                id=fact.id,
+                kind=fact.kind,
+                owner=fact.owner,
+                line=fact.line,
+                text=fact.text,
+                status=summary.judge(fact) if text else "not measurable",
+            )
+            for fact in facts
+        ],
+    )

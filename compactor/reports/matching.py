@@ -1,0 +1,61 @@
+"""Whether a summary holds a fact, judged by words alone. A paraphrase cannot be proved, so it is uncertain."""
+
+import re
+from itertools import pairwise
+from typing import Literal
+
+from compactor.core.facts import Fact
+from compactor.text.sentences import sentences, topic_words
+
+Verdict = Literal["kept", "uncertain", "lost"]
+
+_KEPT = 0.8  # of its key words, within one sentence
+_NEARBY = 0.3  # within two
+_ANYWHERE = 0.7
+_FEWEST_WORDS = 3  # fewer than this turn up by chance
+
+_NEGATION = re.compile(r"(?i)n['’]t\b|\b(?:not?|never|dont|cannot|without|avoid|stop)\b")
+
+
+class Summary:
+    def __init__(self, text: str) -> None:
+        self._plain = _plain(text)
+        self._sentences = [(part, topic_words(part)) for line in text.split("\n") for part in sentences(line)]
+        self._words = topic_words(text)
+
+    def judge(self, fact: Fact) -> Verdict:
+        if any(_plain(form).strip() and _plain(form) in self._plain for form in _proofs(fact)):
+            return "kept"
+        if fact.path and fact.kind in ("file", "read"):
+            return "uncertain" if _plain(fact.path.rpartition("/")[2]) in self._plain else "lost"
+        words = topic_words(fact.brief or fact.text)
+        if not words or (fact.evidence and self._holds_an_id_of(fact)):
+            return "uncertain"
+        is_negated = bool(_NEGATION.search(fact.text))
+        for sentence, own in self._sentences if len(words) >= _FEWEST_WORDS else ():
+            if _share(words, own) >= _KEPT and bool(_NEGATION.search(sentence)) == is_negated:
+                return "kept"
+        neighbours = pairwise([frozenset[str](), *(own for _, own in self._sentences)])
+        nearby = max((_share(words, first | second) for first, second in neighbours), default=0)
+        return "uncertain" if nearby >= _NEARBY or _share(words, self._words) >= _ANYWHERE else "lost"
+
+    def _holds_an_id_of(self, fact: Fact) -> bool:
+        """A summary names a call's record, and seldom its tool."""
+        ids = (word for word in (fact.brief or fact.text).split() if len(word) > 2 and any(map(str.isdigit, word)))
+        return any(_plain(id) in self._plain for id in ids)
+
+
+def _proofs(fact: Fact) -> list[str]:
+    """Any of these, word for word, shows that the fact is there."""
+    record = fact.evidence.record_id if fact.evidence else ""
+    return [fact.text, fact.brief, record if len(record) > 4 else ""]
+
+
+def _plain(text: str) -> str:
+    """Words alone, since a summary adds its own quotes and markup."""
+    return " " + " ".join(re.findall(r"\w+", text.lower())) + " "
+
+
+def _share(words: frozenset[str], within: frozenset[str]) -> float:
+    """A long word says more than a short one."""
+    return sum(map(len, words & within)) / sum(map(len, words))

@@ -1,0 +1,115 @@
+"""Ranking passages in one pass and bounded memory. Rare words count most, and then words that stand together."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from compactor.core.errors import CompactorError
+from compactor.core.events import Restart
+from compactor.reports.recall.sources import Passage
+from compactor.text.redact import Redactor
+from compactor.text.strings import head, one_line
+
+_BEFORE, _AFTER = 100, 200  # characters shown around a match
+_MARGIN = 16_000  # kept until redaction: more than the longest secret, a private key
+_MOST_TERMS = 12
+_MOST_ANCHORS = 12  # occurrences of one word that are tried in one text
+_KEPT = 60
+_WEIGHT = {"user": 1.3, "project": 1.2, "agent": 1.0, "tool": 1.0, "system": 0.9}
+
+
+@dataclass(slots=True)
+class _Hit:
+    passage: Passage
+    terms: list[str]  # those near the match
+
+
+class Search:
+    def __init__(self, words: Sequence[str]) -> None:
+        terms = [word.strip("\"'`,?") for word in " ".join(words).lower().split()]
+        self._terms = list(dict.fromkeys(filter(None, terms)))[:_MOST_TERMS]
+        if not self._terms:
+            raise CompactorError("recall needs at least one word to search for")
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._texts = 0
+        self._texts_with: Counter[str] = Counter()
+        self._hits: dict[tuple[str, str], _Hit] = {}
+
+    def read(self, passages: Iterable[Passage | Restart]) -> None:
+        for passage in passages:
+            if isinstance(passage, Restart):
+                self._start_over()
+                continue
+            self._texts += 1
+            lowered = _lowered(passage.text)
+            if present := [term for term in self._terms if term in lowered]:
+                self._texts_with.update(present)
+                self._note(passage, lowered, present)
+
+    def results(self, redact: Redactor) -> list[Passage]:
+        """The best first. The words are looked for again after redaction, so that a secret cannot be searched for."""
+        found: list[Passage] = []
+        for hit in self._ranked():
+            text = one_line(redact(hit.passage.text))
+            lowered = _lowered(text)
+            if present := [term for term in hit.terms if term in lowered]:
+                excerpt = _excerpt(text, self._best_place(lowered, present)[0])
+                if not any(excerpt.strip("…") in other.text for other in found):
+                    found.append(replace(hit.passage, source=redact.keep(hit.passage.source, 60), text=excerpt))
+        return found
+
+    def _note(self, passage: Passage, lowered: str, present: list[str]) -> None:
+        place, near = self._best_place(lowered, present)
+        start, text = max(0, place - _MARGIN), passage.text
+        margin = head(text[start : place + _MARGIN + 1], place - start + _MARGIN)
+        if start:
+            margin = "… " + "".join(margin.split(None, 1)[1:])  # a first word may be half a secret
+        key = (passage.owner, text[max(0, place - _BEFORE) : place + _AFTER])
+        self._hits[key] = _Hit(Passage(passage.line, passage.owner, passage.source, margin), near)
+        if len(self._hits) > 4 * _KEPT:
+            best = set(map(id, self._ranked()))
+            self._hits = {key: hit for key, hit in self._hits.items() if id(hit) in best}
+
+    def _best_place(self, lowered: str, present: list[str]) -> tuple[int, list[str]]:
+        """Where the most words stand together, and which they are."""
+        best: tuple[int, list[str]] = (0, [])
+        for term in sorted(present, key=self._texts_with.__getitem__):
+            place = -_AFTER
+            for _ in range(_MOST_ANCHORS):
+                place = lowered.find(term, place + _AFTER)
+                if place < 0:
+                    break
+                window = lowered[max(0, place - _BEFORE) : place + len(term) + _AFTER]
+                near = [other for other in present if other in window]
+                if len(near) == len(present):
+                    return place, near
+                best = max(best, (place, near), key=lambda found: len(found[1]))
+        return best
+
+    def _ranked(self) -> list[_Hit]:
+        rarity = {term: math.log(1 + self._texts / count) for term, count in self._texts_with.items()}
+
+        def rank(hit: _Hit) -> tuple[float, int]:
+            weight = _WEIGHT[hit.passage.owner] * math.sqrt(len(hit.terms))
+            return weight * sum(rarity[term] for term in hit.terms), hit.passage.line
+
+        return sorted(self._hits.values(), key=rank, reverse=True)[:_KEPT]
+
+
+def _lowered(text: str) -> str:
+    """Of the same length, so that a place in one is a place in the other."""
+    return text.replace("İ", "i").lower()
+
+
+def _excerpt(text: str, place: int) -> str:
+    if len(text) <= _BEFORE + _AFTER:
+        return text
+    start, end = max(0, place - _BEFORE), place + _AFTER
+    if start:
+        start = text.find(" ", start, place) + 1 or start
+    if end < len(text):
+        end = max(text.rfind(" ", end - 40, end), 0) or end
+    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))

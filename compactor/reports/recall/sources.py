@@ -1,0 +1,68 @@
+"""Everything that can be searched, with whose words it is."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from compactor.core.bounded import keep_latest
+from compactor.core.events import AgentText, Aside, Brief, Compaction, Event, Restart, ToolCall, ToolResult, UserText
+from compactor.core.facts import Owner
+from compactor.core.snapshot import Snapshot
+from compactor.text.redact import MASK, Redactor
+
+_OWN_COMMANDS = ("compactor recall ", "compactor.exe recall ")
+
+
+@dataclass(slots=True)
+class Passage:
+    line: int
+    owner: Owner
+    source: str  # what sort of text it is
+    text: str
+
+
+def in_facts(snapshot: Snapshot) -> Iterator[Passage]:
+    for fact in snapshot.facts:
+        source = f"retired {fact.kind}" if fact.retired else fact.kind
+        yield Passage(fact.line, fact.owner, source, ": ".join(filter(None, [fact.label, fact.full_text or fact.text])))
+
+
+def in_events(events: Iterable[Event]) -> Iterator[Passage | Restart]:
+    """Earlier searches are passed over, or they would find themselves."""
+    tools: dict[str, str | None] = {}
+    for event in events:
+        match event:
+            case ToolResult() if tool := tools.get(event.call_id, "tool"):
+                yield Passage(event.line, "tool", f"{tool} output", event.text)
+            case ToolCall():
+                is_search = any(command in event.command[:500] for command in _OWN_COMMANDS)
+                tools[event.id] = None if is_search else event.name
+                keep_latest(tools, 256)
+                if not is_search:
+                    yield Passage(event.line, "agent", f"{event.name} call", event.command or _text_of(event.arguments))
+            case UserText():
+                yield Passage(event.line, "user", "message", event.text)
+            case AgentText() | Brief():
+                yield Passage(event.line, "agent", "message", event.text)
+            case Aside():
+                yield Passage(event.line, "system", "paste or notice", event.text)
+            case Compaction(summary=str(summary)):
+                yield Passage(event.line, "agent", "summary", summary)
+            case Restart():
+                yield event
+
+
+def _text_of(value: Any, depth: int = 6) -> str:
+    if isinstance(value, dict):
+        shown = {key: MASK if _names_a_secret(key) else item for key, item in value.items() if depth}
+        return "\n".join(f'{key}: "{_text_of(item, depth - 1)}"' for key, item in shown.items())
+    if isinstance(value, list):
+        return "\n".join(_text_of(item, depth - 1) for item in value) if depth else ""
+    return str(value)
+
+
+@lru_cache(maxsize=256)
+def _names_a_secret(key: str) -> bool:
+    """A secret is often known only by its key. Values are many and long, so they are redacted only once found."""
+    return bool(Redactor().values("value", str(key)) == MASK)

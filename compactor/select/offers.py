@@ -1,0 +1,82 @@
+"""What a short reply answers. "yes", "3" and "try it" mean nothing alone."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from compactor.text.markdown import Line, markdown_lines
+from compactor.text.sentences import sentences, shorten, topic_words
+
+_LONGEST = 200
+_ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
+_PICK = re.compile(
+    r"^\W*([1-9]\d?|[A-E]|[a-e](?=\W*$))(?:[.):,]?\s*$|[.),] (?!.*\n\s*\d[.)])| (?:is|seems|sounds|please|for)\b)"
+    r"|\b(?i:option|approach|choice|number|go with|do|try|pick|take|think|prefer) #?([1-9]|[A-E])\b(?![.-]?\d| \w+s\b)"
+    rf"|\b(?i:the ({'|'.join(_ORDINALS)}) (?:one|option|approach))"
+)
+_ASSENT = re.compile(
+    r"(?i)\W*(?:(?:ok(?:ay)?|great|good|cool|perfect)\W+)?(?:y|yes|yeah|yep|yup|sure|agreed?|ok(?:ay)?\W*$|sounds good|"
+    r"go (?:ahead|for it)|(?:let'?s |please )?(?:do|try|implement|add) (?:it|that|this|so|both)\b|"
+    r"please do|proceed|lgtm|"
+    r"let'?s go\W*$|.{0,30}your (?:recommendation|suggestion|proposal)|s[ií]|ja|oui|да|はい|好|네|응)(?![\w'])"
+)
+_RESERVATION = re.compile(r"(?i)\b(?:but|however|instead|not|no)\b|n['’]t\b")
+_OFFER = re.compile(r"(?i)[?？]\W*$|^(?:if you(?:'d)? (?:want|like)|i can\b|let me know|say the word)")
+_PROPOSAL = re.compile(
+    r"(?i)\b(?:recommend\w*|suggest|propos\w+|best|cleanest|simplest|i(?:'d| would)|next step|the fix|solution)\b"
+)
+
+
+class Offer(NamedTuple):
+    text: str = ""
+    is_option: bool = False  # one of several, and the user picked it
+    is_accepted: bool = False
+
+
+def assents(reply: str) -> bool:
+    return bool(_ASSENT.match(reply)) and not _RESERVATION.search(reply[:60])
+
+
+def offer_behind(reply: str, agent_text: Callable[[], str]) -> Offer:
+    """The part of the agent's last message that the reply picks or answers, if the reply leans on it."""
+    pick = None if re.match(r"\d[.)] .{60}", reply) else _PICK.search(reply[:120])  # not the user's own list
+    is_accepted = assents(reply)
+    is_bare = len(reply) < 60 and len(topic_words(reply)) < 2
+    if not (pick or is_accepted or is_bare):
+        return Offer()
+    lines = list(markdown_lines(agent_text()))
+    if pick and (option := _option(lines, pick[1] or pick[2] or _ORDINALS[pick[3].lower()])):
+        return Offer(
+            shorten(option, _LONGEST), is_option=True, is_accepted=not _RESERVATION.search(reply[: pick.end()])
+        )
+    if is_accepted or is_bare:
+        return Offer(_question(lines, is_accepted), is_accepted=is_accepted)
+    return Offer()
+
+
+def _option(lines: list[Line], name: str) -> str:
+    """The last option of that name. One that is called an option, or is a heading, beats a mere list item."""
+    named = re.compile(rf"(?i)((?:option|approach) )?\(?{name}(?:[.):]| [|—–(-]|$)")
+    found: list[tuple[int, int, str]] = []
+    for index, line in enumerate(lines):
+        text = f"{line.marker} {line.text}" if line.marker[:1].isdigit() and not line.is_nested else line.text
+        if match := named.match(text):
+            detail = lines[index + 1].text if len(text) < 60 and index + 1 < len(lines) and line.is_heading else ""
+            found.append((2 if match[1] else line.is_heading, index, f"{text} … {detail}" if detail else text))
+    return max(found)[2] if found else ""
+
+
+def _backwards(lines: list[Line]) -> Iterator[str]:
+    for line in reversed(lines):
+        yield from reversed(list(sentences(line.text)))
+
+
+def _question(lines: list[Line], is_accepted: bool) -> str:
+    question = next(filter(_OFFER.search, islice(_backwards(lines), 4)), "")
+    if len(topic_words(question)) >= 4 or not (question or is_accepted):
+        return shorten(question, _LONGEST)
+    proposals = (s for s in _backwards(lines) if s != question and _PROPOSAL.search(s) and len(topic_words(s)) >= 3)
+    steps = [line.text for line in lines if line.marker and "next" in line.under.lower()]
+    proposal = steps[0] if len(steps) == 1 else next(proposals, "")
+    return " … ".join(shorten(part, _LONGEST) for part in (proposal, question) if part)

@@ -1,0 +1,76 @@
+"""Which branch a script leaves checked out. An empty name says that it is unknown, or that there is none."""
+
+import re
+
+from compactor.shell.git import git_call
+from compactor.shell.steps import Step
+from compactor.shell.wrappers import operands, option_values
+from compactor.text.paths import is_within, join, relative
+
+_NAMED_BY_GIT = (
+    r"\n(?:Switched to (?:a new |and reset )?branch '(\S+)'|(?:Already on|Reset branch) '(\S+)'|On branch (\S+)"
+    r"|\[(?!detached)(\S{1,200}) (?:\(root-commit\) )?[0-9a-f]{7,40}\] |HEAD detached (?:at|from) ()"
+    r"|Note: switching to ())"
+)
+_REFUSED = r"(?m)^(?:error|fatal): |^Updated \d+ paths? from"
+
+
+def branch_after(steps: list[Step], output: str, home: str) -> str | None:
+    """None if the script shows nothing about the repository at `home`."""
+    calls = [step for step in steps if step.command.program in ("git", "gh") and step.status != "failed"]
+    here = [step for step in calls if _is_at(step, home)]
+    branch, is_heard = None, False  # whether git's last word on the branch comes after the last move
+    for step in here:
+        command = step.command
+        if (target := _target(step)) is not None:
+            is_sure = step.status == "ok" or (step.status == "ran" and not re.search(_REFUSED, output[:4000]))
+            branch = target if is_sure and "$" not in target else ""
+            if output.startswith("Updated ") and len(calls) == 1:
+                branch = None  # it named a folder, not a branch
+            is_heard = not (command.hides_errors or {"-q", "--quiet"} & set(command.words))
+        elif git_call(command).action in ("status", "commit"):
+            is_heard = True
+        elif _prints_only_branch(step) and len(steps) == 1 and len(output.split()) == 1:
+            branch = "" if output.strip() == "HEAD" else output.strip()
+    named = list(re.finditer(_NAMED_BY_GIT, "\n" + output[:20_000])) if is_heard and len(here) == len(calls) else []
+    return named[-1][named[-1].lastindex or 0] if named else branch
+
+
+def _is_at(step: Step, home: str) -> bool:
+    """As far as folders tell. A worktree inside the project has a branch of its own."""
+    folder = join(step.command.folder, git_call(step.command).folder)
+    if step.command.elsewhere or not (is_within(folder, home) or is_within(home, folder)):
+        return False
+    return "worktree" not in relative(folder, home) or not is_within(folder, home)
+
+
+def _prints_only_branch(step: Step) -> bool:
+    asked = git_call(step.command)[:2]
+    return step.status == "ok" and asked in (("branch", ["--show-current"]), ("rev-parse", ["--abbrev-ref", "HEAD"]))
+
+
+def _target(step: Step) -> str | None:
+    """The branch that a command moves to, if it moves."""
+    words = step.command.words
+    if words[:3] == ["gh", "pr", "checkout"]:
+        return ""
+    if words[:3] == ["gh", "pr", "merge"]:
+        return "" if "-d" in words or "--delete-branch" in words else None
+    action, words, _ = git_call(step.command)
+    if action == "branch" and len(words) == 2 and words[0] in ("-m", "-M"):
+        return words[1]
+    return _checked_out(words) if action in ("checkout", "switch") and "--" not in words else None
+
+
+def _checked_out(words: list[str]) -> str | None:
+    if created := option_values(words, ("-b", "-B", "-c", "-C", "--create", "--orphan")):
+        return created[0]
+    if "-" in words or "--detach" in words:
+        return ""
+    names = operands(words)
+    if len(names) != 1 or {"--ours", "--theirs", "-p"} & set(words) or re.search(r"\.[a-zA-Z]{2,5}$|[./]$", names[0]):
+        return None
+    if "-t" in words or "--track" in words:
+        return names[0].partition("/")[2]
+    is_commit = re.search(r"^(?:[0-9a-f]{7,40}$|v?\d+\.\d|origin/|upstream/|tags/)|HEAD|[~^]", names[0])
+    return "" if is_commit else names[0]

@@ -1,0 +1,1 @@
+"""The machine that we run on: folders, atomic files, locks and git."""

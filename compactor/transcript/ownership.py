@@ -1,0 +1,96 @@
+"""Parting a human's words from what hosts and tools add to a user-role message."""
+
+import re
+from collections.abc import Iterator
+
+from compactor.core.events import Aside, Channel, Compaction, Event, Injected, UserText
+from compactor.core.marker import cut_snapshots, split_snapshot
+from compactor.text.redact import masked_answer
+
+_TAG = re.compile(r"<([a-zA-Z]{1,30}(?:[-_][a-zA-Z]{1,30}){0,5})(?: [^<>\n]{0,500})?>")
+_MID_LINE_TAGS = ("pasted_content", "system-reminder", "system_reminder")
+_CLOSING = re.compile(r"</([\w-]{1,200})")
+# The families of names that hosts use. Any other tag is a person's own, unless it is all that a block holds.
+_HOST_TAG = re.compile(
+    r"(?:system|ide|local|command|bash|hook|session|environment|pasted|teammate|subagent|attached|codex)_\w+"
+    r"|\w+_(?:reminder|notification|hook|aborted)"
+    r"|user_(?:instructions|shell_command|action|memory_input)|current_datetime|skill|reminder|INSTRUCTIONS"
+)
+_OWN_TAGS = ("user_query", "user_message", "user_request", "user_input")  # applications put the human inside these
+_NOTICE = re.compile(r"\[(?:Request interrupted by user|Image:)[^\]\n]{0,500}\]")
+_SUMMARY = re.compile(
+    r"[\s#*\[]{0,9}(?:This session is being continued from a previous conversation"
+    r"|Another language model started to solve this problem"
+    r"|The conversation history before this point was compacted"
+    r"|(?:Here is a s|S)ummary of (?:the |our )?(?:(?:previous|earlier|prior) conversation[^\n:]{0,20}"
+    r"|conversation(?: so far| to date| earlier)?)(?::|[*\]]*\n)"
+    r"|(?:Previous conversation|Conversation) summary[*\]]*[:\n]"
+    r"|<(?:summary|conversation[-_]summary|state_snapshot)>)",
+    re.I,
+)
+
+
+def user_words(
+    line: int, text: str | list[str], channel: Channel = "prompt", about: str = "", id: str = ""
+) -> Iterator[Event]:
+    """The events of a user-role message or its text blocks: its own words, if any, and the rest as asides."""
+    own = []
+    for block in [text] if isinstance(text, str) else text:
+        block = _NOTICE.sub("", block)
+        for part, is_own in _parts(block) if "<" in block else [(block, True)]:
+            words, held_snapshot = cut_snapshots(part) if is_own else split_snapshot(part)
+            if held_snapshot:
+                yield Injected(line)
+            if words.strip() and is_own:
+                own.append(words.strip())
+            elif words.strip():
+                yield Aside(line, words)
+    if own or channel == "command":
+        said = "\n\n".join(own)
+        yield UserText(line, masked_answer(about, said) if channel == "answer" else said, channel, about, id)
+
+
+def is_summary(text: str) -> bool:
+    """Whether a message opens as the summaries of well-known hosts and frameworks do."""
+    return bool(_SUMMARY.match(text))
+
+
+def compaction(line: int, summary: str) -> Iterator[Event]:
+    """A host's summary, which may end in our snapshot."""
+    summary, held_snapshot = split_snapshot(summary)
+    yield Compaction(line, summary.strip() or None)
+    if held_snapshot:
+        yield Injected(line)
+
+
+def _parts(text: str) -> Iterator[tuple[str, bool]]:
+    """The text in pieces, each with whether it is the person's own."""
+    last_closing = {closing[1]: closing.start() for closing in _CLOSING.finditer(text)}
+    first = len(text) - len(text.lstrip())
+    start = position = 0
+    while opening := _TAG.search(text, position):
+        tag, position = opening[1], opening.end()
+        if not (tag.startswith(_MID_LINE_TAGS) or _stands_apart(text, opening.start())):
+            continue
+        name, is_first = tag.replace("-", "_"), opening.start() <= first
+        fills_block = is_first and "_" in name and text.rstrip().endswith(f"</{tag}>")
+        if not (name in _OWN_TAGS or fills_block or _HOST_TAG.fullmatch(name) or '<file name="' in opening[0]):
+            continue
+        if name == "pasted_content":  # its id is repeated at its end, so that a paste cannot end itself
+            end = text.find("</" + opening[0][1:], position)
+            end = last_closing.get(tag, -1) if end < 0 else end
+        else:
+            end = text.find(f"</{tag}", position) if last_closing.get(tag, -1) >= position else -1
+        if end < position and not is_first and name != "pasted_content":
+            continue  # a person who mentions a tag leaves it open
+        end = len(text) if end < position else end
+        yield text[start : opening.start()], True
+        yield text[position:end], name in _OWN_TAGS
+        start = position = text.find(">", end) + 1 or len(text)
+    yield text[start:], True
+
+
+def _stands_apart(text: str, start: int) -> bool:
+    """Whether a tag opens a line or follows another tag."""
+    before = text[max(0, start - 9) : start]
+    return before.endswith(">") or before.rstrip(" \t").endswith("\n") or (start < 9 and not before.strip(" \t"))

@@ -1,0 +1,58 @@
+"""What a reader is, and what it can ask of the code that drives it."""
+
+from collections.abc import Iterable
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+from compactor.core.events import Event
+
+Record = dict[str, Any]
+
+
+class Rewind(Struct):
+    """The conversation goes on from `to_line`: what lies between that and `line` was undone."""
+
+    line: int
+    to_line: int
+
+
+class Include(Struct):
+    """Another transcript's events belong here: a fork's parent, or a subagent's edits.
+
+    `glob` is relative to this transcript's folder. A parent is read up to the record whose id is
+    `until_id`, or up to `until_offset` bytes.
+    """
+
+    line: int
+    glob: str
+    edits_only: bool = False
+    until_id: str = ""
+    until_offset: int | None = None
+    any_day: bool = False  # the file may be in another YEAR/MONTH/DAY folder
+
+
+class UnknownShape(Exception):
+    """A record is no message. The text names the field, from its dot on, and what was expected."""
+
+
+class TextNotHeld(Exception):
+    """A reader that was saved needs text from before that, so the transcript must be read from its start."""
+
+
+Signal = Event | Rewind | Include
+
+
+class Reader(Protocol):
+    """A dataclass whose fields are saved between incremental reads. They hold ids, never text.
+
+    Where much of each record is of no use, `SHAPE` may be a Struct that names the rest. `read` then gets one
+    of those for each line that fits it.
+    """
+
+    checkpoint: str  # the id of the last conversation record, where the format has ids
+
+    @staticmethod
+    def recognises(record: Record) -> bool: ...
+
+    def read(self, line: int, record: Record) -> Iterable[Signal]: ...

@@ -1,0 +1,238 @@
+"""Driving a reader over a transcript: detection, rewinds, and other files that belong to it."""
+
+import time
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from os.path import isfile
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from compactor.core.errors import CompactorError
+from compactor.core.events import Event, Restart, Setting, ToolCall
+from compactor.text.strings import counted
+from compactor.transcript.formats import MESSAGES, detect, reader_class
+from compactor.transcript.parsing import LineParser
+from compactor.transcript.protocol import Include, Reader, Record, Rewind, Signal, TextNotHeld, UnknownShape
+from compactor.transcript.records import Position, list_records, read_records
+from compactor.transcript.streams import rereadable
+from compactor.transcript.tools import is_work
+
+Source = Path | bytes | Sequence[Any]
+
+_DIRECTIONS = (Include, Rewind)  # the signals that are no events
+_RECORDS_TO_DETECT = 200
+_MOST_ANCESTORS = 100
+_SECONDS_TO_START_OVER = 1  # the search for rewinds leaves this much of the time
+
+
+class Transcript:
+    """One reading of a file, of its bytes, or of records that are already in memory."""
+
+    def __init__(self, source: Source, name: str = "", *, deadline: float | None = None) -> None:
+        self.source = source
+        self.name = name or (str(source) if isinstance(source, Path) else "messages")
+        self.deadline = deadline  # by time.monotonic()
+        self.format = ""
+        self.position = Position()
+        self.reader: Reader | None = None
+        self.partial = False
+        self._is_mid_record = False  # time ran out among the events that the last record includes
+        self._first_line = 1
+        self._included_by: tuple[Path, ...] = ()
+        self._part = Include(0, "")
+
+    @property
+    def checkpoint(self) -> str:
+        return (self.reader and self.reader.checkpoint) or f"line-{self.position.line}"
+
+    @property
+    def warnings(self) -> list[str]:
+        skipped = self.position.skipped + self.position.is_torn
+        warning = "; ".join([f"skipped {counted(skipped, 'unreadable line')}", *self.position.past_limits])
+        lost = f"the history before this file is left out: {self.position.lost_history}"
+        return [f"{self.name}: {warning}"] * bool(skipped) + [f"{self.name}: {lost}"] * bool(self.position.lost_history)
+
+    @property
+    def can_go_on(self) -> bool:
+        """Whether a later reading could start from `position`."""
+        return not self.position.is_list and not self._is_mid_record
+
+    def go_on_from(self, format: str, position: Position, reader: Reader) -> None:
+        self.format, self.position, self.reader = format, position, reader
+
+    def events(self) -> Iterator[Event]:
+        """The live events after `position`. After a rewind they start again, behind a `Restart`."""
+        is_resumed = self.reader is not None
+        missed = self.position.missed_rewind
+        signals = iter([Rewind(missed, missed)]) if missed else self._signals()
+        while rewind := (yield from self._live_events(signals)):
+            if not self._find_rewinds(rewind, None if is_resumed else signals):
+                self.partial, self.position.missed_rewind = True, rewind.line  # what was read is the best there is
+                return
+            self._start_over()
+            yield Restart(rewind.line)
+            is_resumed, signals = False, self._signals()
+
+    def rest_alone(self) -> list[Event]:
+        """The events after `position`, less the turns that are plainly undone. It never starts again."""
+        signals = list(self._signals())
+        self.position.rewinds = [(s.line, s.to_line) for s in signals if isinstance(s, Rewind) and s.to_line]
+        return list(self._live_events(signal for signal in signals if not isinstance(signal, Rewind)))
+
+    def _live_events(self, signals: Iterable[Signal]) -> Generator[Event, None, Rewind | None]:
+        """Up to the first rewind that is not known yet, which is returned."""
+        # A reader that was saved gives line 0 for a target that it has forgotten.
+        known = {*self.position.rewinds, *((line, 0) for line, _ in self.position.rewinds)}
+        undone = _undone_lines(self.position.rewinds)
+        for signal in signals:
+            if not isinstance(signal, _DIRECTIONS):
+                if signal.line not in undone or _outlasts_rewinds(signal):
+                    yield signal
+            elif isinstance(signal, Rewind):
+                if (signal.line, signal.to_line) not in known:
+                    return signal
+            elif signal.line not in undone:
+                yield from self._in_time(self._included(signal))
+        return None
+
+    def _find_rewinds(self, first: Rewind, rest: Iterable[Signal] | None) -> bool:
+        """All that there is time for, so that the events start over once and not for each. False if it is too late.
+
+        A reader that was saved cannot be trusted with the `rest`, so then the search starts from the top.
+        """
+        if self._is_late(by=_SECONDS_TO_START_OVER):
+            return False
+        before, found = (self.position, self.reader), set(self.position.rewinds)
+        if rest is None:
+            self._start_over()
+        for signal in self._signals() if rest is None else chain([first], rest):
+            if isinstance(signal, Rewind):
+                found.add((signal.line, signal.to_line))
+            if self._is_late(by=_SECONDS_TO_START_OVER):
+                break
+        if self.position.line < first.line:
+            self.position, self.reader = before
+            return False
+        self.position.rewinds = sorted(found)
+        self.position.searched_to = max(self.position.searched_to, self.position.offset)
+        return True
+
+    def _start_over(self) -> None:
+        old = self.position
+        self.position = Position(line=self._first_line - 1, rewinds=old.rewinds, searched_to=old.searched_to)
+        self.reader, self.partial = None, False
+
+    def _is_late(self, by: float = 0) -> bool:
+        return self.deadline is not None and time.monotonic() + by > self.deadline
+
+    def _in_time(self, events: list[Event]) -> Iterator[Event]:
+        for event in events:
+            if self._is_late():
+                self.partial = self._is_mid_record = True
+                return
+            yield event
+
+    def _signals(self) -> Iterator[Signal]:
+        parser = LineParser()
+        records = self._records(parser)
+        if self.reader is None:
+            records = self._choose_reader(records)
+        reader, part = self.reader, self._part
+        if reader is None:
+            return
+        if (shape := getattr(reader, "SHAPE", None)) and not part.until_id:
+            parser.keep_only(shape)
+        for line, record in records:
+            if part.until_offset is not None and self.position.offset > part.until_offset:
+                return
+            try:
+                yield from reader.read(line, record)
+            except TextNotHeld:
+                yield Rewind(line, line)
+            except UnknownShape as error:
+                if self.position.is_list:
+                    raise CompactorError(f"{self.name}[{line - self._first_line}]{error}") from None
+                self.position.skipped += 1
+            if part.until_id and part.until_id in (record.get("uuid"), record.get("id")):
+                return
+            if self.deadline and self._is_late():
+                self.partial = True
+                return
+
+    def _records(self, parser: LineParser) -> Iterator[tuple[int, Record]]:
+        if isinstance(self.source, Path):
+            self.source = rereadable(self.source, self.name)
+        if isinstance(self.source, Path | bytes):
+            return read_records(self.source, self.name, self.position, parser)
+        self._first_line = self.position.line + 1
+        return list_records(self.source, self.name, self.position)
+
+    def _choose_reader(self, records: Iterator[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:
+        seen = []
+        for line, record in islice(records, _RECORDS_TO_DETECT):
+            seen.append((line, record))
+            self.format = self.format or detect(record) or ""
+            if self.format:
+                break
+        if not self.format and self.position.is_list and (seen or not isinstance(self.source, Path | bytes)):
+            self.format = MESSAGES  # its reader says what is wrong with the list
+        if not self.format:
+            cause = "no record is in a known format" if seen else "it holds no JSON records"
+            raise CompactorError(f"{self.name}: not a transcript: {'; '.join([cause, *self.position.past_limits])}")
+        self.reader = reader_class(self.format)()
+        return chain(seen, records)
+
+    def _included(self, part: Include) -> list[Event]:
+        """The other file's events, all placed at the line that names it. A lost file adds nothing."""
+        if not isinstance(own_path := self.source, Path):
+            return []
+        chain_of_files = (*self._included_by, own_path)
+        path = _find(part, own_path.parent, chain_of_files) if len(chain_of_files) < _MOST_ANCESTORS else None
+        events: list[Event] = []
+        try:
+            if path is None:
+                raise CompactorError(f"{part.glob} was not found")
+            other = Transcript(path, deadline=self.deadline)
+            other._included_by, other._part = chain_of_files, part
+            for event in other.events():
+                if isinstance(event, Restart):
+                    events.clear()
+                elif not part.edits_only or is_work(event):
+                    events.append(_moved(event, part.line))
+            if other.partial:
+                self.partial = self._is_mid_record = True
+            lost = other.position.lost_history
+        except CompactorError as error:
+            lost = str(error)
+        if not part.edits_only:
+            self.position.lost_history = lost
+        return events
+
+
+def _find(part: Include, folder: Path, excluded: tuple[Path, ...]) -> Path | None:
+    found: Iterator[Path] = folder.glob(part.glob) if "*" in part.glob else iter([folder / part.glob])
+    if part.any_day and len((folder := folder.resolve()).parts) > 3 and "".join(folder.parts[-3:]).isdigit():
+        found = chain(found, folder.parents[2].glob(f"*/*/*/{part.glob}"))
+    return next((path for path in found if isfile(path) and path.resolve() not in map(Path.resolve, excluded)), None)
+
+
+def _moved(event: Event, line: int) -> Event:
+    if isinstance(event, ToolCall):
+        return replace(event, line=line, effects=[replace(effect, line=line) for effect in event.effects])
+    return replace(event, line=line)
+
+
+def _outlasts_rewinds(event: Event) -> bool:
+    """Undoing a turn changes no folder, branch or mode back, and readers report only changes."""
+    return isinstance(event, Setting) and event.name in ("cwd", "branch", "mode")
+
+
+def _undone_lines(rewinds: list[tuple[int, int]]) -> set[int]:
+    """Walk back from the end, since a later rewind can undo an earlier one."""
+    undone: set[int] = set()
+    for line, to_line in reversed(rewinds):
+        if line not in undone:
+            undone.update(range(to_line + 1, line))
+    return undone

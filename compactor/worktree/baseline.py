@@ -1,0 +1,176 @@
+"""Recording what the agent knows of the work tree.
+
+That is not always what is on disk. A file that someone else changed keeps its earlier record until the agent
+reads or edits it, so drift outlasts any number of snapshots.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from compactor.core.events import FileTouch
+from compactor.core.facts import Fact
+from compactor.core.snapshot import CheckRecord, FileRecord, TreeRecord
+from compactor.project.digests import ABSENT
+from compactor.project.paths import is_relative
+from compactor.system import git
+from compactor.system.folders import project_root
+from compactor.text.redact import MASK, Redactor
+from compactor.worktree.activity import SLACK, Activity, Touch, seconds
+from compactor.worktree.tree import Tree, matches
+
+UNKNOWN = "unknown"  # the digest of a file that changed before any snapshot had hashed it
+_MOST = {"file": 200, "read": 20, "check": 20}
+
+
+def record_tree(
+    tree: Tree,
+    facts: Sequence[Fact],
+    activity: Activity,
+    earlier: TreeRecord | None,
+    protected: Sequence[str],
+    redact: Redactor,
+) -> TreeRecord:
+    """The branch, paths and names come from the disk and are stored, so a secret among them is left out."""
+    return _Recorder(tree, facts, activity, earlier, redact).record(protected)
+
+
+class _Recorder:
+    def __init__(
+        self, tree: Tree, facts: Sequence[Fact], activity: Activity, earlier: TreeRecord | None, redact: Redactor
+    ) -> None:
+        self._tree, self._activity, self._redact = tree, activity, redact
+        self._earlier = earlier or TreeRecord()
+        self._known = {file.path: file for file in self._earlier.files}
+        self._live = sorted((fact for fact in facts if not fact.retired), key=lambda fact: -fact.worth)
+        self._live += self._folded()
+        self._active: dict[str, Fact] = {}
+        for fact in [*self._best("file"), *self._best("read")]:
+            path = fact.path
+            if is_relative(path) and MASK not in path and not os.path.isdir(tree.root / path):
+                self._active.setdefault(path, replace(fact, path=path))
+
+    def _folded(self) -> list[Fact]:
+        """The edited files that only a folder's fact stands for."""
+        folders = tuple(f.text.removeprefix("./") for f in self._live if f.kind == "file" and f.text.endswith("/"))
+        named = {fact.path for fact in self._live if fact.kind == "file"}
+        # A transcript that is read on from a bookmark does not show the earlier edits again.
+        edits = {path: FileTouch(f.line, path, "modified", names=f.worked_on) for path, f in self._known.items()}
+        edits |= self._activity.edits(str(self._tree.root))
+        return [
+            Fact("file", path, "tool", edit.line, path, 0, path=path, names=edit.names)
+            for path, edit in reversed(edits.items())
+            if path.startswith(folders) and path not in named and self._redact(path) == path
+        ]
+
+    def record(self, protected: Sequence[str]) -> TreeRecord:
+        files = [self._file(fact) for fact in self._active.values()]
+        guarded, is_complete = self._protected(protected)
+        return TreeRecord(
+            branch=self._redact(self._branch()),
+            head=self._tree.head,
+            line=max(self._activity.line, self._earlier.line),
+            files=files,
+            checks=[self._check(fact, files) for fact in self._best("check") if fact.label == "passed"],
+            protected=list(protected),
+            protected_files=guarded,
+            protected_complete=is_complete,
+            protected_edits=[f.path for f in self._live if f.kind == "file" and f.path and matches(protected, f.path)],
+        )
+
+    def _best(self, kind: str) -> list[Fact]:
+        return [fact for fact in self._live if fact.kind == kind][: _MOST[kind]]
+
+    def _file(self, fact: Fact) -> FileRecord:
+        known = self._known.get(fact.path)
+        now = self._tree.file(fact.path, known)
+        touch = self._activity.last_touch(fact.path, str(self._tree.root))
+        if touch is None or touch.line < fact.line:
+            touch = Touch(fact.line, _time_of(fact), [])
+        if known and (known.line == fact.line or fact.kind == "read"):
+            is_current = known.digest == now.digest or self._has_met(now, touch, self._earlier.line)
+            record = now if is_current else known
+        else:
+            record = self._first_sight(fact, now, touch)
+        names = record.names if record is known else self._without_secrets(record.names)
+        worked_on = [name for name in fact.names if name in names]
+        return record.model_copy(update={"line": fact.line, "names": names, "worked_on": worked_on})
+
+    def _without_secrets(self, names: list[str]) -> list[str]:
+        unchanged = set(self._redact("\n".join(names)).split("\n"))
+        return [name for name in names if name in unchanged]
+
+    def _has_met(self, now: FileRecord, touch: Touch, after_line: int) -> bool:
+        """Whether the agent, since that line, has made or seen the file as it is now."""
+        changed = self._tree.changed_at(now.path)
+        if now.digest != ABSENT and touch.line > after_line and (touch.time is None or changed <= touch.time + SLACK):
+            return True
+        return self._activity.was_working(changed, after_line)
+
+    def _first_sight(self, fact: Fact, now: FileRecord, touch: Touch) -> FileRecord:
+        """With no hash from after the agent's last edit, only the transcript can show a change."""
+        if fact.kind == "read" or "deleted" in fact.aside:
+            return now
+        if (touch.time or now.digest == ABSENT) and self._has_met(now, touch, fact.line - 1):
+            return now
+        # The agent may itself have removed a name from an earlier edit, but not one from its last.
+        is_later = touch.time is not None and self._bears_session_times
+        names = fact.names if is_later or now.digest == ABSENT else [n for n in touch.names if n in fact.names]
+        if is_later or now.digest == ABSENT or (now.names and self._lacks_any(names, now)):
+            return FileRecord(path=fact.path, digest=UNKNOWN, names=names)
+        return now
+
+    def _lacks_any(self, names: list[str], now: FileRecord) -> bool:
+        return bool(self._tree.lacks(now.path, [name for name in names if name not in now.names]))
+
+    @cached_property
+    def _bears_session_times(self) -> bool:
+        """In a copy or a fresh clone every file is newer than the session, which says nothing about its content."""
+        edited = (path for path, fact in self._active.items() if fact.kind == "file" and self._tree.size(path))
+        return any(self._activity.was_working(self._tree.changed_at(path)) for path in edited)
+
+    def _check(self, fact: Fact, files: list[FileRecord]) -> CheckRecord:
+        before = next((c for c in self._earlier.checks if (c.fact, c.line) == (fact.id, fact.line)), None)
+        ran = _time_of(fact)
+        saw = {}
+        for file in files:
+            known = self._known.get(file.path)
+            if before and known and known.line == file.line:
+                is_own = file.digest != known.digest and self._is_own_change(file.path)
+                saw[file.path] = before.saw.get(file.path, file.digest if is_own else known.digest)
+            elif self._tree.changed_at(file.path) <= ran + SLACK if ran else known:
+                saw[file.path] = self._tree.file(file.path).digest
+        differing = {file.path: saw[file.path] for file in files if saw.get(file.path, file.digest) != file.digest}
+        return CheckRecord(fact=fact.id, line=fact.line, command=fact.brief or fact.text, saw=differing)
+
+    def _is_own_change(self, path: str) -> bool:
+        return self._activity.was_working(self._tree.changed_at(path), self._earlier.line)
+
+    def _branch(self) -> str:
+        """The branch that the agent believes it is on."""
+        activity, earlier, now = self._activity, self._earlier, self._tree.branch
+        told = activity.branch
+        if earlier.branch and max(told.line, activity.switch_line) <= earlier.line:
+            return earlier.branch
+        if told.value in ("", now) or activity.switch_line > told.line or not self._is_in_this_tree():
+            return now
+        return told.value if git.has_branch(self._tree.root, told.value) else now
+
+    def _is_in_this_tree(self) -> bool:
+        """An agent in a worktree of its own is rightly on another branch."""
+        cwd = Path(self._activity.cwd)
+        return cwd.is_absolute() and cwd.is_dir() and project_root(cwd) == self._tree.root
+
+    def _protected(self, patterns: Sequence[str]) -> tuple[list[FileRecord], bool]:
+        earlier = self._earlier
+        if earlier.protected == list(patterns):
+            return earlier.protected_files, earlier.protected_complete
+        paths, is_complete = self._tree.protected(patterns)
+        shown = dict.fromkeys(map(self._redact, paths))  # a masked path is recorded as absent, and so never differs
+        return [self._tree.file(path).model_copy(update={"names": []}) for path in shown], is_complete
+
+
+def _time_of(fact: Fact) -> float | None:
+    return seconds(fact.evidence.time) if fact.evidence else None

@@ -1,0 +1,79 @@
+import pytest
+
+from tests.gather.session import Session
+
+CREATE = "gh pr create --title 'Add discounts' --body \"$(cat <<'EOF'\nIt's done.\nEOF\n)\""
+LINK = "https://github.com/acme/shop/pull/12\n"
+
+
+@pytest.mark.parametrize("said", ["Don't open a PR yet.", "Fix the typo in the banner."])
+def test_a_message_that_does_not_allow_a_write_is_no_approval(said):
+    assert Session().say(said).run(CREATE, LINK).facts("write")[0].evidence.approval_id == ""
+
+
+def test_a_pull_request_keeps_its_evidence():
+    session = Session().say("Open a pull request.").run(CREATE, LINK, time="2025-01-01T10:00:00Z")
+    assert session.shown("write") == ["done: gh pr create → #12: Add discounts"]
+    evidence = session.facts("write")[0].evidence
+    assert (evidence.record_id, evidence.approval_id, evidence.tool_call_id) == ("12", "m2", "c3")
+    assert (evidence.time, len(evidence.digest)) == ("2025-01-01T10:00:00Z", 12)
+
+
+def test_only_the_last_push_is_kept_and_it_forbids_nothing():
+    assert Session().run("git push -u origin cart").run("git push").shown("write") == ["last push: git push"]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "code", "shown"),
+    [
+        ("git push --force-with-lease", "", 0, "done: git push --force-with-lease"),
+        ("git push origin v1.2.0", "", 0, "done: git push origin v1.2.0"),
+        ("git push 2>&1 | tail -1", "error: failed to push", 0, "failed: git push: error: failed to push"),
+        ("npm publish | tail -1", "+ shop@1.2.0", 0, "done: npm publish → shop@1.2.0"),
+        ("terraform apply -auto-approve | head -1", "Refreshing…", 0, "outcome unknown: terraform apply"),
+        ("timeout 9 fly deploy", "Building…", 124, "outcome unknown: fly deploy"),
+        ("kubectl -n prod apply -f app.yaml", "", 0, "done: kubectl apply app.yaml"),
+        ("make deploy", "", 0, "done: make deploy"),
+        ("gh pr merge 12 --squash", "X Not mergeable", 1, "failed: gh pr merge 12: X Not mergeable"),
+        ("curl -X DELETE 'https://api.example.com/a/1?key=x'", "", 0, "sent: curl DELETE api.example.com/a/1"),
+    ],
+)  # fmt: skip
+def test_outcomes(command, output, code, shown):
+    assert Session().run(command, output, code).shown("write") == [shown]
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["npm publish --dry-run", "git push -n", "echo git push", "gh pr view 12", "curl -X POST http://localhost:8000/a"],
+)
+def test_these_change_nothing(command):
+    assert Session().run(command).facts("write") == []
+
+
+def test_a_write_behind_a_failed_check_is_not_reported():
+    assert Session().run("pytest && npm publish", "1 failed in 1s", 1).facts("write") == []
+
+
+def test_a_call_without_an_end():
+    assert Session().start(command="cargo publish").shown("write") == ["outcome unknown: cargo publish"]
+    session = Session().start(command="cargo publish").end(outcome="awaiting")
+    assert session.shown("write") == ["awaiting approval: cargo publish"]
+    assert session.end(outcome="rejected").shown("write") == []
+
+
+def test_a_success_replaces_a_failure_and_never_the_reverse():
+    session = Session().run(CREATE, "GraphQL: No commits", 1).run(CREATE, LINK)
+    assert [fact.label for fact in session.facts("write")] == ["done"]
+    session.run(CREATE + " 2>&1 | tail", f'a pull request for branch "cart" already exists:\n{LINK}')
+    assert [fact.label for fact in session.facts("write")] == ["done", "failed"]
+
+
+def test_each_issue_has_its_own_number():
+    links = "https://github.com/acme/shop/issues/3\nhttps://github.com/acme/shop/issues/4\n"
+    shown = Session().run("gh issue create -t One && gh issue create -t Two", links).shown("write")
+    assert shown == ["done: gh issue create → #3: One", "done: gh issue create → #4: Two"]
+
+
+def test_credentials_are_not_retained():
+    session = Session().run("git push https://me:hunter2go@example.com/shop.git; twine upload -p hunter2go dist/a.whl")
+    assert "hunter2go" not in session.saved()

@@ -1,0 +1,135 @@
+"""What holds for every format."""
+
+import codecs
+import copy
+import gzip
+import json
+import os
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import TypeAdapter
+
+from compactor.core.events import Compaction, Injected
+from compactor.transcript.transcript import Transcript
+from tests.transcript.mutations import read_or_refuse, slots, vocabulary
+from tests.transcript.sessions import ASK, RULE, SESSIONS, endings, jsonl, live, only, read, said, touched
+
+every_format = pytest.mark.parametrize("format", SESSIONS)
+SAMPLES = Path(os.environ.get("TEST_SHARED", Path(__file__).parents[3] / "shared")) / "hosts" / "samples"
+
+
+@every_format
+def test_the_same_session_reads_the_same(format):
+    transcript = Transcript(jsonl(SESSIONS[format]()))
+    events = live(transcript.events())
+
+    assert (transcript.format, transcript.warnings) == (format, [])
+    assert [words for words in said(events) if "etres" not in words or words == ASK] == [ASK, RULE]
+    assert [path.rpartition("/")[2] for _, path in touched(events)] == ["tides.py"]
+    assert ("error", 1, "1 failed") in endings(events)
+    assert [event.summary.endswith("Some work happened.") for event in only(Compaction, events)] == [True]
+    assert len(only(Injected, events)) == (format != "gemini-cli")  # its hook's text is never logged
+
+
+SAVED = {
+    "bom": lambda records: codecs.BOM_UTF8 + jsonl(records),
+    "crlf": lambda records: jsonl(records).replace(b"\n", b"\r\n"),
+    "cr": lambda records: jsonl(records).replace(b"\n", b"\r"),
+    "utf-16": lambda records: jsonl(records).decode().encode("utf-16"),
+    "utf-16-be": lambda records: codecs.BOM_UTF16_BE + jsonl(records).decode().encode("utf-16-be"),
+    "gzip": lambda records: gzip.compress(jsonl(records)),
+    "gzipped utf-16": lambda records: gzip.compress(jsonl(records).decode().encode("utf-16")),
+    "no last newline": lambda records: jsonl(records).rstrip(),
+    "pretty records": lambda records: "\n".join(json.dumps(record, indent=2) for record in records).encode(),
+    "list": lambda records: json.dumps(records).encode(),
+    "pretty list": lambda records: json.dumps(records, indent=2).encode("utf-8-sig"),
+    "list in rows": lambda records: ("[" + ",\n".join(map(json.dumps, records)) + "\n]").encode(),
+    "object": lambda records: json.dumps({"model": "m", "messages": records}).encode(),
+    "pretty object": lambda records: json.dumps({"messages": records}, indent=0).encode(),
+    "in memory": lambda records: records,
+}
+
+
+@every_format
+@pytest.mark.parametrize("way", SAVED)
+def test_however_it_was_saved(format, way):
+    records = SESSIONS[format]()
+    transcript = Transcript(SAVED[way](records))
+    assert live(transcript.events()) == read(jsonl(records))
+    assert transcript.warnings == []
+
+
+@every_format
+def test_blank_lines_change_only_line_numbers(format):
+    saved = jsonl(SESSIONS[format]())
+    transcript = Transcript(b"\n" + saved.replace(b"\n", b"\n \r\n"))
+    events = live(transcript.events())
+    assert [type(event) for event in events] == [type(event) for event in read(saved)]
+    assert (said(events), transcript.warnings) == (said(read(saved)), [])
+
+
+@every_format
+def test_reading_goes_on_from_a_saved_reader(format):
+    saved = jsonl(SESSIONS[format]())
+    whole = read(saved)
+    ends = [index for index, byte in enumerate(saved) if byte == ord("\n")]
+    for cut in [cut for end in ends for cut in (end, end + 1, end + 20)]:
+        first = Transcript(saved[:cut])
+        events = list(first.events())
+        state = json.dumps(asdict(first.reader))
+        assert not any(word in state for word in ("tide", "harbour", "unit?", "Draw", "feet", "happened"))
+
+        second = Transcript(saved)
+        second.format, second.position = first.format, first.position
+        second.reader = TypeAdapter(type(first.reader)).validate_json(state)
+        assert live([*events, *second.events()]) == whole, cut
+        assert second.warnings == []
+
+
+@every_format
+def test_every_field_may_have_any_type(format):
+    records = copy.deepcopy(SESSIONS[format]())
+    for holder, key in list(slots(records)):
+        original = holder[key]
+        for holder[key] in (None, -1, "", [[]], {"type": {}}):
+            read_or_refuse(records)
+        holder[key] = original
+
+
+_WORDS = st.sampled_from(vocabulary())
+_JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.text(max_size=8) | _WORDS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_WORDS, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=100)
+@given(st.sampled_from(list(SESSIONS)), st.lists(st.tuples(st.integers(0, 999), _JSON), min_size=1, max_size=5))
+def test_no_odd_record_crashes_a_reader(format, changes):
+    records = copy.deepcopy(SESSIONS[format]())
+    for place, value in changes:
+        places = list(slots(records))
+        holder, key = places[place % len(places)]
+        holder[key] = value
+    read_or_refuse(jsonl(records))
+
+
+@pytest.mark.skipif(not SAMPLES.is_dir(), reason="no recorded sessions; TEST_SHARED names their folder")
+@pytest.mark.parametrize("format", [format for format in SESSIONS if format != "messages"])
+def test_sessions_recorded_from_the_real_hosts(format):
+    paths = [*(SAMPLES / format).glob("*.jsonl"), *(SAMPLES / format).glob("messages.json")]
+    assert paths
+    for path in paths:
+        transcript = Transcript(path)
+        events = live(transcript.events())
+        assert transcript.format == format
+        assert said(events)
+        if "variants" not in path.name:  # unrelated single records
+            assert {how for how, _ in touched(events)} - {"read"}
+            assert only(Compaction, events)
+            assert not any("CANARY" in words or "from hook" in words for words in said(events))
