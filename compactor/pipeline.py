@@ -17,7 +17,7 @@ from compactor.pack.page import Page
 from compactor.pack.report import report_facts, report_invariants
 from compactor.policy.limits import limits_passed
 from compactor.policy.models import Policy
-from compactor.transcript.pacing import newest_events, read_ahead
+from compactor.transcript.pacing import newest_events
 from compactor.transcript.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -43,11 +43,9 @@ def take_snapshot(
 ) -> tuple[Snapshot, State]:
     """Read, gather, verify, pack and render. `state` is what was gathered before the transcript's position."""
     project = _project(destination, policy, _path_of(transcript))
-    is_timed = transcript.deadline is not None  # then no work is put off, or it would fall after the deadline
-    events = transcript.events() if is_timed else read_ahead(transcript)
-    state = resumable = gather(project.watch(events), policy, state, one_by_one=is_timed)
+    state = resumable = gather(project.watch(transcript.events()), policy, state)
     if transcript.partial:  # the newest messages matter most, but the next read must go on from before the gap
-        state = gather(newest_events(transcript), policy, deepcopy(state), one_by_one=True)
+        state = gather(newest_events(transcript), policy, deepcopy(state))
     facts = project.verify(facts_of(state, policy, str(destination.root or "")))
 
     compaction = max(1, state.session.compactions + (not destination.already_compacted))

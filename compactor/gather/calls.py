@@ -28,10 +28,10 @@ class Said(Struct):
 
     id: str
     line: int
-    text: str  # raw until the fold ends, since few are ever looked at
+    text: str  # its start
 
     def opening(self, context: Context) -> str:
-        return context.redact.keep(self.text, 200)
+        return self.text
 
 
 class ToolUse(Struct, dict=True):
@@ -75,17 +75,13 @@ class ToolUse(Struct, dict=True):
 
 @dataclass
 class Calls:
-    """The only part of the state that holds raw text, for speed. It is redacted when it is saved."""
+    """A call stays raw while it waits, since masking a script can change how it parses. It is redacted if saved."""
 
     waiting: list[ToolUse] = field(default_factory=list)
     said: Said | None = None
 
-    def hear(self, event: UserText) -> None:
-        self.said = Said(event.id or f"line-{event.line}", event.line, event.text)
-
-    def catch_up(self, context: Context) -> None:
-        for said in filter(None, [self.said, *(use.after for use in self.waiting)]):
-            said.text = said.opening(context)
+    def note_message(self, event: UserText, context: Context) -> None:
+        self.said = Said(event.id or f"line-{event.line}", event.line, context.redact.keep(event.text, 200))
 
     def start(self, call: ToolCall, context: Context) -> ToolCall:
         command, cwd = head(call.command, _LONGEST_COMMAND), join(context.session.cwd, call.cwd)

@@ -39,10 +39,7 @@ class Context:
 
 
 class Gatherer(Protocol):
-    """A dataclass whose fields are its part of the saved state: bounded, redacted, and plain JSON.
-
-    One that puts off work, in the hope that later events make it moot, does the rest in `catch_up(context)`.
-    """
+    """A dataclass whose fields are its part of the saved state: bounded, redacted, and plain JSON."""
 
     KINDS: ClassVar[tuple[str, ...]]  # it runs if the policy gathers any of them, or if it names none
     SEES: ClassVar[tuple[type, ...]]

@@ -35,14 +35,6 @@ class Conversation:
     forgotten_rules: int = 0
     assignment: Fact | None = None  # a goal set by command, or a subagent's brief
 
-    def __post_init__(self) -> None:
-        self._raw_replies = 0  # how many of the last are not redacted yet; most are dropped before the fold ends
-
-    def catch_up(self, context: Context) -> None:
-        for reply in self.replies[len(self.replies) - self._raw_replies :]:
-            reply.text = _retained(reply.text, context)
-        self._raw_replies = 0
-
     def see(self, event: UserText | AgentText | Brief | ToolCall | FileTouch | Compaction, context: Context) -> None:
         match event:
             case ToolCall():
@@ -95,16 +87,15 @@ class Conversation:
 
     def _see_reply(self, event: AgentText, context: Context) -> None:
         session, edits = context.session, self.turns[-1].edits if self.turns else 0
-        self.replies.append(Reply(head(event.text, 10 * _LONGEST_REPLY), event.line, session.turn, session.step, edits))
+        self.replies.append(Reply(_retained(event.text, context), event.line, session.turn, session.step, edits))
         del self.replies[:-_REPLIES]
-        self._raw_replies = min(self._raw_replies + 1, _REPLIES)
         if self.turns:
             self.turns[-1].is_answered = True
 
     def _see_user(self, event: UserText, context: Context) -> None:
         last = self.replies[-1] if self.replies else None
         answers = last.text if last and last.is_final and last.turn == context.session.turn - 1 else ""
-        turn = hear(event, lambda: _retained(answers, context) if self._raw_replies else answers, context)
+        turn = hear(event, lambda: answers, context)
         if not (turn.sentences or turn.command or turn.pasted):
             return
         if last and answers:
@@ -132,7 +123,7 @@ class Conversation:
 
 
 def _retained(reply: str, context: Context) -> str:
-    text = context.redact(reply)
+    text = context.redact(head(reply, 10 * _LONGEST_REPLY))
     if len(text) <= _LONGEST_REPLY:
         return text
     return f"{head(text, _LONGEST_REPLY * 2 // 3)} …\n" + text[-_LONGEST_REPLY // 3 :].partition("\n")[2]

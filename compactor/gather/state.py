@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 
-from msgspec.structs import replace
-
 from compactor.core.events import (
     AgentText,
     Brief,
@@ -20,7 +18,7 @@ from compactor.core.events import (
     UserText,
 )
 from compactor.core.facts import Fact
-from compactor.gather.calls import Calls, ToolUse
+from compactor.gather.calls import Calls
 from compactor.gather.checks import Checks
 from compactor.gather.context import Context, Gatherer, Session
 from compactor.gather.conversation import Conversation
@@ -33,9 +31,6 @@ from compactor.gather.writes import Writes
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
 from compactor.select.plans import Plans
-
-Inbox = list[tuple[Event | ToolUse, Session]]
-_EVENT_SIZE, _MOST_HELD = 1000, 3_000_000
 
 
 @dataclass
@@ -59,13 +54,12 @@ class State:
         return [p for p in parts if hasattr(p, "SEES") and (not p.KINDS or any(map(policy.gathers, p.KINDS)))]
 
 
-def gather(events: Iterable[Event], policy: Policy, state: State | None = None, *, one_by_one: bool = False) -> State:
+def gather(events: Iterable[Event], policy: Policy, state: State | None = None) -> State:
     """Fold the events into `state`, which is changed in place unless they start over."""
-    most_held = 0 if one_by_one else _MOST_HELD
-    fold = _Fold(state or State(), policy, most_held)
+    fold = _Fold(state or State(), policy)
     for event in events:
         if isinstance(event, Restart):
-            fold = _Fold(State(), policy, most_held)
+            fold = _Fold(State(), policy)
         else:
             fold.add(event)
     return fold.finish()
@@ -85,53 +79,28 @@ def _without_echoes(facts: list[Fact]) -> list[Fact]:
 
 
 class _Fold:
-    """Each gatherer takes many events in a row, since its code and data then stay in the processor's caches."""
-
-    def __init__(self, state: State, policy: Policy, most_held: int) -> None:
-        self.state, self._most_held = state, most_held
+    def __init__(self, state: State, policy: Policy) -> None:
+        self.state = state
         self._context = Context(state.session, policy, redactor_for(policy))
-        self._inboxes: list[tuple[Gatherer, Inbox]] = [(gatherer, []) for gatherer in state.gatherers(policy)]
-        self._routes: dict[type, list[Inbox]] = defaultdict(list)
-        for gatherer, inbox in self._inboxes:
+        self._watchers: dict[type, list[Gatherer]] = defaultdict(list)
+        for gatherer in state.gatherers(policy):
             for event_type in gatherer.SEES:
-                self._routes[event_type].append(inbox)
-        self._held = 0  # roughly, the characters in the inboxes
+                self._watchers[event_type].append(gatherer)
 
     def add(self, event: Event) -> None:
-        if isinstance(event, ToolResult):
-            self._held += len(event.text)
-            for outcome in self.state.calls.finish(event):
-                self._post(outcome)
-        else:
-            self._post(self._advance(event))
-        self._held += _EVENT_SIZE
-        if self._held > self._most_held:
-            self._deliver()
+        for seen in self.state.calls.finish(event) if isinstance(event, ToolResult) else [self._advance(event)]:
+            for gatherer in self._watchers[type(seen)]:
+                gatherer.see(seen, self._context)
 
     def finish(self) -> State:
-        self._deliver()
-        self.state.calls.catch_up(self._context)
-        for gatherer, _ in self._inboxes:
+        for gatherer in self.state.gatherers(self._context.policy):
             if hasattr(gatherer, "catch_up"):
                 gatherer.catch_up(self._context)
         return self.state
 
-    def _post(self, event: Event | ToolUse) -> None:
-        letter = event, self.state.session
-        for inbox in self._routes[type(event)]:
-            inbox.append(letter)
-
-    def _deliver(self) -> None:
-        context = self._context
-        for gatherer, inbox in self._inboxes:
-            for event, context.session in inbox:
-                gatherer.see(event, context)
-            inbox.clear()
-        context.session, self._held = self.state.session, 0
-
     def _advance(self, event: Event) -> Event:
-        """The session moves on as a copy, since the inboxes hold it as it was."""
-        session = self._context.session = self.state.session = replace(self.state.session)
+        """Move the session's clock on, and return the event as the gatherers see it."""
+        session = self.state.session
         match event:
             case ToolCall():
                 session.step += 1
@@ -143,7 +112,7 @@ class _Fold:
                 session.turn += 1
                 session.has_requester = True
                 if isinstance(event, UserText):
-                    self.state.calls.hear(event)
+                    self.state.calls.note_message(event, self._context)
             case Plan():
                 session.has_requester = True  # a session can open with a plan that the user approved
             case Compaction():
@@ -154,5 +123,4 @@ class _Fold:
             case Setting(name="cwd"):
                 session.cwd = self._context.redact.keep(event.value, 500)
                 session.start_folder = session.start_folder or session.cwd
-        self._held += len(getattr(event, "text", ""))
         return event

@@ -140,7 +140,8 @@ def test_installed_twice_it_injects_once(payload, home):
 
 
 def test_importing_the_package_loads_nothing_else():
-    assert imports_of(["-c", "import compactor"], "")[1] - imports_of(["-c", "pass"], "")[1] == {"compactor"}
+    loaded = imports_of(["-c", "import compactor"], "")[1] - imports_of(["-c", "pass"], "")[1]
+    assert loaded == {"compactor", "compactor.core", "compactor.core.version"}
 
 
 def test_the_hook_never_imports_the_command_line(payload):

@@ -131,7 +131,7 @@ def test_another_policy_or_other_code_starts_again(project, monkeypatch):
     cached(path)
     assert cached(path, CODING.with_budget(300))[1]
     assert not cached(path, load_policy("support"))[1]
-    monkeypatch.setattr("compactor.__version__", "99")
+    monkeypatch.setattr("compactor.hook.cache.VERSION", "99")
     assert not cached(path, load_policy("support"))[1]
 
 

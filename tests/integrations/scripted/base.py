@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
-from compactor.marker import OPENING
+from compactor.core.marker import OPENING
 
 COMPACTS_AT = 6  # messages
 
