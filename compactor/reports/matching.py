@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Literal
 
 from compactor.core.facts import Fact
+from compactor.text.negation import LEAVING_OUT, negation_pattern
 from compactor.text.sentences import sentences, topic_words
 
 Verdict = Literal["kept", "uncertain", "lost"]
@@ -14,7 +15,7 @@ _NEARBY = 0.3  # within two
 _ANYWHERE = 0.7
 _FEWEST_WORDS = 3  # fewer than this turn up by chance
 
-_NEGATION = re.compile(r"(?i)n['’]t\b|\b(?:not?|never|dont|cannot|without|avoid|stop)\b")
+_NEGATION = re.compile(negation_pattern(*LEAVING_OUT, "stop"), re.IGNORECASE)
 
 
 class Summary:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from compactor.text.assent import GO_AHEAD, YES
 from compactor.text.markdown import Line, markdown_lines
 from compactor.text.sentences import sentences, shorten, topic_words
 
@@ -16,10 +17,9 @@ _PICK = re.compile(
     rf"|\b(?i:the ({'|'.join(_ORDINALS)}) (?:one|option|approach))"
 )
 _ASSENT = re.compile(
-    r"(?i)\W*(?:(?:ok(?:ay)?|great|good|cool|perfect)\W+)?(?:y|yes|yeah|yep|yup|sure|agreed?|ok(?:ay)?\W*$|sounds good|"
-    r"go (?:ahead|for it)|(?:let'?s |please )?(?:do|try|implement|add) (?:it|that|this|so|both)\b|"
-    r"please do|proceed|lgtm|"
-    r"let'?s go\W*$|.{0,30}your (?:recommendation|suggestion|proposal)|s[ií]|ja|oui|да|はい|好|네|응)(?![\w'])"
+    rf"(?i)\W*(?:(?:ok(?:ay)?|great|good|cool|perfect)\W+)?(?:{YES}|{GO_AHEAD}|ok(?:ay)?\W*$|"
+    r"(?:let'?s |please )?(?:do|try|implement|add) (?:it|that|this|so|both)\b|please do|"
+    r"let'?s go\W*$|.{0,30}your (?:recommendation|suggestion|proposal))(?![\w'])"
 )
 _RESERVATION = re.compile(r"(?i)\b(?:but|however|instead|not|no)\b|n['’]t\b")
 _OFFER = re.compile(r"(?i)[?？]\W*$|^(?:if you(?:'d)? (?:want|like)|i can\b|let me know|say the word)")

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from compactor.text.cues import Cue, plain, weigh
+from compactor.text.negation import LEAVING_OUT, negation_pattern
 from compactor.text.sentences import share_of, topic_words
 
 Verdict = Literal["repeated", "lifted", "replaced", "qualified", ""]
@@ -43,7 +44,8 @@ _UNSETTLES = Cue(
 _UNSETTLES_UNSPACED = "现在|可以|いいです|이제"
 _MAY_REVISE = (_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST, _UNSETTLES)
 _SWAPS = re.compile(r"^\W*(?:\w+\W+)?actually\b|\binstead\b|¶switch\b")
-_NEGATION = r"\b(?:not|never|no(?! (?:need|longer))|avoid|stop|without|instead of|rather than|off[- ]limits|alone)\b"
+_BANS = ("stop", "instead of", "rather than", "off[- ]limits", "alone")
+_NEGATION = "(?!no (?:need|longer))" + negation_pattern(*LEAVING_OUT, *_BANS)
 _ASIDE = r"[,;—(] .*| (?:because|since|as|so|before|after|when|whenever|without) .*"
 _WORDING = topic_words(
     "rule restriction instruction ban earlier allowed apply switch forward stop skip avoid file folder fair game "

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from compactor.text.negation import LEAVING_OUT, negation_pattern
 from compactor.text.strings import one_line
 
 SKIP = " … "
@@ -16,7 +17,7 @@ _END = re.compile(  # the last mark of a sentence, and the gap after it
     r"|(?<![.!?])(?![。！？」）])\s*)"
 )
 _CLAUSE_END = re.compile(r"(?<=[.!?;,:])\s+|\s+(?=[—–-] |(?:and|but|so|which|because|since) )")
-_NEGATION = re.compile(r"(?i)n['’]t\b|\b(?:not?|never|nor|none|nothing|without|dont|cant|cannot|wont|avoid|instead)\b")
+_NEGATION = re.compile(negation_pattern(*LEAVING_OUT, "nor", "none", "nothing", "instead"), re.IGNORECASE)
 _CONDITION = re.compile(r"(?i)\b(?:if|unless|until|when(?:ever)?|only|except|before|after|provided|as long as)\b")
 _NAME = re.compile(r"`[^`]+`|[a-z][_./][a-z]|[a-z][A-Z]|#\d|https?://")
 _DANGLING = re.compile(r"(?i)(?:n't|\b(?:never|do not|to|the|a|and|or|of|if|unless))\s*$")
