@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from compactor.text.sentences import ITEM
 from compactor.text.strings import one_line
 
-_HEADING = re.compile(r"#{1,6} +(.+)|\*\*([^*]+)\*\*:?$")
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_BOLD_LINE = re.compile(r"\*\*[^*]+\*\*:?")
+_LOOSE_ITEM = re.compile(r"(•|\d{1,2}[.)])\s+")
 _LINK = r"\[([^\[\]]{1,200})\]\([^()\s]{1,400}\)"
-_CHECKBOX = re.compile(r"\[([ xX])\]")
+_CHECKBOX = re.compile(r"\[([ xX])\]\s+")
 
 
 class Line(Struct):
     text: str
-    under: str  # the nearest heading, or line that ends in a colon
+    under: str = ""  # the nearest heading, or line that ends in a colon
     is_heading: bool = False
     marker: str = ""  # a list item's bullet or number, or `|` for a table's row
     is_nested: bool = False
@@ -23,29 +29,61 @@ class Line(Struct):
 
 
 def markdown_lines(markdown: str) -> Iterator[Line]:
-    """Code blocks and the furniture of tables are left out."""
-    under, in_code = "", False
-    rows = markdown.split("\n")
-    for row, next_row in zip(rows, [*rows[1:], ""], strict=True):
-        bare = row.strip()
-        if bare.startswith("```"):
-            in_code = not in_code
-        elif in_code or not any(map(str.isalpha, bare)) or next_row.lstrip().startswith(("|-", "| -", "|:", "| :")):
-            continue
-        elif heading := _HEADING.fullmatch(bare):
-            under = _plain(heading[1] or heading[2])
-            yield Line(under, under, is_heading=True)
-        elif bare.startswith("|"):
-            yield Line(_plain(bare.strip("| ")), under, marker="|")
-        elif item := ITEM.match(row):
-            box = _CHECKBOX.search(item[0])
-            marker = item[0].split()[0]
-            yield Line(_plain(row[item.end() :]), under, False, marker, row.startswith("  "), box and box[1] != " ")
-        else:
-            yield Line(_plain(bare), under)
-            under = _plain(bare) if bare.rstrip("*").endswith(":") else under
+    """Code blocks and the headers of tables are left out."""
+    under = ""
+    for line in _lines(markdown):
+        if any(map(str.isalpha, line.text)):
+            line.under = line.text if line.is_heading else under
+            yield line
+            if line.is_heading or (line.text.endswith(":") and not line.marker):
+                under = line.text
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    """Blocks only. Inline parsing would take the underscores of `__init__.py` for emphasis."""
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference", "lheading"])
+
+
+def _lines(markdown: str) -> Iterator[Line]:
+    marker, depth, cells = "", 0, []
+    tokens = _parser().parse(markdown)
+    for token, following in pairwise(tokens):
+        match token.type:
+            case "list_item_open":
+                marker, depth = token.info + token.markup, depth + 1
+            case "list_item_close":
+                marker, depth = "", depth - 1
+            case "heading_open":
+                yield Line(_plain(following.content), is_heading=True)
+            case "paragraph_open":
+                rows = following.content.split("\n")
+                if marker:
+                    yield _item(rows.pop(0), marker, is_nested=depth > 1)
+                yield from map(_row, rows)
+                marker = ""
+            case "td_open":
+                cells.append(following.content)
+            case "tr_close":
+                yield Line(_plain(" | ".join(cells).strip("| ")), marker="|")
+                cells = []
+
+
+def _item(row: str, marker: str, is_nested: bool) -> Line:
+    box = _CHECKBOX.match(row)
+    return Line(_plain(row[box.end() if box else 0 :]), "", False, marker, is_nested, box and box[1] != " ")
+
+
+def _row(row: str) -> Line:
+    """Agents write a bold line for a heading, and go on with a numbered list where CommonMark sees a paragraph."""
+    if item := _LOOSE_ITEM.match(row):
+        return _item(row[item.end() :], item[1], is_nested=False)
+    if _BOLD_LINE.fullmatch(row.strip()):
+        return Line(_plain(row.strip().removesuffix(":")), is_heading=True)
+    return Line(_plain(row))
 
 
 def _plain(text: str) -> str:
-    text = re.sub(_LINK, r"\1", text) if "](" in text else text
-    return one_line(text.replace("**", "").lstrip("> "))
+    return one_line(re.sub(_LINK, r"\1", text).replace("**", ""))
