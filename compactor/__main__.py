@@ -10,8 +10,9 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and arguments[1:] != ["--help"]:
         from compactor.hook import run_hook
+        from compactor.hosts import HOOKS, READERS
 
-        run_hook(arguments[1:])
+        run_hook(arguments[1:], HOOKS, READERS)
     else:
         from compactor.cli import run_cli
 

@@ -11,6 +11,7 @@ from compactor.core.events import Brief, Event, Restart, UserText
 from compactor.core.snapshot import FORMAT, Snapshot
 from compactor.gather.saving import dump_state, load_state
 from compactor.gather.state import State
+from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
 from compactor.policy.models import Policy
@@ -47,7 +48,7 @@ def snapshot_after(
 ) -> Snapshot:
     """Fold `source` onto what `previous` carries, and make the result carry it all in turn."""
     state = State() if previous is None else _carried_by(previous)
-    transcript = (_Delegated if is_delegated else Transcript if previous is None else _Sequel)(source)
+    transcript = (_Delegated if is_delegated else Transcript if previous is None else _Sequel)(source, READERS)
     if not isinstance(source, Path | bytes):  # a file's lines are its own
         transcript.position.line = state.session.lines
         destination = replace(destination, earlier=previous.tree if previous else None)

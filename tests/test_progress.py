@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from compactor.cli import progress
+from compactor.hosts import READERS
 from compactor.testing import Conversation
 from compactor.transcript.transcript import Transcript
 
@@ -11,7 +12,7 @@ from compactor.transcript.transcript import Transcript
 @pytest.fixture
 def transcript(project, monkeypatch):
     monkeypatch.setattr(progress, "_LONG", 0)
-    return Transcript(Conversation().user("Add totals.").write(project / "session.jsonl"))
+    return Transcript(Conversation().user("Add totals.").write(project / "session.jsonl"), READERS)
 
 
 def test_a_terminal_sees_how_far_the_reading_is(transcript, monkeypatch):

@@ -11,6 +11,7 @@ from compactor.cli.output import tell
 from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
+from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import find_policy
 from compactor.policy.patterns import redactor_for
@@ -58,9 +59,9 @@ def newest_transcript(root: Path) -> Transcript | None:
 def open_transcript(argument: str | None, root: Path | None = None) -> Transcript:
     """With no argument, the project's newest session."""
     if argument == "-":
-        return Transcript(read_whole(sys.stdin.buffer, "stdin"), "stdin")
+        return Transcript(read_whole(sys.stdin.buffer, "stdin"), READERS, "stdin")
     if argument is not None:
-        return Transcript(Path(argument))
+        return Transcript(Path(argument), READERS)
     root = root or current_project()
     if transcript := newest_transcript(root):
         return transcript
@@ -110,7 +111,7 @@ def _from_pipe(ref: str, policy: str | None, budget: str | None, root: Path | No
         from compactor.store.toml_format import parse_snapshot
 
         return parse_snapshot(decode(content, name), name)
-    return snapshot_of(Transcript(content, name), work_tree(root), policy, budget)
+    return snapshot_of(Transcript(content, READERS, name), work_tree(root), policy, budget)
 
 
 def is_transcript(ref: str | None) -> bool:

@@ -48,7 +48,9 @@ class Bookmark:
             saved = json.loads(_path_for(self._source).read_bytes())
             position = convert(saved["position"], Position)
             if saved["stamp"] == self._stamp(self._source, position, stored) and not _is_edited(self._source, saved):
-                reader = TypeAdapter(reader_class(saved["host"])).validate_python(saved["reader"])
+                reader = TypeAdapter(reader_class(saved["host"], self._transcript.readers)).validate_python(
+                    saved["reader"]
+                )
                 state = load_state(saved["state"])
                 self._transcript.go_on_from(saved["host"], position, reader)
                 return state

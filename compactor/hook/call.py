@@ -4,14 +4,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from compactor.transcript.formats import Readers
+
 _FLAGS = ("--policy", "--budget")
 
 
 class Call:
     """`hook HOST [EVENT] [--policy P] [--budget B]`. A bad argument is a problem to report, not to stop for."""
 
-    def __init__(self, arguments: list[str], read_until: float | None = None) -> None:
+    def __init__(self, arguments: list[str], readers: "Readers", read_until: float | None = None) -> None:
         self.payload: dict[str, object] = {}
+        self.readers = readers
         self.read_until = read_until
         self.is_from_another_host = False  # some hosts run the hooks that were installed for Claude Code
         self.problems: list[str] = []

@@ -131,7 +131,7 @@ class Capture:
         earlier = self._saved.tree if self._saved else None
         destination = Destination(self._root, self._session.cap, as_typed(), already_compacted, earlier)
         with self._tolerating():
-            transcript = Transcript(source, deadline=self._call.read_until)
+            transcript = Transcript(source, self._call.readers, deadline=self._call.read_until)
             bookmark = Bookmark(transcript, self._policy)
             return _Built(*take_snapshot(transcript, self._policy, destination, bookmark.open(self._saved)), bookmark)
         if self._policy.name == DEFAULT:

@@ -10,7 +10,7 @@ from compactor.hook.notes import sweep_notes
 from compactor.install.commands import mentions_hook
 from compactor.install.files import HostFile
 from compactor.install.programs import too_old, version_of
-from compactor.install.protocol import setup_of
+from compactor.install.protocol import Setup
 from compactor.install.receipts import Receipt, keep_receipt, read_receipt
 
 Status = Literal["installed", "updated", "unchanged", "removed", "absent", "failed"]
@@ -29,8 +29,7 @@ class Change:
     error: str = ""
 
 
-def install(host: str, scope: str, root: Path, dry_run: bool) -> Change:
-    setup = setup_of(host)
+def install(host: str, setup: Setup, scope: str, root: Path, dry_run: bool) -> Change:
     placement = setup.placements(root)[scope]
     try:
         if refusal := too_old(setup.PROGRAM, version_of(setup.PROGRAM)):
@@ -51,8 +50,8 @@ def install(host: str, scope: str, root: Path, dry_run: bool) -> Change:
     return Change(host, scope, str(file.path), status, file.diff(text), setup.PROGRAM.next_step)
 
 
-def uninstall(host: str, scope: str, root: Path, dry_run: bool) -> Change:
-    placement = setup_of(host).placements(root)[scope]
+def uninstall(host: str, setup: Setup, scope: str, root: Path, dry_run: bool) -> Change:
+    placement = setup.placements(root)[scope]
     try:
         file, receipt = HostFile.read(placement.path), read_receipt(placement.path)
         text = file.text and placement.removed(file.text, receipt)

@@ -15,7 +15,7 @@ from compactor.hook.notes import last_fired
 from compactor.install.commands import WINDOWS
 from compactor.install.files import HostFile
 from compactor.install.programs import too_old, version_of
-from compactor.install.protocol import TIMEOUT, Command, Placement, Setup, setup_of
+from compactor.install.protocol import TIMEOUT, Command, Placement, Setup
 from compactor.install.receipts import Receipt
 from compactor.policy.load import DEFAULT, find_policy
 from compactor.store import open_store
@@ -55,8 +55,8 @@ def shared_problems(root: Path) -> list[str]:
     return problems
 
 
-def examine(host: str, root: Path) -> Checkup:
-    setup, fired = setup_of(host), last_fired(host)
+def examine(host: str, setup: Setup, root: Path) -> Checkup:
+    fired = last_fired(host)
     when = datetime.fromtimestamp(fired, UTC).isoformat(timespec="seconds") if fired else None
     checkup = Checkup(host, version_of(setup.PROGRAM), when)
     seen = set()

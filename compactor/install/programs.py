@@ -1,27 +1,12 @@
-"""Whether a host is on this machine, and in which version."""
+"""Which version of a host is on this machine."""
 
 import re
 import shutil
 import subprocess
 
-from compactor.core.errors import CompactorError
-from compactor.hosts import HOSTS
-from compactor.install.protocol import Program, Setup, setup_of
+from compactor.install.protocol import Program
 
 _PATIENCE = 30  # seconds; some hosts unpack themselves on their first run
-
-
-def choose_hosts(named: list[str] | None) -> list[str]:
-    """Those that are named, all of which must be known; with none, those on this machine."""
-    setups = {host: setup_of(host) for host in named or HOSTS}
-    chosen = [host for host, setup in setups.items() if named or _is_present(setup)]
-    if not chosen:
-        raise CompactorError(f"no agent found on this machine; name one of: {', '.join(HOSTS)}")
-    return chosen
-
-
-def _is_present(setup: Setup) -> bool:
-    return bool(shutil.which(setup.PROGRAM.name)) or setup.config_folder().is_dir()
 
 
 def version_of(program: Program) -> str | None:

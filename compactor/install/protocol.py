@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
-from compactor.core.errors import CompactorError, nearest
 from compactor.hook import DEADLINE
-from compactor.hosts import HOSTS
 from compactor.install.receipts import Receipt
 
 TIMEOUT = int(DEADLINE) + 5  # seconds that a host should wait: longer than we do, so that our last word is heard
@@ -75,9 +72,3 @@ class Setup(Protocol):
 
     def sessions(self, folder: Path) -> Iterable[Session]:
         """Those that were started in `folder`, subagents aside."""
-
-
-def setup_of(host: str) -> Setup:
-    if host not in HOSTS:
-        raise CompactorError(f"unknown host {host!r}; {nearest(host, list(HOSTS))}")
-    return cast(Setup, import_module(f"{HOSTS[host]}.setup"))

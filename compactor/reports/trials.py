@@ -43,7 +43,7 @@ def _diff(transcript: Transcript, name: str, old: Setup, new: Setup, own_budget:
         policy = setup.policy.with_budget(setup.budget or own_budget)
         if projects and not policy.from_project:
             policy = policy.with_origin(projects[0].origin)
-        reading = Transcript(transcript.source, transcript.name)
+        reading = Transcript(transcript.source, transcript.readers, transcript.name)
         with setup.while_reading(reading):
             snapshot, _ = take_snapshot(reading, policy, Destination())
         return snapshot.model_copy(update={"policy": setup.policy.name})

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from compactor.core.snapshot import Snapshot
+from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.cases import Case, Message, cases_of
 from compactor.policy.files import named_file
@@ -30,11 +31,11 @@ def transcript_of(case: Case, policy: Policy) -> Transcript:
         _, path, project, _ = policy.origin
         file = named_file(path, "test.transcript", case.transcript, project)
         # Read from its path, a transcript can name other files, and those may lie outside the project.
-        return Transcript(file.read_bytes() if project else file, str(file))
+        return Transcript(file.read_bytes() if project else file, READERS, str(file))
     conversation = Conversation()
     for step in case.messages:
         _add_step(step, conversation)
-    return Transcript(conversation.records, case.name)
+    return Transcript(conversation.records, READERS, case.name)
 
 
 def _add_step(step: Message, conversation: Conversation) -> None:

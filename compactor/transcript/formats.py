@@ -1,24 +1,21 @@
 """Which reader a transcript needs, told from its content."""
 
-from collections.abc import Iterator
-from importlib import import_module
+from collections.abc import Callable, Mapping
 
-from compactor.hosts import HOSTS
 from compactor.transcript.protocol import Reader, Record
 
-MESSAGES = "messages"
+MESSAGES = "messages"  # the format of a plain list of messages, which belongs to no host
+
+Readers = Mapping[str, Callable[[], type[Reader]]]  # by format; each call imports one reader
 
 
-def _modules() -> Iterator[tuple[str, str]]:
-    for host, package in HOSTS.items():
-        yield host, f"{package}.reader"
-    yield MESSAGES, "compactor.transcript.messages"
+def reader_class(format: str, readers: Readers) -> type[Reader]:
+    if format != MESSAGES:
+        return readers[format]()
+    from compactor.transcript import messages
+
+    return messages.Reader
 
 
-def reader_class(format: str) -> type[Reader]:
-    found: type[Reader] = import_module(dict(_modules())[format]).Reader
-    return found
-
-
-def detect(record: Record) -> str | None:
-    return next((format for format, _ in _modules() if reader_class(format).recognises(record)), None)
+def detect(record: Record, readers: Readers) -> str | None:
+    return next((format for format in [*readers, MESSAGES] if reader_class(format, readers).recognises(record)), None)

@@ -40,7 +40,7 @@ def newest_events(transcript: Transcript) -> Iterable[Event]:
     with suppress(OSError, CompactorError):
         start = _start_of_ending(transcript.source, transcript.position)
         gap = [_gap(start.line)] if start.offset > transcript.position.offset else []
-        ending = Transcript(transcript.source, deadline=time.monotonic() + _SECONDS)
+        ending = Transcript(transcript.source, transcript.readers, deadline=time.monotonic() + _SECONDS)
         ending.go_on_from(transcript.format, start, deepcopy(transcript.reader))
         return _hurried([*gap, *ending.rest_alone()])
     return []

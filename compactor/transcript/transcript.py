@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from compactor.core.errors import CompactorError
 from compactor.core.events import Event, Restart, Setting, ToolCall
 from compactor.text.strings import counted
-from compactor.transcript.formats import MESSAGES, detect, reader_class
+from compactor.transcript.formats import MESSAGES, Readers, detect, reader_class
 from compactor.transcript.parsing import LineParser
 from compactor.transcript.protocol import Include, Reader, Record, Rewind, Signal, TextNotHeld, UnknownShape
 from compactor.transcript.records import Position, list_records, read_records
@@ -30,8 +30,9 @@ _SECONDS_TO_START_OVER = 1  # the search for rewinds leaves this much of the tim
 class Transcript:
     """One reading of a file, of its bytes, or of records that are already in memory."""
 
-    def __init__(self, source: Source, name: str = "", *, deadline: float | None = None) -> None:
+    def __init__(self, source: Source, readers: Readers, name: str = "", *, deadline: float | None = None) -> None:
         self.source = source
+        self.readers = readers
         self.name = name or (str(source) if isinstance(source, Path) else "messages")
         self.deadline = deadline  # by time.monotonic()
         self.format = ""
@@ -173,7 +174,7 @@ class Transcript:
         seen = []
         for line, record in islice(records, _RECORDS_TO_DETECT):
             seen.append((line, record))
-            self.format = self.format or detect(record) or ""
+            self.format = self.format or detect(record, self.readers) or ""
             if self.format:
                 break
         if not self.format and self.position.is_list and (seen or not isinstance(self.source, Path | bytes)):
@@ -181,7 +182,7 @@ class Transcript:
         if not self.format:
             cause = "no record is in a known format" if seen else "it holds no JSON records"
             raise CompactorError(f"{self.name}: not a transcript: {'; '.join([cause, *self.position.past_limits])}")
-        self.reader = reader_class(self.format)()
+        self.reader = reader_class(self.format, self.readers)()
         return chain(seen, records)
 
     def _included(self, part: Include) -> list[Event]:
@@ -194,7 +195,7 @@ class Transcript:
         try:
             if path is None:
                 raise CompactorError(f"{part.glob} was not found")
-            other = Transcript(path, deadline=self.deadline)
+            other = Transcript(path, self.readers, deadline=self.deadline)
             other._included_by, other._part = chain_of_files, part
             for event in other.events():
                 if isinstance(event, Restart):

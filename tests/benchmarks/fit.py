@@ -12,6 +12,7 @@ import numpy
 from corpus import cases, fold, holds
 
 from compactor.gather.state import gather
+from compactor.hosts import READERS
 from compactor.policy.load import load_policy
 from compactor.select import ranking
 from compactor.select.agent_facts import blocks_of
@@ -28,7 +29,7 @@ EMPHASIS = {"USER": 4.5, "AGENT": 3.0}
 
 def candidates(case):
     """(whose, line, text, features) of every sentence that competes for room."""
-    state = gather(Transcript(case.transcript).events(), load_policy("coding"))
+    state = gather(Transcript(case.transcript, READERS).events(), load_policy("coding"))
     talk = state.conversation
     scene = scene_of(talk.turns, talk.replies, state.session)
     goals = [sentence for turn in goal_turns(talk.turns, scene) for sentence in goal_sentences(turn)]

@@ -18,6 +18,7 @@ with atheris.instrument_imports(include=["compactor.policy", "compactor.gather.e
     import compactor.policy.template  # noqa: F401
     from compactor.core.errors import CompactorError
     from compactor.gather.state import facts_of, gather
+    from compactor.hosts import READERS
     from compactor.pack.order import arrange
     from compactor.pack.page import Page
     from compactor.policy.authoring import check_policy, merged
@@ -38,7 +39,7 @@ SEEDS = [
     'messages = [{ user = "a" }, { tool = "t", arguments = { a = 1979-05-27 }, result = { b = inf } }]',
 ]
 CHAT = Conversation().user("Fix OPS-1 a now.").tool("refund", {"a": [1]}, {"id": "r"}).agent("Done.").user("Thanks.")
-EVENTS = list(Transcript(CHAT.records).events())
+EVENTS = list(Transcript(CHAT.records, READERS).events())
 
 
 def as_policy(data):

@@ -16,8 +16,8 @@ from statistics import median
 
 from compactor.core.marker import OPENING
 from compactor.hook.notes import DAY, Note
+from compactor.hosts.setups import setup_of
 from compactor.install.changes import install
-from compactor.install.protocol import setup_of
 
 LIMIT = 2
 HISTORY = [{"role": "model", "content": "The totals agree with the invoice. " * 30}] * 200  # 200 KB
@@ -25,7 +25,7 @@ HISTORY = [{"role": "model", "content": "The totals agree with the invoice. " * 
 
 def installed(host, event, folder):
     placement = setup_of(host).placements(folder)["user"]
-    install(host, "user", folder, dry_run=False)
+    install(host, setup_of(host), "user", folder, dry_run=False)
     return placement.commands(placement.path.read_text())[event]
 
 

@@ -14,6 +14,7 @@ from corpus import cases
 
 import compactor
 from compactor.core.events import Compaction, Restart
+from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
 from compactor.transcript.transcript import Transcript
@@ -65,7 +66,7 @@ class Chain(Transcript):
     def events(self):
         for case in self.source:
             live = []
-            for event in Transcript(case.transcript).events():
+            for event in Transcript(case.transcript, READERS).events():
                 live = [] if isinstance(event, Restart) else live
                 live += [] if isinstance(event, Restart) else [event]
             yield from live
@@ -76,7 +77,7 @@ def check_chains(corpus):
     totals = dict.fromkeys(["chains", "first_rules", "first_rules_kept", "other_first_facts_shown", "broken"], 0)
     for start in range(len(corpus) - CHAINED + 1):
         first = [fact for fact in compactor.snapshot(corpus[start].transcript).facts if fact.state != "dropped"]
-        last, _ = take_snapshot(Chain(corpus[start : start + CHAINED]), load_policy("coding"), Destination())
+        last, _ = take_snapshot(Chain(corpus[start : start + CHAINED], READERS), load_policy("coding"), Destination())
         shown = {fact.id for fact in last.facts if fact.state != "dropped"}
         rules = [fact for fact in first if fact.kind == "constraint"]
         totals["chains"] += 1

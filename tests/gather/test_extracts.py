@@ -4,6 +4,7 @@ import pytest
 
 from compactor.gather.saving import dump_state, load_state
 from compactor.gather.state import facts_of, gather
+from compactor.hosts import READERS
 from compactor.policy.load import load_policy
 from compactor.testing import Conversation
 from compactor.transcript.transcript import Transcript
@@ -12,7 +13,7 @@ SUPPORT = load_policy("support")
 
 
 def facts(chat, kind="write", policy=SUPPORT):
-    found = facts_of(gather(Transcript(chat.records).events(), policy), policy)
+    found = facts_of(gather(Transcript(chat.records, READERS).events(), policy), policy)
     return [fact for fact in found if fact.kind == kind and not fact.retired]
 
 
@@ -146,7 +147,7 @@ def test_a_write_outlives_ten_compactions_and_saving_changes_nothing():
         for number in range(30):
             chat.tool("get_order", {"order_id": f"o{round}x{number}"})
         chat.agent("Shall I send it?").user("Yes.").tool("send_mail", {"n": round}).compaction()
-    events = list(Transcript(chat.records).events())
+    events = list(Transcript(chat.records, READERS).events())
     state = None
     for start in range(0, len(events), 61):
         state = load_state(dump_state(gather(events[start : start + 61], SUPPORT, state), SUPPORT))

@@ -72,7 +72,8 @@ def test_a_payload_is_answered_though_stdin_stays_open(payload):
 def test_it_gives_up_on_a_payload_that_never_comes(blocked):
     script = (
         f"import signal; signal.pthread_sigmask(signal.SIG_BLOCK, [{blocked}]); "
-        "from compactor import hook; hook.DEADLINE = 0.1; hook.run_hook(['gemini-cli'])"
+        "from compactor import hook, hosts; hook.DEADLINE = 0.1; "
+        "hook.run_hook(['gemini-cli'], hosts.HOOKS, hosts.READERS)"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as hook:
         assert json.load(hook.stdout) == {"systemMessage": "compactor: ran out of time"}
@@ -159,7 +160,7 @@ def test_hooks_that_run_on_every_request_import_next_to_nothing(spawn, transcrip
     compacted = json.dumps(ids | {"llm_request": {"messages": messages}})
     spawn("hook", "gemini-cli", stdin=compacted)
     spawn("hook", "copilot-cli", "preCompact", stdin=compacted)
-    usual = imports_of(["-c", "import atexit, gc, runpy, zlib, _json"], "")[1]
+    usual = imports_of(["-c", "import atexit, gc, runpy, typing, zlib, _json"], "")[1]
 
     for arguments, stdin, injects in [
         (["gemini-cli"], json.dumps(ids), False),
@@ -179,9 +180,9 @@ def test_a_stalled_transcript_falls_back_to_the_saved_snapshot(spawn, payload, t
     os.mkfifo(transcript)
     # Everything is imported first, and the interruptions come early, so that a busy machine has time to spare.
     script = (
-        "import compactor.hosts.claude_code.hook; from compactor import hook; "
+        "import compactor.hosts.claude_code.hook; from compactor import hook, hosts; "
         "hook.DEADLINE, hook._INTERRUPT_SHARE, hook._REPEAT_SHARE = 100, 0.015, 0.025; "
-        f"hook.run_hook(['claude-code', '--policy', '{policy}'])"
+        f"hook.run_hook(['claude-code', '--policy', '{policy}'], hosts.HOOKS, hosts.READERS)"
     )
     text, message = reply_of(
         subprocess.run([sys.executable, "-c", script], input=payload(), capture_output=True, text=True)

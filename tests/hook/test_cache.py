@@ -15,6 +15,7 @@ from compactor.core.events import AgentText, UserText
 from compactor.gather.tasks import Tasks
 from compactor.hook import cache as bookmark
 from compactor.hook.cache import Bookmark, sweep_bookmarks
+from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
 from compactor.system.folders import state_folder
@@ -60,7 +61,7 @@ def small_files_too(monkeypatch):
 
 def cached(path, policy=CODING, deadline=None):
     """The snapshot, and whether the read went on from a bookmark."""
-    transcript = Transcript(path, deadline=deadline)
+    transcript = Transcript(path, READERS, deadline=deadline)
     mark = Bookmark(transcript, policy)
     saved = mark.open(STORED)
     snapshot, state = take_snapshot(transcript, policy, Destination(), saved)
@@ -69,7 +70,7 @@ def cached(path, policy=CODING, deadline=None):
 
 
 def fresh(path):
-    return take_snapshot(Transcript(path), CODING, Destination())[0]
+    return take_snapshot(Transcript(path, READERS), CODING, Destination())[0]
 
 
 def begun():
@@ -200,7 +201,7 @@ def test_every_reader_can_stop_anywhere_with_its_rewinds_known(project, host):
     path.write_bytes(jsonl(records))
     for stop in range(1, len(records)):
         shutil.rmtree(state_folder(), ignore_errors=True)
-        transcript = Transcript(path)
+        transcript = Transcript(path, READERS)
         transcript._is_late = lambda by=0, t=transcript, stop=stop: t.position.rewinds and t.position.line >= stop
         transcript.deadline = float("inf")
         Bookmark(transcript, CODING).keep(take_snapshot(transcript, CODING, Destination())[1], STORED)

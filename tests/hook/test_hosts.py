@@ -3,13 +3,12 @@
 import json
 import os
 import threading
-from importlib import import_module
 
 import pytest
 
 from compactor.core.marker import OPENING
 from compactor.hook.call import Call
-from compactor.hosts import HOSTS
+from compactor.hosts import HOSTS, READERS
 from compactor.install.host_data import write_records
 from tests.claude_session import ClaudeSession
 
@@ -20,9 +19,9 @@ THANKS = "Got it. Thanks for the additional context!"
 
 
 def respond(host, *arguments, **payload):
-    call = Call([host, *arguments])
+    call = Call([host, *arguments], READERS)
     call.payload = {"session_id": "s1", "sessionId": "s1", "cwd": os.getcwd()} | payload
-    return import_module(f"{HOSTS[host]}.hook").respond(call)
+    return HOSTS[host].load_hook().respond(call)
 
 
 def session_start(path, source="compact", host="claude-code", **payload):

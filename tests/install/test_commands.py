@@ -9,8 +9,8 @@ from pkgutil import resolve_name
 import pytest
 
 from compactor.hosts import HOSTS
+from compactor.hosts.setups import setup_of
 from compactor.install import commands
-from compactor.install.protocol import setup_of
 from compactor.install.receipts import Receipt
 from compactor.system import launcher
 from compactor.system.state_path import state_path

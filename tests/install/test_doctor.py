@@ -5,7 +5,7 @@ import pytest
 from compactor import open_store
 from compactor.hook.notes import mark_fired
 from compactor.hosts import HOSTS
-from compactor.install.protocol import setup_of
+from compactor.hosts.setups import setup_of
 from compactor.system import launcher
 
 

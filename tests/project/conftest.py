@@ -10,6 +10,7 @@ import pytest
 
 from compactor.hook.call import Call
 from compactor.hook.capture import Capture, HostSession
+from compactor.hosts import READERS
 from tests.claude_session import ClaudeSession
 
 CART = "def total(items):\n    return sum(items)\n\n\ndef apply_coupon(cart):\n    return cart\n"
@@ -61,7 +62,9 @@ class Shop:
         return self.session.write(self.transcript)
 
     def hook(self, write=True):
-        return Capture(Call(["claude-code"]), HostSession("s1", self.saved() if write else self.transcript, self.root))
+        return Capture(
+            Call(["claude-code"], READERS), HostSession("s1", self.saved() if write else self.transcript, self.root)
+        )
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import pytest
 
 from compactor.core.marker import split_snapshot
 from compactor.gather.files.busy_folders import CROWD
+from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
 from compactor.transcript.transcript import Transcript
@@ -184,7 +185,7 @@ def test_a_snapshot_file_is_checked_against_its_own_tree_unless_it_came_with_ano
 def test_reading_on_from_a_saved_state_keeps_the_record(shop):
     for number in range(CROWD):
         shop.edit(f"locale/{number}.po", "a")
-    transcript, policy = Transcript(shop.saved()), load_policy("coding")
+    transcript, policy = Transcript(shop.saved(), READERS), load_policy("coding")
     first, state = take_snapshot(transcript, policy, Destination(shop.root))
     shop.write("locale/3.po", "b")
     second, _ = take_snapshot(transcript, policy, Destination(shop.root, earlier=first.tree), state)

@@ -3,6 +3,7 @@
 import pytest
 
 from compactor.core.marker import OPENING
+from compactor.hosts.setups import setup_of
 from compactor.install.changes import install
 from compactor.system import launcher
 from tests.real_hosts import story
@@ -55,7 +56,7 @@ def test_with_compactor_deleted_the_host_compacts_and_goes_on(start, driver, pro
     host = start(driver)
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr(launcher, "PYTHON_COMMAND", ("/gone/python", *launcher.PYTHON_COMMAND[1:]))
-    assert install(host.name, "user", project, dry_run=False).status == "installed"
+    assert install(host.name, setup_of(host.name), "user", project, dry_run=False).status == "installed"
     host.trust()
     story.begin(host)
     story.fill_the_context(host)

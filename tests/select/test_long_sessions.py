@@ -1,5 +1,6 @@
 from compactor.gather.saving import dump_state
 from compactor.gather.state import gather
+from compactor.hosts import READERS
 from compactor.policy.load import load_policy
 from compactor.testing import Conversation
 from compactor.transcript.transcript import Transcript
@@ -66,7 +67,7 @@ def test_the_state_stops_growing():
     policy = load_policy("coding")
 
     def remembered(compactions):
-        state = gather(Transcript(go_on(Conversation(), compactions).records).events(), policy)
+        state = gather(Transcript(go_on(Conversation(), compactions).records, READERS).events(), policy)
         return len(dump_state(state, policy))
 
     assert remembered(120) < 1.3 * remembered(60)

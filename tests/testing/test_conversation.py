@@ -1,4 +1,5 @@
 from compactor.core.events import AgentText, Compaction, ToolCall, ToolResult, UserText
+from compactor.hosts import READERS
 from compactor.testing import Conversation
 from compactor.transcript.transcript import Transcript
 
@@ -8,7 +9,7 @@ def test_each_step_is_read_as_its_event():
     chat.tool("send_mail", {"to": "a"}, result=None)
     wanted = (UserText, AgentText, ToolCall, ToolResult, Compaction)
     user, agent, shell, failed, edit, _, compaction, unanswered = (
-        event for event in Transcript(chat.records).events() if isinstance(event, wanted)
+        event for event in Transcript(chat.records, READERS).events() if isinstance(event, wanted)
     )
     assert (user.text, agent.text, compaction.summary) == ("Fix it.", "Looking.", "S")
     assert (shell.command, failed.exit_code, failed.text) == ("pytest", 1, "1 failed")

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from msgspec import structs
 
 from compactor.core.errors import CompactorError
+from compactor.hosts import READERS
 from compactor.transcript.transcript import Transcript
 from tests.transcript.sessions import SESSIONS
 
@@ -18,7 +19,7 @@ def slots(value):
 
 def read_or_refuse(source):
     """Bad input may be refused. Whatever is read has the types that gatherers rely on."""
-    transcript = Transcript(source)
+    transcript = Transcript(source, READERS)
     try:
         events = list(transcript.events())
     except CompactorError:

@@ -4,6 +4,7 @@ import json
 
 from compactor.core.events import FileTouch, Restart, ToolCall, ToolResult, UserText
 from compactor.core.marker import first_line
+from compactor.hosts import READERS
 from compactor.transcript.transcript import Transcript
 from tests.claude_session import ClaudeSession
 
@@ -24,7 +25,7 @@ def live(events):
 
 
 def read(source):
-    return live(Transcript(source).events())
+    return live(Transcript(source, READERS).events())
 
 
 def only(kind, events):

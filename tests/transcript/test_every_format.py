@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
 from compactor.core.events import Compaction, Injected
+from compactor.hosts import READERS
 from compactor.transcript.transcript import Transcript
 from tests.transcript.mutations import read_or_refuse, slots, vocabulary
 from tests.transcript.sessions import ASK, RULE, SESSIONS, endings, jsonl, live, only, read, said, touched
@@ -24,7 +25,7 @@ SAMPLES = Path(os.environ.get("TEST_SHARED", Path(__file__).parents[3] / "shared
 
 @every_format
 def test_the_same_session_reads_the_same(format):
-    transcript = Transcript(jsonl(SESSIONS[format]()))
+    transcript = Transcript(jsonl(SESSIONS[format]()), READERS)
     events = live(transcript.events())
 
     assert (transcript.format, transcript.warnings) == (format, [])
@@ -58,7 +59,7 @@ SAVED = {
 @pytest.mark.parametrize("way", SAVED)
 def test_however_it_was_saved(format, way):
     records = SESSIONS[format]()
-    transcript = Transcript(SAVED[way](records))
+    transcript = Transcript(SAVED[way](records), READERS)
     assert live(transcript.events()) == read(jsonl(records))
     assert transcript.warnings == []
 
@@ -66,7 +67,7 @@ def test_however_it_was_saved(format, way):
 @every_format
 def test_blank_lines_change_only_line_numbers(format):
     saved = jsonl(SESSIONS[format]())
-    transcript = Transcript(b"\n" + saved.replace(b"\n", b"\n \r\n"))
+    transcript = Transcript(b"\n" + saved.replace(b"\n", b"\n \r\n"), READERS)
     events = live(transcript.events())
     assert [type(event) for event in events] == [type(event) for event in read(saved)]
     assert (said(events), transcript.warnings) == (said(read(saved)), [])
@@ -78,12 +79,12 @@ def test_reading_goes_on_from_a_saved_reader(format):
     whole = read(saved)
     ends = [index for index, byte in enumerate(saved) if byte == ord("\n")]
     for cut in [cut for end in ends for cut in (end, end + 1, end + 20)]:
-        first = Transcript(saved[:cut])
+        first = Transcript(saved[:cut], READERS)
         events = list(first.events())
         state = json.dumps(asdict(first.reader))
         assert not any(word in state for word in ("tide", "harbour", "unit?", "Draw", "feet", "happened"))
 
-        second = Transcript(saved)
+        second = Transcript(saved, READERS)
         second.format, second.position = first.format, first.position
         second.reader = TypeAdapter(type(first.reader)).validate_json(state)
         assert live([*events, *second.events()]) == whole, cut
@@ -125,7 +126,7 @@ def test_sessions_recorded_from_the_real_hosts(format):
     paths = [*(SAMPLES / format).glob("*.jsonl"), *(SAMPLES / format).glob("messages.json")]
     assert paths
     for path in paths:
-        transcript = Transcript(path)
+        transcript = Transcript(path, READERS)
         events = live(transcript.events())
         assert transcript.format == format
         assert said(events)

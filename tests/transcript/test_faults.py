@@ -6,6 +6,7 @@ import threading
 import pytest
 
 from compactor.core.errors import CompactorError
+from compactor.hosts import READERS
 from compactor.transcript import records, streams
 from compactor.transcript.transcript import Transcript
 from tests.claude_session import ClaudeSession
@@ -25,7 +26,7 @@ DAMAGE = {
 
 
 def outcome(saved):
-    transcript = Transcript(saved, "log")
+    transcript = Transcript(saved, READERS, "log")
     return said(live(transcript.events())), transcript.warnings
 
 
@@ -117,5 +118,5 @@ def test_a_pipe_is_read(project):
 
 
 def test_at_the_deadline_what_was_read_is_kept():
-    transcript = Transcript(b"".join(ROWS), deadline=1e-9)
+    transcript = Transcript(b"".join(ROWS), READERS, deadline=1e-9)
     assert (said(list(transcript.events())), transcript.partial) == (["one"], True)

@@ -5,6 +5,7 @@ from pydantic import BaseModel
 
 from compactor.core.errors import CompactorError
 from compactor.core.events import AgentText, Compaction, Injected, ToolCall, ToolResult, UserText
+from compactor.hosts import READERS
 from compactor.transcript.transcript import Transcript
 from tests.transcript.sessions import SNAPSHOT, endings, jsonl, messages, only, read, said, text
 
@@ -12,7 +13,7 @@ from tests.transcript.sessions import SNAPSHOT, endings, jsonl, messages, only, 
 def test_steps_give_the_events_of_the_whole():
     history = messages()
     for cut in range(len(history) + 1):
-        later = Transcript(history[cut:])
+        later = Transcript(history[cut:], READERS)
         later.position.line = cut
         assert read(history[:cut]) + list(later.events()) == read(history)
 
@@ -139,5 +140,5 @@ def test_a_list_with_nothing_known():
 
 
 def test_in_json_lines_an_unknown_shape_costs_its_line():
-    transcript = Transcript(jsonl([{"role": "user", "content": "fine"}, {"speaker": "me"}]), "log")
+    transcript = Transcript(jsonl([{"role": "user", "content": "fine"}, {"speaker": "me"}]), READERS, "log")
     assert (said(list(transcript.events())), transcript.warnings) == (["fine"], ["log: skipped 1 unreadable line"])

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from compactor.gather.conversation import Conversation
+from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
 from compactor.transcript import pacing
@@ -34,7 +35,7 @@ def stopped_after(lines, path):
                     self.deadline = time.monotonic() - 1
                 yield event
 
-    return take_snapshot(Late(path), CODING, Destination())
+    return take_snapshot(Late(path, READERS), CODING, Destination())
 
 
 def test_it_shows_the_start_and_the_end_with_their_own_lines(project):
@@ -57,7 +58,7 @@ def test_a_yes_after_the_gap_answers_nothing_before_it(project):
 def test_an_ending_that_is_slow_to_gather_still_gives_the_last_request(project, monkeypatch):
     session = ClaudeSession().user("Never edit the schema.").agent("Agreed.").user("Export the ledger first.")
     session.agent("Shall I drop the old orders table?").user("Now add a chart.")
-    transcript = Transcript(session.write(project / "session.jsonl"), deadline=time.monotonic() - 1)
+    transcript = Transcript(session.write(project / "session.jsonl"), READERS, deadline=time.monotonic() - 1)
     list(transcript.events())
     ending = iter(pacing.newest_events(transcript))
     assert next(ending).text == "Agreed."
@@ -70,14 +71,14 @@ def test_a_subagents_file_that_comes_too_late_does_not_cost_the_last_request(pro
     folder = project / session.records[0]["sessionId"] / "subagents"
     folder.mkdir(parents=True)
     ClaudeSession().user("Edit it.").edit("report.py").write(folder / "agent-a1.jsonl")
-    ending = Transcript(session.user("Now add a chart.").write(project / "session.jsonl"))
+    ending = Transcript(session.user("Now add a chart.").write(project / "session.jsonl"), READERS)
     ending._is_late = lambda by=0: True  # with no deadline of its own, this cuts short only what it includes
     assert ending.rest_alone()[-1].text == "Now add a chart."
     assert ending.partial
 
 
 def test_no_gathering_is_left_for_after_the_deadline(project, monkeypatch):
-    transcript = Transcript(long_session().write(project / "session.jsonl"), deadline=time.monotonic() + 1000)
+    transcript = Transcript(long_session().write(project / "session.jsonl"), READERS, deadline=time.monotonic() + 1000)
     behind = []
     monkeypatch.setattr(Conversation, "see", lambda _, event, __: behind.append(transcript.position.line - event.line))
     take_snapshot(transcript, CODING, Destination())

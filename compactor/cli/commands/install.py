@@ -5,8 +5,8 @@ import typer
 from compactor.cli.changes import DryRunOption, HostsArgument, Scope, ScopeOption, report_changes
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import tell
+from compactor.hosts.setups import named_setups, setups_on_this_machine
 from compactor.install.changes import install
-from compactor.install.programs import choose_hosts
 from compactor.system.folders import project_root
 from compactor.system.launcher import as_typed
 
@@ -19,7 +19,8 @@ def run(
 ) -> None:
     """Add the hook to a host's settings. With no host: to each one on this machine."""
     root = project_root(Path.cwd())
-    changes = [install(host, scope, root, dry_run) for host in choose_hosts(hosts)]
+    setups = named_setups(hosts) if hosts else setups_on_this_machine()
+    changes = [install(host, setup, scope, root, dry_run) for host, setup in setups.items()]
     report_changes(changes, dry_run, format)
     if format == "text" and not dry_run and any(change.status != "failed" for change in changes):
         if scope == "project":

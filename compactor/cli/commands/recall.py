@@ -11,6 +11,7 @@ from compactor.cli.output import emit, emit_json, tell
 from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
+from compactor.hosts import READERS
 from compactor.pack.budget import Room
 from compactor.policy.load import DEFAULT, find_policy, load_policy
 from compactor.policy.models import Budget
@@ -70,7 +71,7 @@ def _search_transcript(search: Search, snapshot: Snapshot, ref: str, project: Pa
         problem = f"The transcript {path} is not known as this project's"
     else:
         try:
-            _read(search, Transcript(path))
+            _read(search, Transcript(path, READERS))
         except CompactorError as error:
             problem = str(error)
         else:

@@ -5,9 +5,8 @@ import typer
 from compactor.cli.changes import DryRunOption, HostsArgument, Scope, ScopeOption, report_changes
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import tell
-from compactor.hosts import HOSTS
+from compactor.hosts.setups import named_setups
 from compactor.install.changes import uninstall
-from compactor.install.programs import choose_hosts
 from compactor.system.folders import project_root
 
 
@@ -18,13 +17,14 @@ def run(
     format: FormatOption = Format.text,
 ) -> None:
     """Take the hook out of a host's settings. With no host: out of each one that has it."""
-    root, chosen = project_root(Path.cwd()), choose_hosts(hosts or list(HOSTS))
-    changes = [uninstall(host, scope, root, dry_run) for host in chosen]
+    root, setups = project_root(Path.cwd()), named_setups(hosts)
+    changes = [uninstall(host, setup, scope, root, dry_run) for host, setup in setups.items()]
     changes = [change for change in changes if hosts or change.status != "absent"]
     report_changes(changes, dry_run, format)
     if not changes:
         tell(f"The hook is not installed at {scope} scope.")
     other = "project" if scope == "user" else "user"
-    if left := [host for host in chosen if uninstall(host, other, root, dry_run=True).status == "removed"]:
+    trials = [uninstall(host, setup, other, root, dry_run=True) for host, setup in setups.items()]
+    if left := [trial.host for trial in trials if trial.status == "removed"]:
         tell(f"Still installed at {other} scope, for {', '.join(left)}; `--scope {other}` removes that.")
     raise typer.Exit(2 if any(change.status == "failed" for change in changes) else 0)

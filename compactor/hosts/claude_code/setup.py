@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from compactor.hosts.claude_code import NAME
 from compactor.install.entries import Entries
 from compactor.install.host_data import read_settings, write_records
 from compactor.install.protocol import TIMEOUT, Fire, Placement, Program, Session
@@ -24,7 +25,7 @@ def placements(root: Path) -> dict[str, Placement]:
     files = {"user": config_folder() / "settings.json", "project": root / ".claude" / "settings.local.json"}
     if plugin := _plugin_folder(root):
         files["plugin"] = Path(plugin, "hooks", "hooks.json")
-    return {scope: Entries(path, "claude-code", _EVENTS, {"timeout": TIMEOUT}) for scope, path in files.items()}
+    return {scope: Entries(path, NAME, _EVENTS, {"timeout": TIMEOUT}) for scope, path in files.items()}
 
 
 def obstacle(scope: str, root: Path) -> str | None:

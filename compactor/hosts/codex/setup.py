@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from compactor.hosts.codex import NAME
 from compactor.hosts.codex.trust import listed_hooks
 from compactor.install import commands
 from compactor.install.entries import Entries
@@ -23,7 +24,7 @@ def config_folder() -> Path:
 def placements(root: Path) -> dict[str, Placement]:
     shell: commands.Shell = "cmd" if commands.WINDOWS else "sh"
     return {
-        scope: Entries(folder / "hooks.json", "codex", {"SessionStart": "compact|resume"}, {"timeout": TIMEOUT}, shell)
+        scope: Entries(folder / "hooks.json", NAME, {"SessionStart": "compact|resume"}, {"timeout": TIMEOUT}, shell)
         for scope, folder in (("user", config_folder()), ("project", root / ".codex"))
     }
 
@@ -36,7 +37,7 @@ def obstacle(scope: str, root: Path) -> str | None:
     ours = [
         hook
         for hook in hooks
-        if commands.flags_of(hook.get("command"), "codex") is not None
+        if commands.flags_of(hook.get("command"), NAME) is not None
         and Path(str(hook.get("sourcePath"))).resolve() == path
     ]
     if not ours:

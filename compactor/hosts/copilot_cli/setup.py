@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from compactor.hosts.copilot_cli import NAME
 from compactor.install import commands
 from compactor.install.host_data import first_record, read_settings, write_records
 from compactor.install.own_files import OwnFile
@@ -21,7 +22,7 @@ class _HookFile(OwnFile):
     def content(self) -> str:
         shell, key = _shell()
         hooks = {
-            event: [{"type": "command", key: commands.hook_line(shell, "copilot-cli", event), "timeoutSec": TIMEOUT}]
+            event: [{"type": "command", key: commands.hook_line(shell, NAME, event), "timeoutSec": TIMEOUT}]
             for event in self.events
         }
         return json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
@@ -31,7 +32,7 @@ class _HookFile(OwnFile):
         shell, key = _shell()
         hooks = table(json_table(text).get("hooks"))
         lines = [(event, handler.get(key, "")) for event, handlers in hooks.items() for handler in tables(handlers)]
-        if any(commands.flags_of(line, "copilot-cli") is None for _, line in lines):
+        if any(commands.flags_of(line, NAME) is None for _, line in lines):
             return {}
         return {event: commands.in_shell(shell, line) for event, line in lines}
 

@@ -1,1 +1,23 @@
 """Gemini CLI."""
+
+from compactor.hosts import protocol
+
+NAME = "gemini-cli"
+
+
+def load_reader() -> "type[protocol.Reader]":
+    from compactor.hosts.gemini_cli.reader import Reader
+
+    return Reader
+
+
+def load_hook() -> "protocol.Hook":
+    from compactor.hosts.gemini_cli import hook
+
+    return hook
+
+
+def load_setup() -> "protocol.Setup":
+    from compactor.hosts.gemini_cli import setup
+
+    return setup

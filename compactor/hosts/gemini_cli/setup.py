@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 
+from compactor.hosts.gemini_cli import NAME
 from compactor.hosts.gemini_cli.hook import ACKNOWLEDGEMENT
 from compactor.install import commands
 from compactor.install.entries import Entries
@@ -19,7 +20,7 @@ PROGRAM = Program(
     next_step="trust each folder when Gemini CLI asks; it runs no hooks in the others",
 )
 
-_NAME = "compactor"
+_HOOK_NAME = "compactor"
 
 
 def config_folder() -> Path:
@@ -28,9 +29,9 @@ def config_folder() -> Path:
 
 def placements(root: Path) -> dict[str, Placement]:
     shell: commands.Shell = "powershell" if commands.WINDOWS else "sh"
-    options = {"name": _NAME, "timeout": TIMEOUT * 1000}
+    options = {"name": _HOOK_NAME, "timeout": TIMEOUT * 1000}
     return {
-        scope: Entries(folder / "settings.json", "gemini-cli", {"BeforeModel": ""}, options, shell)
+        scope: Entries(folder / "settings.json", NAME, {"BeforeModel": ""}, options, shell)
         for scope, folder in (("user", config_folder()), ("project", root / ".gemini"))
     }
 
@@ -38,7 +39,7 @@ def placements(root: Path) -> dict[str, Placement]:
 def obstacle(scope: str, root: Path) -> str | None:
     user, project = (read_settings(placement.path) for placement in placements(root).values())
     switches = table(user.get("hooksConfig")) | table(project.get("hooksConfig"))
-    if switches.get("enabled") is False or _NAME in texts_of(switches.get("disabled")):
+    if switches.get("enabled") is False or _HOOK_NAME in texts_of(switches.get("disabled")):
         return "hooksConfig in settings.json switches the hook off"
     asks = table(table(user.get("security")).get("folderTrust")).get("enabled") is not False
     if asks and os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") != "true" and not _is_trusted(root):

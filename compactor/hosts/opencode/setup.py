@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from compactor.hosts.opencode import NAME
 from compactor.hosts.opencode.database import stored_sessions
 from compactor.install.own_files import Shim
 from compactor.install.protocol import Fire, Placement, Program, Session
@@ -17,7 +18,7 @@ def config_folder() -> Path:
 
 def placements(root: Path) -> dict[str, Placement]:
     return {
-        scope: Shim(folder / "plugins" / "compactor.js", "opencode", Path(__file__).with_name("shim.js"))
+        scope: Shim(folder / "plugins" / "compactor.js", NAME, Path(__file__).with_name("shim.js"))
         for scope, folder in (("user", config_folder()), ("project", root / ".opencode"))
     }
 

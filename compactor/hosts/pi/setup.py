@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from compactor.hosts.pi import NAME
 from compactor.install.host_data import read_settings, write_records
 from compactor.install.own_files import Shim
 from compactor.install.protocol import Fire, Placement, Program, Session
@@ -18,7 +19,7 @@ def config_folder() -> Path:
 
 def placements(root: Path) -> dict[str, Placement]:
     return {
-        scope: Shim(folder / "extensions" / "compactor.js", "pi", Path(__file__).with_name("shim.js"))
+        scope: Shim(folder / "extensions" / "compactor.js", NAME, Path(__file__).with_name("shim.js"))
         for scope, folder in (("user", config_folder()), ("project", root / ".pi"))
     }
 

@@ -1,6 +1,7 @@
 import pytest
 
 from compactor.core.events import Brief, Compaction, Injected, Plan, Setting, ToolResult, UserText
+from compactor.hosts import READERS
 from compactor.transcript.transcript import Transcript
 from tests.claude_session import ClaudeSession
 from tests.transcript.sessions import SNAPSHOT, endings, jsonl, live, only, read, said, text, touched
@@ -73,7 +74,7 @@ def test_a_rewind_is_found_after_the_lineage_was_trimmed():
     point = session.parent
     for _ in range(300):
         session.user("More.")
-    transcript = Transcript(jsonl(session.records))
+    transcript = Transcript(jsonl(session.records), READERS)
     events = list(transcript.events())
     transcript.reader.lineage.trim()
     session.parent = point
@@ -109,7 +110,7 @@ def test_a_fork_gets_its_parents_history_up_to_the_fork(project, is_branch):
     assert said(read(path)) == ["Early rule.", "In the fork."]
 
     (project / "s1.jsonl").unlink()
-    transcript = Transcript(path)
+    transcript = Transcript(path, READERS)
     assert said(list(transcript.events())) == ["In the fork."]
     assert "s1.jsonl was not found" in transcript.warnings[0]
 
