@@ -1,15 +1,13 @@
 """The whole flow. The hook, the CLI and the library all come through `take_snapshot`."""
 
-from collections.abc import Iterable
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from compactor.core.events import Event
 from compactor.core.facts import Fact
 from compactor.core.snapshot import Drift, Size, Snapshot, TreeRecord
+from compactor.gather.activity import Activity
 from compactor.gather.state import State, facts_of, gather
 from compactor.pack.budget import Cap, Room
 from compactor.pack.fit import pack
@@ -19,9 +17,6 @@ from compactor.policy.limits import limits_passed
 from compactor.policy.models import Policy
 from compactor.transcript.pacing import newest_events
 from compactor.transcript.transcript import Transcript
-
-if TYPE_CHECKING:
-    from compactor.project.verify import Verifier
 
 _PARTIAL = "This record is partial: time ran out before every message was read."
 _NO_HUMAN = "no human message was recognised; the host's format may have changed"
@@ -42,11 +37,20 @@ def take_snapshot(
     transcript: Transcript, policy: Policy, destination: Destination, state: State | None = None
 ) -> tuple[Snapshot, State]:
     """Read, gather, verify, pack and render. `state` is what was gathered before the transcript's position."""
-    project = _project(destination, policy, _path_of(transcript))
-    state = resumable = gather(project.watch(transcript.events()), policy, state)
+    root, state = destination.root, state or State()
+    if root and not state.activity:
+        state.activity = Activity()
+    state = resumable = gather(transcript.events(), policy, state)
     if transcript.partial:  # the newest messages matter most, but the next read must go on from before the gap
         state = gather(newest_events(transcript), policy, deepcopy(state))
-    facts = project.verify(facts_of(state, policy, str(destination.root or "")))
+    facts = facts_of(state, policy, str(root or ""))
+
+    tree, drift, warnings = None, list[Drift](), list[str]()
+    if root and state.activity:
+        from compactor.project.verify import verify
+
+        path = _path_of(transcript)
+        facts, tree, drift, warnings = verify(facts, state.activity, root, policy, destination.earlier, path)
 
     compaction = max(1, state.session.compactions + (not destination.already_compacted))
     alerts = [_PARTIAL] * transcript.partial + limits_passed(policy, facts, compaction)
@@ -62,39 +66,16 @@ def take_snapshot(
         policy=policy.name,
         compaction=compaction,
         alerts=alerts,
-        warnings=[*transcript.warnings, *unrecognised, *project.warnings],
+        warnings=[*transcript.warnings, *unrecognised, *warnings],
         host=transcript.format,
         transcript=_path_of(transcript),
-        root=str(destination.root or ""),
+        root=str(root or ""),
         checkpoint_id=transcript.checkpoint,
         invariants=report_invariants(packed, policy),
         facts=report_facts(facts, packed, policy),
-        tree=project.tree,
-        drift=project.drift,
+        tree=tree,
+        drift=drift,
     ), resumable
-
-
-@dataclass
-class _NoProject:
-    """With no work tree, facts stay as they were gathered."""
-
-    tree: None = None
-    drift: list[Drift] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-    def watch(self, events: Iterable[Event]) -> Iterable[Event]:
-        return events
-
-    def verify(self, facts: list[Fact]) -> list[Fact]:
-        return facts
-
-
-def _project(destination: Destination, policy: Policy, transcript: str) -> "Verifier | _NoProject":
-    if destination.root is None:
-        return _NoProject()
-    from compactor.project.verify import Verifier
-
-    return Verifier(destination.root, policy, destination.earlier, transcript)
 
 
 def _path_of(transcript: Transcript) -> str:

@@ -47,6 +47,8 @@ class Fact:
     drift: str = ""  # how the work tree differs from it now
     path: str = ""  # the file that it is about
     names: list[str] = field(default_factory=list)  # what the session defined in that file
+    is_deleted: bool = False  # the session deleted that file
+    is_folder: bool = False  # it stands for the many changed files in a folder
     repeats: int = 0  # how many times running a check has failed
     evidence: Evidence | None = None
 

@@ -18,6 +18,7 @@ _EFFECT_TYPES = {"path": "FileTouch", "items": "Todos", "markdown": "Plan", "nam
 
 def dump_state(state: State, policy: Policy) -> str:
     data = to_builtins(state, enc_hook=str)
+    data.pop("activity", None)
     for effect in _effects(data):
         del effect["type"]
     data["calls"] = redactor_for(policy).values(data["calls"])

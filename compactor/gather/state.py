@@ -18,6 +18,7 @@ from compactor.core.events import (
     UserText,
 )
 from compactor.core.facts import Fact
+from compactor.gather.activity import Activity
 from compactor.gather.calls import Calls
 from compactor.gather.checks import Checks
 from compactor.gather.context import Context, Gatherer, Session
@@ -48,6 +49,7 @@ class State:
     writes: Writes = field(default_factory=Writes)
     workspace: Workspace = field(default_factory=Workspace)
     extracts: Extracts = field(default_factory=Extracts)
+    activity: Activity | None = None  # the pipeline adds it where there is a work tree; it is never carried
 
     def gatherers(self, policy: Policy) -> list[Gatherer]:
         parts = (getattr(self, part.name) for part in fields(self))
@@ -59,7 +61,7 @@ def gather(events: Iterable[Event], policy: Policy, state: State | None = None) 
     fold = _Fold(state or State(), policy)
     for event in events:
         if isinstance(event, Restart):
-            fold = _Fold(State(), policy)
+            fold = _Fold(State(activity=fold.state.activity and Activity()), policy)
         else:
             fold.add(event)
     return fold.finish()

@@ -9,6 +9,7 @@ from compactor.core.errors import CompactorError
 from compactor.core.facts import Fact
 from compactor.system.folders import PROJECT_FOLDER
 from compactor.text.redact import Redactor
+from compactor.worktree.digests import Digests
 
 _HASHING_SECONDS = 1.5
 
@@ -19,28 +20,27 @@ def project_facts(root: Path, redact: Redactor, warnings: list[str]) -> list[Fac
     if os.path.lexists(root / PROJECT_FOLDER):
         from compactor.project.pins import pinned_facts
 
-        with tolerating(warnings, redact):
+        with errors_as_warnings(warnings, redact):
             facts += pinned_facts(root, redact)
-        with tolerating(warnings, redact):
+        with errors_as_warnings(warnings, redact):
             facts += _ledger_facts(root, redact, warnings)
     if os.path.lexists(root / ".small"):
         from compactor.project.small import READERS
 
         for read in READERS:
-            with tolerating(warnings, redact):
+            with errors_as_warnings(warnings, redact):
                 facts += read(root, redact)
     return facts
 
 
 def _ledger_facts(root: Path, redact: Redactor, warnings: list[str]) -> list[Fact]:
-    from compactor.project.digests import Digests
     from compactor.project.ledger.history import ledger_name, plans, read_ledger
     from compactor.project.ledger.status import open_tasks, replay
 
     facts: list[Fact] = []
     digests = Digests(root, _HASHING_SECONDS)
     for plan in plans(root):
-        with tolerating(warnings, redact):
+        with errors_as_warnings(warnings, redact):
             try:
                 facts += open_tasks(replay(read_ledger(root, plan), digests), redact)
             except TimeoutError as error:
@@ -49,7 +49,7 @@ def _ledger_facts(root: Path, redact: Redactor, warnings: list[str]) -> list[Fac
 
 
 @contextmanager
-def tolerating(warnings: list[str], redact: Redactor) -> Iterator[None]:
+def errors_as_warnings(warnings: list[str], redact: Redactor) -> Iterator[None]:
     try:
         yield
     except (CompactorError, OSError) as error:

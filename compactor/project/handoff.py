@@ -10,10 +10,11 @@ from pydantic import Field, field_validator
 from compactor.core.facts import Evidence, Owner
 from compactor.core.snapshot import FactReport, FileRecord, Snapshot, TreeRecord
 from compactor.project.documents import FORMAT, Table, parse, read_in, toml_of, writable, write
-from compactor.project.paths import Portable, is_relative
+from compactor.project.paths import Portable
 from compactor.system import git
 from compactor.system.folders import PROJECT_FOLDER
 from compactor.system.locks import locked
+from compactor.text.paths import is_relative
 from compactor.text.redact import Redactor
 
 HANDOFF = f"{PROJECT_FOLDER}/handoff.toml"

@@ -8,6 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from compactor.system.folders import inside
+from compactor.text.paths import is_relative
 from compactor.text.redact import Redactor
 
 # A path is told from a route such as /api/users by its first folder.
@@ -17,10 +18,6 @@ _SYSTEM_FOLDERS = (
 ).split()
 _START = r"(?:(?<![\w.~/\\*)}\]-])|(?<=file://)|(?<= -[A-Za-z]))"
 _NAME = r"""[^\s/\\"'`<>|;,:()\[\]]+"""
-
-
-def is_relative(path: str) -> bool:
-    return bool(path) and not re.match(r"[/\\~]|[A-Za-z]:[/\\]", path) and ".." not in re.split(r"[/\\]", path)
 
 
 def _relative(path: str) -> str:

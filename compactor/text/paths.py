@@ -30,6 +30,11 @@ def join(folder: str, path: str) -> str:
     return "" if path == "." else path
 
 
+def is_relative(path: str) -> bool:
+    """Whether it stays under the folder that it is taken from, on any system."""
+    return bool(path) and not re.match(r"[/\\~]|[A-Za-z]:[/\\]", path) and ".." not in re.split(r"[/\\]", path)
+
+
 def is_within(path: str, folder: str) -> bool:
     if not folder:
         return not is_absolute(path) and not path.startswith("../")

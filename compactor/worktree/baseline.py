@@ -6,19 +6,17 @@ reads or edits it, so drift outlasts any number of snapshots.
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from compactor.core.events import FileTouch
 from compactor.core.facts import Fact
 from compactor.core.snapshot import CheckRecord, FileRecord, TreeRecord
-from compactor.project.digests import ABSENT
-from compactor.project.paths import is_relative
+from compactor.gather.activity import CLOCK_SLACK, Activity, Touch, seconds
 from compactor.system import git
 from compactor.system.folders import project_root
+from compactor.text.paths import is_relative
 from compactor.text.redact import MASK, Redactor
-from compactor.worktree.activity import SLACK, Activity, Touch, seconds
+from compactor.worktree.digests import ABSENT
 from compactor.worktree.tree import Tree, matches
 
 UNKNOWN = "unknown"  # the digest of a file that changed before any snapshot had hashed it
@@ -45,24 +43,24 @@ class _Recorder:
         self._earlier = earlier or TreeRecord()
         self._known = {file.path: file for file in self._earlier.files}
         self._live = sorted((fact for fact in facts if not fact.retired), key=lambda fact: -fact.worth)
-        self._live += self._folded()
+        self._live += self._files_in_folders()
         self._active: dict[str, Fact] = {}
         for fact in [*self._best("file"), *self._best("read")]:
             path = fact.path
             if is_relative(path) and MASK not in path and not os.path.isdir(tree.root / path):
-                self._active.setdefault(path, replace(fact, path=path))
+                self._active.setdefault(path, fact)
 
-    def _folded(self) -> list[Fact]:
+    def _files_in_folders(self) -> list[Fact]:
         """The edited files that only a folder's fact stands for."""
-        folders = tuple(f.text.removeprefix("./") for f in self._live if f.kind == "file" and f.text.endswith("/"))
+        folders = tuple(f.text.removeprefix("./") for f in self._live if f.is_folder)
         named = {fact.path for fact in self._live if fact.kind == "file"}
         # A transcript that is read on from a bookmark does not show the earlier edits again.
-        edits = {path: FileTouch(f.line, path, "modified", names=f.worked_on) for path, f in self._known.items()}
+        edits = {path: Touch(f.line, None, f.worked_on, edit_line=f.line) for path, f in self._known.items()}
         edits |= self._activity.edits(str(self._tree.root))
         return [
-            Fact("file", path, "tool", edit.line, path, 0, path=path, names=edit.names)
+            Fact("file", path, "tool", edit.edit_line, path, 0, path=path, names=edit.names)
             for path, edit in reversed(edits.items())
-            if path.startswith(folders) and path not in named and self._redact(path) == path
+            if path.startswith(folders) and path not in named and MASK not in path
         ]
 
     def record(self, protected: Sequence[str]) -> TreeRecord:
@@ -73,7 +71,7 @@ class _Recorder:
             head=self._tree.head,
             line=max(self._activity.line, self._earlier.line),
             files=files,
-            checks=[self._check(fact, files) for fact in self._best("check") if fact.label == "passed"],
+            checks=[self._check(fact, files) for fact in self._best("check") if _has_passed(fact)],
             protected=list(protected),
             protected_files=guarded,
             protected_complete=is_complete,
@@ -88,12 +86,12 @@ class _Recorder:
         now = self._tree.file(fact.path, known)
         touch = self._activity.last_touch(fact.path, str(self._tree.root))
         if touch is None or touch.line < fact.line:
-            touch = Touch(fact.line, _time_of(fact), [])
+            touch = Touch(fact.line, _time_of(fact))
         if known and (known.line == fact.line or fact.kind == "read"):
-            is_current = known.digest == now.digest or self._has_met(now, touch, self._earlier.line)
+            is_current = known.digest == now.digest or self._agent_knows(now, touch, self._earlier.line)
             record = now if is_current else known
         else:
-            record = self._first_sight(fact, now, touch)
+            record = self._first_record(fact, now, touch)
         names = record.names if record is known else self._without_secrets(record.names)
         worked_on = [name for name in fact.names if name in names]
         return record.model_copy(update={"line": fact.line, "names": names, "worked_on": worked_on})
@@ -102,48 +100,48 @@ class _Recorder:
         unchanged = set(self._redact("\n".join(names)).split("\n"))
         return [name for name in names if name in unchanged]
 
-    def _has_met(self, now: FileRecord, touch: Touch, after_line: int) -> bool:
+    def _agent_knows(self, now: FileRecord, touch: Touch, after_line: int) -> bool:
         """Whether the agent, since that line, has made or seen the file as it is now."""
         changed = self._tree.changed_at(now.path)
-        if now.digest != ABSENT and touch.line > after_line and (touch.time is None or changed <= touch.time + SLACK):
+        touched_since_change = touch.time is None or changed <= touch.time + CLOCK_SLACK
+        if now.digest != ABSENT and touch.line > after_line and touched_since_change:
             return True
         return self._activity.was_working(changed, after_line)
 
-    def _first_sight(self, fact: Fact, now: FileRecord, touch: Touch) -> FileRecord:
+    def _first_record(self, fact: Fact, now: FileRecord, touch: Touch) -> FileRecord:
         """With no hash from after the agent's last edit, only the transcript can show a change."""
-        if fact.kind == "read" or "deleted" in fact.aside:
+        if fact.kind == "read" or fact.is_deleted:
             return now
-        if (touch.time or now.digest == ABSENT) and self._has_met(now, touch, fact.line - 1):
+        if (touch.time or now.digest == ABSENT) and self._agent_knows(now, touch, fact.line - 1):
             return now
+        if now.digest == ABSENT or (touch.time is not None and self._has_original_times):
+            return FileRecord(path=fact.path, digest=UNKNOWN, names=fact.names)
         # The agent may itself have removed a name from an earlier edit, but not one from its last.
-        is_later = touch.time is not None and self._bears_session_times
-        names = fact.names if is_later or now.digest == ABSENT else [n for n in touch.names if n in fact.names]
-        if is_later or now.digest == ABSENT or (now.names and self._lacks_any(names, now)):
+        names = [name for name in touch.names if name in fact.names]
+        if now.names and self._tree.lacks(now.path, [name for name in names if name not in now.names]):
             return FileRecord(path=fact.path, digest=UNKNOWN, names=names)
         return now
 
-    def _lacks_any(self, names: list[str], now: FileRecord) -> bool:
-        return bool(self._tree.lacks(now.path, [name for name in names if name not in now.names]))
-
     @cached_property
-    def _bears_session_times(self) -> bool:
+    def _has_original_times(self) -> bool:
         """In a copy or a fresh clone every file is newer than the session, which says nothing about its content."""
         edited = (path for path, fact in self._active.items() if fact.kind == "file" and self._tree.size(path))
         return any(self._activity.was_working(self._tree.changed_at(path)) for path in edited)
 
     def _check(self, fact: Fact, files: list[FileRecord]) -> CheckRecord:
         before = next((c for c in self._earlier.checks if (c.fact, c.line) == (fact.id, fact.line)), None)
-        ran = _time_of(fact)
-        saw = {}
-        for file in files:
-            known = self._known.get(file.path)
-            if before and known and known.line == file.line:
-                is_own = file.digest != known.digest and self._is_own_change(file.path)
-                saw[file.path] = before.saw.get(file.path, file.digest if is_own else known.digest)
-            elif self._tree.changed_at(file.path) <= ran + SLACK if ran else known:
-                saw[file.path] = self._tree.file(file.path).digest
-        differing = {file.path: saw[file.path] for file in files if saw.get(file.path, file.digest) != file.digest}
+        seen = {file.path: self._digest_seen(file, before, _time_of(fact)) for file in files}
+        differing = {file.path: seen[file.path] for file in files if seen[file.path] != file.digest}
         return CheckRecord(fact=fact.id, line=fact.line, command=fact.brief or fact.text, saw=differing)
+
+    def _digest_seen(self, file: FileRecord, before: CheckRecord | None, ran_at: float | None) -> str:
+        """The version of a file that a check ran on. `before` is the same run in the last snapshot."""
+        known = self._known.get(file.path)
+        if before and known and known.line == file.line:
+            is_own = file.digest != known.digest and self._is_own_change(file.path)
+            return before.saw.get(file.path, file.digest if is_own else known.digest)
+        saw_the_disk = self._tree.changed_at(file.path) <= ran_at + CLOCK_SLACK if ran_at else known is not None
+        return self._tree.file(file.path).digest if saw_the_disk else file.digest
 
     def _is_own_change(self, path: str) -> bool:
         return self._activity.was_working(self._tree.changed_at(path), self._earlier.line)
@@ -151,12 +149,11 @@ class _Recorder:
     def _branch(self) -> str:
         """The branch that the agent believes it is on."""
         activity, earlier, now = self._activity, self._earlier, self._tree.branch
-        told = activity.branch
-        if earlier.branch and max(told.line, activity.switch_line) <= earlier.line:
+        if earlier.branch and max(activity.branch_line, activity.switch_line) <= earlier.line:
             return earlier.branch
-        if told.value in ("", now) or activity.switch_line > told.line or not self._is_in_this_tree():
+        if activity.branch in ("", now) or activity.switch_line > activity.branch_line or not self._is_in_this_tree():
             return now
-        return told.value if git.has_branch(self._tree.root, told.value) else now
+        return activity.branch if git.has_branch(self._tree.root, activity.branch) else now
 
     def _is_in_this_tree(self) -> bool:
         """An agent in a worktree of its own is rightly on another branch."""
@@ -170,6 +167,10 @@ class _Recorder:
         paths, is_complete = self._tree.protected(patterns)
         shown = dict.fromkeys(map(self._redact, paths))  # a masked path is recorded as absent, and so never differs
         return [self._tree.file(path).model_copy(update={"names": []}) for path in shown], is_complete
+
+
+def _has_passed(check: Fact) -> bool:
+    return check.evidence is not None and check.evidence.status == "done"
 
 
 def _time_of(fact: Fact) -> float | None:

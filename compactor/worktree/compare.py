@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import islice
 
 from compactor.core.snapshot import Drift, FileRecord, TreeRecord
-from compactor.project.digests import ABSENT
 from compactor.system import git
 from compactor.text.redact import Redactor
 from compactor.text.strings import counted
 from compactor.worktree.baseline import UNKNOWN
+from compactor.worktree.digests import ABSENT
 from compactor.worktree.tree import Tree, is_prose
 
 _MOST_NAMES = 5  # reported for one file

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import FileRecord
-from compactor.project.digests import ABSENT, digest_of
 from compactor.system import git
 from compactor.system.folders import PROJECT_FOLDER, inside
 from compactor.text.definitions import defined_names
+from compactor.worktree.digests import ABSENT, digest_of
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -133,7 +133,8 @@ class Tree:
             if folder not in searched:
                 searched.add(folder)
                 for name, is_folder in self._listing(folder):
-                    queue.extend([name] * is_folder)
+                    if is_folder:
+                        queue.append(name)
                     yield name, is_folder
 
     def _listing(self, folder: str) -> list[tuple[str, bool]]:

@@ -43,8 +43,9 @@ def lines(drift: Sequence[Drift]) -> list[str]:
 def section(drift: Sequence[Drift]) -> str:
     """Short enough for any host."""
     found = [cut(line, _LONGEST_LINE) for line in lines(drift)]
-    more = len(found) - _MOST_LINES
-    return "\n".join([_HEADING, *found[:_MOST_LINES], *[f"- and {more} more"] * (more > 0)])
+    if len(found) > _MOST_LINES:
+        found[_MOST_LINES:] = [f"- and {len(found) - _MOST_LINES} more"]
+    return "\n".join([_HEADING, *found])
 
 
 def notice(drift: Sequence[Drift]) -> str:

@@ -10,11 +10,11 @@ from compactor.cli.inputs import current_project, project_redactor
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json, emit_table
 from compactor.core.errors import CompactorError
-from compactor.project.digests import Digests
 from compactor.project.ledger.history import Ledger, Receipt, read_ledger
 from compactor.project.ledger.status import replay
 from compactor.project.ledger.steps import Recorder
 from compactor.text.strings import one_line
+from compactor.worktree.digests import Digests
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Track a plan's progress, with evidence.")
 

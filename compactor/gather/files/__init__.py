@@ -184,7 +184,7 @@ class Files:
             gone = members and not tally and all(self.changed[path].is_deleted for path in members)
             aside = f"about {count}" if tally else f"{count} deleted" if gone else count
             worth = _worth(shown, latest, context) * 1.4
-            yield Fact("file", f"{shown}/", "tool", latest.line, f"{shown or '.'}/", worth, aside=aside)
+            yield Fact("file", f"{shown}/", "tool", latest.line, f"{shown or '.'}/", worth, aside=aside, is_folder=True)
             best = sorted(members, key=lambda path: -files[path].worth)[:_NAMED_IN_A_CROWD]
             for path in members:
                 if path not in best or self.changed[path].edits < 2:
@@ -210,7 +210,7 @@ def _file_fact(path: str, change: Change, roots: tuple[str, ...], context: Conte
     fact.brief, fact.brief_share, fact.names = shortened(shown), 0.9, list(change.names)
     fact.path = "" if is_outside(shown) else shown
     if change.is_deleted:
-        fact.aside, fact.worth = "deleted", fact.worth * 0.7
+        fact.is_deleted, fact.aside, fact.worth = True, "deleted", fact.worth * 0.7
     elif change.renamed_from:
         fact.aside = f"renamed from {former_name(change.renamed_from, path, roots)}"
     if change.is_restored:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from compactor.core.facts import Fact
-from compactor.project.digests import ABSENT, Digests
 from compactor.project.ledger.history import Ledger, Mark, Receipt, Step, ledger_name
 from compactor.text.redact import Redactor
 from compactor.text.strings import counted
+from compactor.worktree.digests import ABSENT, Digests
 
 Status = Literal["pending", "in-progress", "edited", "done", "verified", "stale"]
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import BinaryIO, Literal
 
 from compactor.core.errors import CompactorError
-from compactor.project.digests import Digests
 from compactor.project.ledger.history import Init, Ledger, Mark, Receipt, append, read_ledger
 from compactor.project.paths import Portable, typed_path
 from compactor.system import git
 from compactor.text.redact import Redactor
 from compactor.text.strings import cut, one_line
+from compactor.worktree.digests import Digests
 
 _LONGEST_ID = 200
 _LONGEST_TEXT = 1000

@@ -20,7 +20,8 @@ def digest_of(chunks: Iterable[bytes]) -> str:
         if is_text is None:
             is_text = b"\0" not in chunk[:8000]
         if is_text:
-            chunk, held = held + chunk, b"\r" * chunk.endswith(b"\r")
+            chunk = held + chunk
+            held = b"\r" if chunk.endswith(b"\r") else b""  # the next chunk may start with its line feed
             chunk = chunk.removesuffix(held).replace(b"\r\n", b"\n")
         digest.update(chunk)
     digest.update(held)
@@ -53,16 +54,16 @@ class Digests:
 
     def _listing(self, folder: Path) -> Iterator[bytes]:
         for name in sorted(set(os.listdir(folder)) - _NOT_CONTENT):
-            self._mind_the_time()
+            self._check_deadline()
             path = folder / name
             yield os.fsencode(f"{name}\0{os.readlink(path) if path.is_symlink() else self._digest(path)}\0")
 
     def _chunks(self, path: Path) -> Iterator[bytes]:
         with path.open("rb") as file:
             while chunk := file.read(_CHUNK):
-                self._mind_the_time()
+                self._check_deadline()
                 yield chunk
 
-    def _mind_the_time(self) -> None:
+    def _check_deadline(self) -> None:
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise TimeoutError
