@@ -9,9 +9,9 @@ from compactor.core.facts import Fact
 from compactor.core.snapshot import Drift, Size, Snapshot, TreeRecord
 from compactor.gather.activity import Activity
 from compactor.gather.state import State, facts_of, gather
-from compactor.pack.budget import Cap, Room
+from compactor.pack.budget import Cap, SizeLimit
 from compactor.pack.fit import pack
-from compactor.pack.page import Page
+from compactor.pack.render import Renderer
 from compactor.pack.report import report_facts, report_invariants
 from compactor.policy.limits import limits_passed
 from compactor.policy.models import Policy
@@ -54,15 +54,15 @@ def take_snapshot(
 
     compaction = max(1, state.session.compactions + (not destination.already_compacted))
     alerts = [_PARTIAL] * transcript.partial + limits_passed(policy, facts, compaction)
-    page = Page(policy, compaction, alerts, destination.command, _identify(facts, policy))
-    room = Room(policy.budget, destination.cap)
-    packed = pack(facts, policy, page, room)
+    renderer = Renderer(policy, compaction, alerts, destination.command, _identify(facts, policy))
+    limit = SizeLimit(policy.budget, destination.cap)
+    packed = pack(facts, policy, renderer, limit)
 
     unrecognised = [f"{transcript.name}: {_NO_HUMAN}"] * (not state.session.has_requester)
     return Snapshot(
-        id=page.snapshot_id,
+        id=renderer.snapshot_id,
         text=packed.text,
-        size=Size(bytes=len(packed.text.encode()), tokens=room.tokens(packed.text)),
+        size=Size(bytes=len(packed.text.encode()), tokens=limit.tokens(packed.text)),
         policy=policy.name,
         compaction=compaction,
         alerts=alerts,

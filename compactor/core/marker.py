@@ -12,6 +12,14 @@ def first_line(compaction: int, project_policy: str = "") -> str:
     return f"{OPENING} {compaction}, {MAKER}{policy}. Newer messages override it."
 
 
+def body_of(text: str) -> list[str]:
+    """A snapshot's lines without its frame. A stored snapshot has only its text to show where the frame starts."""
+    lines = text.splitlines()[1:]
+    while lines and re.match(rf"{_FOOTER}|Broken invariants: ", lines[-1]):
+        lines.pop()
+    return lines
+
+
 def split_snapshot(text: str) -> tuple[str, bool]:
     """The text before any snapshot in it, and whether there was one. Hosts always put snapshots last."""
     start = text.find(OPENING)

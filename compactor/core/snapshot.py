@@ -5,9 +5,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from compactor.core.facts import Evidence, Owner
+from compactor.core.facts import Evidence, Owner, worded
 
 FORMAT = 1
+RETIRED = "retired: "  # how the `reason` of a retired fact opens
 
 FactState = Literal["kept", "shortened", "dropped"]
 
@@ -46,6 +47,19 @@ class FactReport(Model):
     path: str = ""
     evidence: Evidence | None = None
 
+    @property
+    def whole_text(self) -> str:
+        return self.full_text or self.text
+
+    @property
+    def cause(self) -> str:
+        """The reason, for a report that already says whether the fact is retired."""
+        return self.reason.removeprefix(RETIRED) if self.retired else self.reason
+
+    def worded(self, whole: bool = False) -> str:
+        aside = "; ".join(filter(None, [self.aside, self.drift]))
+        return worded(self.label, self.whole_text if whole else self.text, aside)
+
 
 class FileRecord(Model):
     """A file as the agent last knew it."""
@@ -73,7 +87,7 @@ class TreeRecord(Model):
 
     branch: str = ""
     head: str = ""
-    line: int = 0  # how far the transcript had been read
+    line: int = 0  # of the last call or setting that had been read
     files: list[FileRecord] = []
     checks: list[CheckRecord] = []
     protected: list[str] = []  # the policy's patterns

@@ -20,7 +20,7 @@ class Cap:
 
 
 @dataclass
-class Room:
+class SizeLimit:
     budget: Budget
     cap: Cap | None = None
     tokens: TokenCounter = field(default_factory=TokenCounter)

@@ -5,41 +5,41 @@ from dataclasses import dataclass
 from functools import cache
 
 from compactor.core.facts import Fact
-from compactor.pack.budget import Room
+from compactor.pack.budget import SizeLimit
 from compactor.pack.order import Order, Placement, arrange
-from compactor.pack.page import Page
-from compactor.pack.repeats import Shown
+from compactor.pack.render import Renderer
+from compactor.pack.repeats import UniquePlacements
 from compactor.policy.models import Invariant, Policy
 
 
 @dataclass
 class Packed:
     text: str
-    shown: Shown
+    shown: UniquePlacements
     chosen: set[int]  # the `id()` of each fact that was given room; a template may still leave one out
     broken: list[tuple[Invariant, str]]  # each with the reason
 
 
-def pack(facts: Sequence[Fact], policy: Policy, page: Page, room: Room) -> Packed:
+def pack(facts: Sequence[Fact], policy: Policy, renderer: Renderer, limit: SizeLimit) -> Packed:
     order = arrange(facts, policy)
-    attempt = cache(lambda length: _lay_out(order, length, page))
+    attempt = cache(lambda length: _lay_out(order, length, renderer))
 
     def longest(low: int, high: int, fits: Callable[[str], bool]) -> Packed:
         return attempt(_longest(low, high, lambda length: fits(attempt(length).text)))
 
     required = attempt(order.required)
-    if room.fits_target(required.text):
-        return longest(order.required, len(order.steps), room.fits_target)
-    if room.fits_ceiling(required.text):
+    if limit.fits_target(required.text):
+        return longest(order.required, len(order.steps), limit.fits_target)
+    if limit.fits_ceiling(required.text):
         return required
-    packed = longest(0, order.required, room.fits_ceiling)
-    if not room.fits_ceiling(packed.text):
-        packed.text = page.bare_notice() if room.fits_ceiling(page.bare_notice()) else ""
+    packed = longest(0, order.required, limit.fits_ceiling)
+    if not limit.fits_ceiling(packed.text):
+        packed.text = renderer.bare_notice() if limit.fits_ceiling(renderer.bare_notice()) else ""
     return packed
 
 
 def _longest(low: int, high: int, fits: Callable[[int], bool]) -> int:
-    """Gallop, then bisect. Every budget probes the same lengths until one fits only the larger."""
+    """Exponential search. Every budget tries the same lengths at first, so a larger one never ends with fewer."""
     stride = 16
     while low < high:
         probe = min(low + stride, high)
@@ -53,25 +53,22 @@ def _longest(low: int, high: int, fits: Callable[[int], bool]) -> int:
     return low
 
 
-def _lay_out(order: Order, length: int, page: Page) -> Packed:
+def _lay_out(order: Order, length: int, renderer: Renderer) -> Packed:
     chosen = {id(step.fact): step for step in order.steps[:length]}
-    shown = Shown(chosen.values())
-    body = page.body(shown.placements)
+    shown = UniquePlacements(chosen.values())
+    body = renderer.body(shown.placements)
     if any(placement.text not in body for placement in shown.placements):
-        shown = Shown(placement for placement in shown.placements if placement.text in body)
+        shown = UniquePlacements(placement for placement in shown.placements if placement.text in body)
     broken = [
         (invariant, reason) for invariant, needed in order.covered if (reason := _why_broken(invariant, needed, shown))
     ]
     kept = {id(step.fact) for step in order.steps if shown.holder_of(step)}
     left_out = len({id(step.fact) for step in order.steps} - kept)
-    return Packed(page.frame(body, left_out, broken), shown, set(chosen), broken)
+    return Packed(renderer.frame(body, left_out, broken), shown, set(chosen), broken)
 
 
-def _why_broken(invariant: Invariant, needed: list[Placement], shown: Shown) -> str:
-    whole = (Placement(step.fact, step.fact.text) for step in needed)
-    missing = sum(
-        not (shown.holder_of(step) or shown.holder_of(full)) for step, full in zip(needed, whole, strict=True)
-    )
+def _why_broken(invariant: Invariant, needed: list[Placement], shown: UniquePlacements) -> str:
+    missing = sum(not (shown.holder_of(one) or shown.holder_of(Placement(one.fact, one.fact.text))) for one in needed)
     if missing:
         return f"{missing} of {len(needed)} not shown"
     wanted = min(invariant.at_least or 0, invariant.top or invariant.at_least or 0)

@@ -26,7 +26,7 @@ class Placement:
 
 @dataclass
 class Order:
-    steps: list[Placement]  # a fact's second step lengthens it
+    steps: list[Placement]  # a fact's second step replaces its brief form with its full one
     required: int  # how many of the first steps the invariants need
     covered: list[tuple[Invariant, list[Placement]]]
 
@@ -38,8 +38,8 @@ def arrange(facts: Sequence[Fact], policy: Policy) -> Order:
     required = _required(covered, policy)
     placed = {id(step.fact) for step in required}
     optional = [_shortest(fact) for fact in worthy if id(fact) not in placed]
-    optional.sort(key=lambda step: (policy.tiers[step.fact.kind], -_yield_of(step)))
-    return Order([*required, *_with_lengthenings(required, optional)], len(required), covered)
+    optional.sort(key=lambda step: (policy.tiers[step.fact.kind], -_worth_per_cost(step)))
+    return Order([*required, *_with_full_forms(required, optional)], len(required), covered)
 
 
 def _shortest(fact: Fact) -> Placement:
@@ -65,17 +65,17 @@ def _required(covered: list[tuple[Invariant, list[Placement]]], policy: Policy) 
     return list(longest.values())
 
 
-def _yield_of(step: Placement) -> float:
+def _worth_per_cost(step: Placement) -> float:
     share = 1 if step.text == step.fact.text else step.fact.brief_share
     return float(step.fact.worth * share / step.cost**_SIZE_EXPONENT)
 
 
-def _with_lengthenings(required: list[Placement], optional: list[Placement]) -> Iterator[Placement]:
+def _with_full_forms(required: list[Placement], optional: list[Placement]) -> Iterator[Placement]:
     """The optional steps in their order, and each full form as soon as it pays better than the next of them."""
     waiting: list[tuple[float, int, Placement]] = []
     for index, step in enumerate([*required, *optional]):
         if index >= len(required):
-            while waiting and -waiting[0][0] > _yield_of(step):
+            while waiting and -waiting[0][0] > _worth_per_cost(step):
                 yield heapq.heappop(waiting)[2]
             yield step
         if step.text != step.fact.text:

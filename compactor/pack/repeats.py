@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from compactor.pack.order import Placement
 
 
-class Shown:
+class UniquePlacements:
     """Placements that repeat none of each other."""
 
     def __init__(self, chosen: Iterable[Placement] = ()) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from compactor.core.facts import Fact
-from compactor.core.snapshot import FactReport, FactState, InvariantReport
+from compactor.core.snapshot import RETIRED, FactReport, FactState, InvariantReport
 from compactor.pack.fit import Packed
 from compactor.pack.order import WORTHLESS, Placement
 from compactor.policy.models import Policy
@@ -52,7 +52,7 @@ def _report(fact: Fact, packed: Packed, policy: Policy) -> FactReport:
 
 def _fate(fact: Fact, packed: Packed) -> tuple[FactState, str, str]:
     if fact.retired:
-        return "dropped", fact.text, f"retired: {fact.retired}"
+        return "dropped", fact.text, RETIRED + fact.retired
     if fact.worth < WORTHLESS:
         return "dropped", fact.text, "not worth its room"
     forms: list[tuple[FactState, str, str]] = [

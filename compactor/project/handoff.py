@@ -92,7 +92,7 @@ def _is_handed_over(fact: FactReport) -> bool:
 
 
 def _handed(fact: FactReport, portable: Portable) -> HandedFact:
-    text = fact.full_text or fact.text
+    text = fact.whole_text
     if fact.kind == "write" and fact.evidence and fact.evidence.status == "done":  # any other says how it ended
         text = _without_result(fact.evidence)
     words = {"text": text, "label": fact.label, "aside": fact.aside, "path": fact.path}

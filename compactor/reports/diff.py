@@ -3,7 +3,7 @@
 from difflib import unified_diff
 from typing import Literal
 
-from compactor.core.facts import worded
+from compactor.core.marker import body_of
 from compactor.core.snapshot import FactReport, Model, Size, Snapshot
 
 Change = Literal["added", "removed", "changed", "shortened", "lengthened", "retired", "dropped", "restored"]
@@ -50,26 +50,26 @@ def compare(old: Snapshot, new: Snapshot, name: str = "") -> Diff:
     facts = [change for id in after | before if (change := _fact_change(before.get(id), after.get(id)))]
     invariants = _invariant_changes(old, new)
     alerts = _line_changes(old.alerts, new.alerts)
-    wording = [] if facts or invariants or alerts else _line_changes(_body(old), _body(new))
-    sides = [Side(id=snapshot.id, policy=snapshot.policy, size=snapshot.size) for snapshot in (old, new)]
+    wording = [] if facts or invariants or alerts else _line_changes(body_of(old.text), body_of(new.text))
     return Diff(
-        name=name, differs=bool(facts or invariants or alerts or wording), old=sides[0], new=sides[1], facts=facts,
-        invariants=invariants, alerts=alerts, wording=wording,
-    )  # fmt: skip
-
-
-def shown(fact: FactReport) -> str:
-    aside = "; ".join(filter(None, [fact.aside, fact.drift]))
-    return worded(fact.label, fact.text, aside)
+        name=name,
+        differs=bool(facts or invariants or alerts or wording),
+        old=Side(id=old.id, policy=old.policy, size=old.size),
+        new=Side(id=new.id, policy=new.policy, size=new.size),
+        facts=facts,
+        invariants=invariants,
+        alerts=alerts,
+        wording=wording,
+    )
 
 
 def _fact_change(old: FactReport | None, new: FactReport | None) -> FactChange | None:
     """A fact that neither snapshot shows has not changed for the agent."""
-    was, now = (shown(fact) if fact and fact.state != "dropped" else None for fact in (old, new))
+    was, now = (fact.worded() if fact and fact.state != "dropped" else None for fact in (old, new))
     fact = new or old
     if was == now or fact is None:
         return None
-    reason = new.reason.removeprefix("retired: ") if new and new.state == "dropped" else ""
+    reason = new.cause if new and new.state == "dropped" else ""
     return FactChange(change=_name_change(old, new), id=fact.id, kind=fact.kind, old=was, new=now, reason=reason)
 
 
@@ -86,7 +86,7 @@ def _name_change(old: FactReport | None, new: FactReport | None) -> Change:
 
 
 def _content(fact: FactReport) -> tuple[str, ...]:
-    return fact.full_text or fact.text, fact.label, fact.aside, fact.drift
+    return fact.whole_text, fact.label, fact.aside, fact.drift
 
 
 def _invariant_changes(old: Snapshot, new: Snapshot) -> list[InvariantChange]:
@@ -101,19 +101,6 @@ def _invariant_changes(old: Snapshot, new: Snapshot) -> list[InvariantChange]:
         for id in after | before
     ]
     return [change for change in changes if change.old != change.new]
-
-
-def _body(snapshot: Snapshot) -> list[str]:
-    """Less the frame, which counts compactions and facts, and says how to reach a stored snapshot."""
-    lines = snapshot.text.splitlines()[1:]
-    while lines and (lines[-1].startswith(("Search: ", "Broken invariants: ")) or _is_count(lines[-1])):
-        lines.pop()
-    return lines
-
-
-def _is_count(line: str) -> bool:
-    count, _, rest = line.partition(" ")
-    return count.isdigit() and rest.startswith(("fact left out.", "facts left out."))
 
 
 def _line_changes(old: list[str], new: list[str]) -> list[str]:

@@ -58,7 +58,7 @@ def run_cases(policy: Policy) -> Iterator[CaseResult]:
 def _problems(case: Case, snapshot: Snapshot) -> Iterator[str]:
     for phrase in case.shows:
         if phrase not in snapshot.text:
-            holder = next((fact for fact in snapshot.facts if phrase in (fact.full_text or fact.text)), None)
+            holder = next((fact for fact in snapshot.facts if phrase in fact.whole_text), None)
             why = f"its {holder.kind} is {holder.state}: {holder.reason}" if holder else "no fact holds it"
             yield f"does not show {phrase!r} ({why})"
     yield from (f"shows {phrase!r}" for phrase in case.hides if phrase in snapshot.text)

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compactor.core.facts import Fact
-from compactor.pack.budget import Cap, Room
+from compactor.pack.budget import Cap, SizeLimit
 from compactor.pack.fit import pack
 from compactor.pack.order import WORTHLESS
-from compactor.pack.page import Page
+from compactor.pack.render import Renderer
 from compactor.pack.report import report_facts, report_invariants
 from compactor.pack.tokens import TokenCounter
 from compactor.policy.load import load_policy
@@ -34,7 +34,7 @@ def fact_lists(draw):
 
 def packed(facts, budget, cap=None):
     policy = CODING.model_copy(update={"budget": budget})
-    result = pack(facts, policy, Page(policy, 1), Room(budget, cap))
+    result = pack(facts, policy, Renderer(policy, 1), SizeLimit(budget, cap))
     return result.text, report_facts(facts, result, policy), report_invariants(result, policy)
 
 

@@ -9,8 +9,8 @@ from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
 from compactor.policy.load import find_policy
 from compactor.reports.diff import Diff, compare
-from compactor.reports.trials import Setup, diff_tests, diff_transcripts
-from compactor.reports.wording import diff_lines, diff_markdown
+from compactor.reports.diff_text import diff_lines, diff_markdown
+from compactor.reports.policy_diff import Setup, diff_tests, diff_transcripts
 
 _COLOURS = {"+": "green", "-": "red", "!": "yellow", "=": "cyan"}
 

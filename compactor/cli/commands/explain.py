@@ -5,7 +5,6 @@ from compactor.cli.options import BudgetOption, Format, FormatOption, PolicyOpti
 from compactor.cli.output import emit, emit_json, emit_table
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import FactReport, Snapshot
-from compactor.reports.diff import shown
 from compactor.text.strings import counted, one_line
 
 _FIELDS = {"format", "id", "policy", "size", "alerts", "invariants", "facts"}
@@ -49,6 +48,4 @@ def _fate(fact: FactReport) -> str:
 
 def _row(fact: FactReport) -> list[object]:
     """The full form, since this is where the rest of a snapshot can be read."""
-    whole = shown(fact.model_copy(update={"text": fact.full_text or fact.text}))
-    why = fact.reason.removeprefix("retired: ")
-    return [fact.id, fact.kind, fact.tier, fact.cost, fact.line or "", _fate(fact), why, whole]
+    return [fact.id, fact.kind, fact.tier, fact.cost, fact.line or "", _fate(fact), fact.cause, fact.worded(whole=True)]

@@ -12,7 +12,7 @@ from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
 from compactor.hosts import READERS
-from compactor.pack.budget import Room
+from compactor.pack.budget import SizeLimit
 from compactor.policy.load import DEFAULT, find_policy, load_policy
 from compactor.policy.models import Budget
 from compactor.policy.patterns import redactor_for
@@ -34,7 +34,7 @@ def run(
     format: FormatOption = Format.text,
 ) -> None:
     """Find dropped facts, and earlier messages and tool output."""
-    search, room, project = Search(words), Room(Budget.parse(budget)), inputs.current_project()
+    search, limit, project = Search(words), SizeLimit(Budget.parse(budget)), inputs.current_project()
     also = [redactor_for(find_policy(policy, project))] if policy else []
     snapshot = None if inputs.is_transcript(ref) else inputs.resolve(ref)
     if snapshot is None:
@@ -44,7 +44,7 @@ def run(
         is_whole = _search_transcript(search, snapshot, ref, project)
         search.read(in_facts(snapshot))
     found = search.results(Redactor([_redactor(snapshot, project), *also]))
-    shown = _within(room, found)
+    shown = _within(limit, found)
     if format == "json":
         passages = [asdict(passage) for passage in shown]
         emit_json({"passages": passages, "more": len(found) - len(shown), "searched_transcript": is_whole})
@@ -104,10 +104,10 @@ def _redactor(snapshot: Snapshot | None, project: Path) -> Redactor:
     return redactor_for(policy)
 
 
-def _within(room: Room, passages: list[Passage]) -> list[Passage]:
+def _within(limit: SizeLimit, passages: list[Passage]) -> list[Passage]:
     shown: list[Passage] = []
     for passage in passages:
-        if not room.fits_target(_text([*shown, passage])):
+        if not limit.fits_target(_text([*shown, passage])):
             break
         shown.append(passage)
     return shown

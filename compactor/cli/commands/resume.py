@@ -4,7 +4,7 @@ from compactor.cli.inputs import current_project, warn
 from compactor.cli.options import Format, FormatOption, RootOption
 from compactor.cli.output import emit, emit_json
 from compactor.policy.load import find_policy
-from compactor.project.resume import resume_point
+from compactor.reports.resume import resume_point
 from compactor.system.folders import work_tree
 
 _FIELDS = ("kind", "owner", "text", "label", "aside")

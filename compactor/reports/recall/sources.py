@@ -25,7 +25,7 @@ class Passage:
 def in_facts(snapshot: Snapshot) -> Iterator[Passage]:
     for fact in snapshot.facts:
         source = f"retired {fact.kind}" if fact.retired else fact.kind
-        yield Passage(fact.line, fact.owner, source, ": ".join(filter(None, [fact.label, fact.full_text or fact.text])))
+        yield Passage(fact.line, fact.owner, source, ": ".join(filter(None, [fact.label, fact.whole_text])))
 
 
 def in_events(events: Iterable[Event]) -> Iterator[Passage | Restart]:

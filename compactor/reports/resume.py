@@ -4,15 +4,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from compactor.core.errors import CompactorError
-from compactor.core.facts import KINDS, Fact, worded
+from compactor.core.facts import Fact
 from compactor.core.snapshot import Drift
+from compactor.pack.render import render_all
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
 from compactor.project import small
 from compactor.project.facts import project_facts
 from compactor.project.handoff import HANDOFF, HandedFact, read_handoff
 from compactor.text.redact import Redactor
-from compactor.text.strings import counted, one_line
+from compactor.text.strings import counted
 from compactor.worktree.compare import find_drift
 from compactor.worktree.tree import Tree
 from compactor.worktree.wording import lines
@@ -49,7 +50,7 @@ def resume_point(root: Path, policy: Policy) -> ResumePoint:
             warnings.append(f"{root / HANDOFF}: its replay id does not match its content; it has been edited")
     facts = project_facts(root, redact, warnings) + [_as_fact(fact, source, redact) for fact in handed]
     opening = f"Handoff from {source}: an earlier agent's record. Newer messages override it."
-    text = "\n".join([opening, *verdict, *_sections(facts, policy)])
+    text = "\n".join([opening, *verdict, render_all(facts, policy)]).rstrip()
     return ResumePoint(replay_id, text, facts, drift, warnings)
 
 
@@ -67,13 +68,3 @@ def _as_fact(handed: HandedFact, source: str, redact: Redactor) -> Fact:
     owner = "project" if handed.owner == "user" or handed.kind == "constraint" else handed.owner
     fact = Fact(redact.keep(handed.kind, 40), handed.id, owner, 0, text, 1, label=label, aside=aside, path=source)
     return replace(fact, quoted=owner != "tool" and handed.kind != "file")
-
-
-def _sections(facts: list[Fact], policy: Policy) -> list[str]:
-    place = {kind: index for index, kind in enumerate(KINDS)}
-    sections: dict[str, list[str]] = {}
-    for fact in sorted(facts, key=lambda fact: place.get(fact.kind, len(place))):
-        title = f"Rules in {fact.path}" if fact.kind == "constraint" else policy.titles.get(fact.kind, fact.kind)
-        line = f"- {worded(fact.label, fact.text, fact.aside, fact.quoted)}"
-        sections.setdefault(one_line(title), []).append(line)
-    return [line for title, found in sections.items() for line in (f"## {title}", *found)]

@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined, Template
 
-from compactor.core.facts import worded
+from compactor.core.facts import Fact, worded
 from compactor.core.marker import first_line
 from compactor.pack.order import Placement
 from compactor.policy.models import Invariant, Policy
@@ -16,7 +16,7 @@ from compactor.text.strings import counted
 
 
 @dataclass
-class Page:
+class Renderer:
     policy: Policy
     compaction: int
     alerts: Sequence[str] = ()
@@ -24,14 +24,14 @@ class Page:
     snapshot_id: str = ""
 
     def body(self, placements: Sequence[Placement]) -> str:
-        sections = self._sections(placements)
+        sections = _sections(placements, self.policy)
         facts = [fact for section in sections for fact in section["facts"]]
-        return self._render({"sections": sections, "facts": facts, "compaction": self.compaction}).strip()
+        return self._template({"sections": sections, "facts": facts, "compaction": self.compaction}).strip()
 
     @cached_property
-    def _render(self) -> Callable[[dict[str, Any]], str]:
+    def _template(self) -> Callable[[dict[str, Any]], str]:
         if not self.policy.template:
-            return _usual_template().render
+            return _default_template().render
         from compactor.policy.template import PolicyTemplate
 
         return PolicyTemplate(self.policy.template, self.policy.name).render
@@ -57,21 +57,26 @@ class Page:
     def _first_line(self) -> str:
         return first_line(self.compaction, self.policy.name if self.policy.from_project else "")
 
-    def _sections(self, placements: Sequence[Placement]) -> list[dict[str, Any]]:
-        tiers = self.policy.tiers
-        kinds = sorted(tiers, key=tiers.__getitem__)
-        sections: dict[str, dict[str, Any]] = {}  # kinds with one title share a section
-        for placement in sorted(placements, key=lambda p: (kinds.index(p.fact.kind), p.fact.order, -p.fact.worth)):
-            kind, title = placement.fact.kind, self._title(placement)
-            new = {"kind": kind, "title": title, "inline": kind in self.policy.inline, "facts": []}
-            sections.setdefault(title, new)["facts"].append(_view(placement))
-        return list(sections.values())
 
-    def _title(self, placement: Placement) -> str:
-        fact = placement.fact
-        if fact.kind == "constraint" and fact.owner == "project":
-            return f"Rules in {fact.path}"
-        return self.policy.titles.get(fact.kind, fact.kind.capitalize())
+def render_all(facts: Sequence[Fact], policy: Policy) -> str:
+    """Every fact in full and unframed. The policy's own template is not used, since it may leave facts out."""
+    return _default_template().render(sections=_sections([Placement(f, f.text) for f in facts], policy)).strip()
+
+
+def _sections(placements: Sequence[Placement], policy: Policy) -> list[dict[str, Any]]:
+    rank = {kind: index for index, kind in enumerate(sorted(policy.tiers, key=policy.tiers.__getitem__))}
+    sections: dict[str, dict[str, Any]] = {}  # kinds with one title share a section
+    for placement in sorted(placements, key=lambda p: (rank.get(p.fact.kind, len(rank)), p.fact.order, -p.fact.worth)):
+        kind, title = placement.fact.kind, _title(placement.fact, policy)
+        new = {"kind": kind, "title": title, "inline": kind in policy.inline, "facts": []}
+        sections.setdefault(title, new)["facts"].append(_view(placement))
+    return list(sections.values())
+
+
+def _title(fact: Fact, policy: Policy) -> str:
+    if fact.kind == "constraint" and fact.owner == "project":
+        return f"Rules in {fact.path}"
+    return policy.titles.get(fact.kind, fact.kind.capitalize())
 
 
 def _view(placement: Placement) -> dict[str, Any]:
@@ -92,7 +97,7 @@ def _view(placement: Placement) -> dict[str, Any]:
 
 
 @cache
-def _usual_template() -> Template:
+def _default_template() -> Template:
     """It is our own, so it needs no sandbox."""
     environment = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     return environment.from_string(Path(__file__).with_name("snapshot.j2").read_text(encoding="utf-8"))
