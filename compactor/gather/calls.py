@@ -9,11 +9,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from compactor.core.events import Effect, FileTouch, ToolCall, ToolResult, UserText
+from compactor.core.events import AgentText, Effect, FileTouch, ToolCall, ToolResult, UserText
+from compactor.gather.approval import UserMessage, question_in
 from compactor.gather.context import Context
 from compactor.shell.edits import touches_of
 from compactor.shell.script import parse
 from compactor.shell.steps import Step, steps_of
+from compactor.text.pastes import typed_text
 from compactor.text.paths import join
 from compactor.text.strings import head
 
@@ -23,23 +25,12 @@ _LONGEST_COMMAND = 100_000
 _LONGEST_OUTPUT_SO_FAR = 16_000
 
 
-class Said(Struct):
-    """The user's last message before a call, which may have allowed it."""
-
-    id: str
-    line: int
-    text: str  # its start
-
-    def opening(self, context: Context) -> str:
-        return self.text
-
-
 class ToolUse(Struct, dict=True):
     """A call and what is known of its outcome. One call can be seen `running` before it is seen ended."""
 
     call: ToolCall
     result: ToolResult | None = None
-    after: Said | None = None
+    after: UserMessage | None = None
     step: int = 0  # when the call was made
 
     @property
@@ -78,10 +69,18 @@ class Calls:
     """A call stays raw while it waits, since masking a script can change how it parses. It is redacted if saved."""
 
     waiting: list[ToolUse] = field(default_factory=list)
-    said: Said | None = None
+    said: UserMessage | None = None
+    question: str = ""  # what the agent last asked, until the user replies
+
+    def note_question(self, event: AgentText, context: Context) -> None:
+        self.question = question_in(event.text, context.redact)
 
     def note_message(self, event: UserText, context: Context) -> None:
-        self.said = Said(event.id or f"line-{event.line}", event.line, context.redact.keep(event.text, 200))
+        question = question_in(event.about, context.redact) if event.channel == "answer" else self.question
+        # Redaction comes first: cutting out a paste can take away the line that marks a key as one.
+        text = context.redact.keep(typed_text(context.redact(event.text)), 500)
+        self.said = UserMessage(event.id or f"line-{event.line}", event.line, text, context.session.step, question)
+        self.question = ""
 
     def start(self, call: ToolCall, context: Context) -> ToolCall:
         command, cwd = head(call.command, _LONGEST_COMMAND), join(context.session.cwd, call.cwd)

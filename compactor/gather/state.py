@@ -24,11 +24,11 @@ from compactor.gather.checks import Checks
 from compactor.gather.context import Context, Gatherer, Session
 from compactor.gather.conversation import Conversation
 from compactor.gather.crashes import Crashes
-from compactor.gather.extracts import Extracts
+from compactor.gather.extracts.gatherer import Extracts
 from compactor.gather.files import Files
 from compactor.gather.tasks import Tasks
 from compactor.gather.workspace import Workspace
-from compactor.gather.writes import Writes
+from compactor.gather.writes.gatherer import Writes
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
 from compactor.select.plans import Plans
@@ -109,6 +109,7 @@ class _Fold:
                 return self.state.calls.start(event, self._context)
             case AgentText():
                 session.step += 1
+                self.state.calls.note_question(event, self._context)
             case UserText() | Brief():
                 session.step += 1
                 session.turn += 1

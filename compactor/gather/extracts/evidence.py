@@ -2,62 +2,79 @@
 
 from hashlib import sha256
 
-from compactor.core.facts import Evidence
-from compactor.gather.extracts.approvals import Heard, quote_of
+from compactor.core.facts import CallStatus, Evidence
+from compactor.gather.approval import UserMessage
 from compactor.gather.extracts.data import written
-from compactor.gather.extracts.found import Found, Spent
-from compactor.gather.extracts.passages import Call
+from compactor.gather.extracts.items import Approval, Item
+from compactor.gather.extracts.passages import CallPassage
 from compactor.gather.extracts.records import record_of, target_of
 from compactor.policy.extract import Extract
+from compactor.text.sentences import shorten
 
 _LONGEST_ARGUMENTS = 2500
 _KEPT_ARGUMENTS = 300  # in the evidence of a call whose outcome is known
 _LONGEST_DETAILS = 160
+_LONGEST_QUOTE = 90
 _UNSETTLED_WORTH = 1.0
 _UUID_LENGTH = 36
 
 
-def call_found(call: Call, entry: Extract, approval: Heard | None) -> Found:
+def call_item(call: CallPassage, entry: Extract, approval: UserMessage | None, quoted_lines: list[int]) -> Item:
     use, keep = call.use, call.redact.keep
-    status, cause = call.outcome
-    is_settled = status in ("done", "failed")
-    tool = keep(use.call.name, 80)
+    status = call.outcome.status
     arguments = keep(written("", use.call.arguments, call.redact), _LONGEST_ARGUMENTS)
-    exact = keep(use.call.command, _LONGEST_ARGUMENTS) or f"{tool} {arguments}"
-    signature = sha256(exact.encode()).hexdigest()[:12]
-    record = _record(call, entry) if status in ("done", "awaiting approval") else ""
     evidence = Evidence(
-        tool, keep(arguments, _KEPT_ARGUMENTS) if is_settled else arguments, status, use.digest, record,
-        keep(use.call.time or (use.result.time if use.result else ""), 40), keep(use.call.id, 100),
-        keep(use.after.id, 100) if approval and use.after else "",
-    )  # fmt: skip
-    key = f"{signature} {status} {record}"
-    found = Found(entry.id, entry.kind, key, "tool", call.line, use.step, "", entry.worth)
-    found.first, found.latest = entry.first, entry.latest
-    found.evidence, found.call = evidence, signature
+        keep(use.call.name, 80),
+        keep(arguments, _KEPT_ARGUMENTS) if status in ("done", "failed") else arguments,
+        status,
+        use.digest,
+        _record(call, entry) if status in ("done", "awaiting approval") else "",
+        keep(use.call.time or use.time, 40),
+        keep(use.call.id, 100),
+        keep(approval.id, 100) if approval else "",
+    )
+    exact = keep(use.call.command, _LONGEST_ARGUMENTS) or f"{evidence.tool} {arguments}"
+    signature = sha256(exact.encode()).hexdigest()[:12]
+    key = f"{signature} {status} {evidence.record_id}"
+    item = Item(entry.id, entry.kind, key, "tool", call.line, use.step, "", _worth(entry, status))
+    item.first, item.latest = entry.first, entry.latest
+    item.evidence, item.call = evidence, signature
+    item.brief, item.text = _wording(call, entry, evidence, exact)
+    if status == "done":
+        item.label = entry.label or ("done" if entry.kind == "write" else "")
+    if approval and status in ("done", "unknown"):
+        item.approval = Approval() if approval.line in quoted_lines else Approval(approval.line, _quote(approval))
+    return item
 
-    # Any status but "done" is part of the text, so that no template can show the call without it.
-    subject = _subject(call, tool, record)
+
+def _worth(entry: Extract, status: CallStatus) -> float:
+    if status == "failed":
+        return entry.worth * 0.6
+    return _UNSETTLED_WORTH if status != "done" and entry.kind == "write" else entry.worth
+
+
+def _wording(call: CallPassage, entry: Extract, evidence: Evidence, exact: str) -> tuple[str, str]:
+    """The brief and the full text. Any status but "done" is part of both, so that no template can leave it out."""
+    status, cause = call.outcome
+    if status == "unknown":
+        return "", f"outcome unknown ({cause}), check before repeating: {exact}"
+    if status == "awaiting approval":
+        return "", f"awaiting approval, not done yet: {exact} {evidence.record_id}".rstrip()
+    subject = _subject(call, evidence.tool, evidence.record_id)
     details = _details(call, entry, subject)
     if status == "done":
-        found.label = entry.label or "done" * (entry.kind == "write")
-        found.brief, found.text = subject, f"{subject} {details}".rstrip()
-    elif status == "failed":
-        found.brief = f"failed, not done: {subject}"
-        found.text = " ".join(filter(None, [found.brief, details, f"→ {_quoted(keep(cause, 120))}"]))
-        found.worth *= 0.6
-    elif status == "unknown":
-        found.text = f"outcome unknown ({cause}), check before repeating: {exact}"
-    else:
-        found.text = f"awaiting approval, not done yet: {exact} {record}".rstrip()
-    if not is_settled and entry.kind == "write":
-        found.worth = _UNSETTLED_WORTH
-    if approval and status in ("done", "unknown"):
-        found.approval = Spent() if approval.spent else Spent(approval.line, quote_of(approval))
-    return found
+        return subject, f"{subject} {details}".rstrip()
+    brief = f"failed, not done: {subject}"
+    return brief, " ".join(filter(None, [brief, details, f"→ {_quoted(call.redact.keep(cause, 120))}"]))
 
 
-def _record(call: Call, entry: Extract) -> str:
+def _quote(message: UserMessage) -> str:
+    """Its start and every condition, if those are short enough to show."""
+    quotes = (shorten(message.text, limit) for limit in (_LONGEST_QUOTE - 2, _LONGEST_QUOTE // 2))
+    return next((quote for quote in quotes if len(quote) <= _LONGEST_QUOTE), "")
+
+
+def _record(call: CallPassage, entry: Extract) -> str:
     named = next(call.values([entry.record]), None) if entry.record else None
     if not named and call.use.call.command:
         return ""
@@ -66,12 +83,12 @@ def _record(call: Call, entry: Extract) -> str:
     return call.redact.keep(written(*(named or record_of(call.use.call, call.result)), call.redact), 150)
 
 
-def _record_in_text(call: Call) -> str:
+def _record_in_text(call: CallPassage) -> str:
     """Redacted first, since a secret is known by the words before it."""
     return written(*record_of(call.use.call, call.redact.keep(call.result, 300)), call.redact)
 
 
-def _subject(call: Call, tool: str, record: str) -> str:
+def _subject(call: CallPassage, tool: str, record: str) -> str:
     """Such as `refund_order re_71 for 88123`."""
     if command := call.use.call.command:
         return f"{call.redact.keep(command, 160)} {record}".rstrip()
@@ -82,7 +99,7 @@ def _subject(call: Call, tool: str, record: str) -> str:
     return f"{tool} {' for '.join(readable or ids)}".rstrip()
 
 
-def _details(call: Call, entry: Extract, subject: str) -> str:
+def _details(call: CallPassage, entry: Extract, subject: str) -> str:
     """What the policy keeps; else the arguments and the record's status, as far as they fit, the shortest first."""
     pairs = []
     usual = [] if call.use.call.command else ["arguments.*", "result.status"]
@@ -94,11 +111,14 @@ def _details(call: Call, entry: Extract, subject: str) -> str:
     pairs = list(dict.fromkeys(pairs))[:30]
     if entry.keep:
         return " ".join(pairs)
-    left_out = False
-    while len(" ".join(pairs)) > _LONGEST_DETAILS:
-        pairs.remove(max(pairs, key=len))
-        left_out = True
-    return " ".join(pairs + ["…"] * left_out)
+    return _fitted(pairs)
+
+
+def _fitted(pairs: list[str]) -> str:
+    kept = list(pairs)
+    while len(" ".join(kept)) > _LONGEST_DETAILS:
+        kept.remove(max(kept, key=len))
+    return " ".join(kept if kept == pairs else [*kept, "…"])
 
 
 def _quoted(text: str) -> str:

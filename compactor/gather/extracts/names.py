@@ -23,6 +23,10 @@ def verb_of(name: str, verbs: frozenset[str]) -> str:
     return next((word for word in words if word in verbs), words[0] if words else name)
 
 
+def verbs_of(name: str, verbs: frozenset[str]) -> frozenset[str]:
+    return verbs.intersection(words_of(short_name(name))) | {verb_of(name, verbs)}
+
+
 def is_hosts_own(call: ToolCall) -> bool:
     """A shell, file, todo or subagent tool. Other gatherers know what those do, whatever their names say."""
     return bool(call.command or call.effects or call.polls or call.stops or call.delegates)

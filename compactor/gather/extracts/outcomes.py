@@ -28,6 +28,7 @@ _AWAITING = (
     r"|(?:approval|confirmation).(?:is.)?(?:required|pending|needed))\b"
 )
 _FAILED_STATUSES = ("error", "fail", "failed", "failure", "declined", "denied", "rejected", "invalid", "not_found")
+_SUCCESS_KEYS = ("success", "ok", "successful", "succeeded")
 _STATUS_KEYS = ("status", "state", "result", "outcome")
 
 
@@ -48,10 +49,15 @@ def outcome_of(use: ToolUse, result: Any) -> Outcome:
         case "running" | "interrupted" as outcome:
             return Outcome("unknown", outcome)
     assert use.result
+    return _outcome_of_ended(use, result, is_flagged=use.result.outcome == "error")
+
+
+def _outcome_of_ended(use: ToolUse, result: Any, is_flagged: bool) -> Outcome:
+    """`is_flagged`: the host marked the result as an error."""
     asked = f"{use.call.name} {use.call.arguments}".lower()
     report = _report(result)
     error = _error_in(result, asked) if isinstance(result, dict) else _error_in_words(report, asked)
-    if use.result.outcome == "error":
+    if is_flagged:
         error = error or (result if isinstance(result, str) else report).strip()[:2000] or "error"
     if error and re.search(_NO_ANSWER, error):
         return Outcome("unknown", "timed out or cut off")
@@ -83,18 +89,25 @@ def _error_in(result: dict[str, Any], asked: str) -> str:
     fields = {key.lower().replace("_", ""): value for key, value in result.items()}
     status, code = _report(result).lower(), fields.get("statuscode", fields.get("status"))
     error = next(filter(None, map(fields.get, ("error", "errors", "errormessage", "errorcode", "exception"))), None)
-    if not (
-        error
-        or fields.get("iserror") is True
-        or any(fields.get(key) is False for key in ("success", "ok", "successful", "succeeded"))
-        or (status in (*_FAILED_STATUSES, "timeout", "timed_out") and not _was_asked(status, asked))
-        or (status not in _FAILED_STATUSES and _error_in_words(status, asked))
-        or (str(code).isdecimal() and len(str(code)) == 3 and str(code)[0] in "45")
-    ):
+    if not (error or _has_failure_flag(fields) or _is_failed_status(status, asked) or _is_http_error(code)):
         return ""
     details = [error, *map(fields.get, ("message", "reason", "detail", "content"))]
     words = [text[:2000] for key, text in leaves(details) if key in ("", "message", "text", "code") and text != "True"]
     return ": ".join(words[:2]) or status or str(code or "error")
+
+
+def _has_failure_flag(fields: dict[str, Any]) -> bool:
+    return fields.get("iserror") is True or any(fields.get(key) is False for key in _SUCCESS_KEYS)
+
+
+def _is_failed_status(status: str, asked: str) -> bool:
+    if status in _FAILED_STATUSES:
+        return not _was_asked(status, asked)
+    return bool(_error_in_words(status, asked)) or (status == "timed_out" and not _was_asked(status, asked))
+
+
+def _is_http_error(code: Any) -> bool:
+    return bool(re.fullmatch(r"[45]\d\d", str(code)))
 
 
 def _awaits(result: Any, report: str, asked: str) -> bool:

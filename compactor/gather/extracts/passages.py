@@ -30,7 +30,7 @@ class Text:
         return [sentence for paragraph in self.clean.split("\n\n") for sentence in sentences(paragraph)]
 
 
-class Message:
+class TextPassage:
     def __init__(self, source: Literal["user", "agent"], line: int, text: str, redact: Redactor) -> None:
         self.source, self.line = source, line
         self._text = Text(head(text, _LONGEST), redact)
@@ -39,7 +39,7 @@ class Message:
         yield self._text
 
 
-class Call:
+class CallPassage:
     source: Literal["tool"] = "tool"
 
     def __init__(self, use: ToolUse, redact: Redactor) -> None:
@@ -67,4 +67,4 @@ class Call:
             yield from (Text(head(text, _LONGEST), self.redact, key) for key, text in leaves(value, name))
 
 
-Passage = Message | Call
+Passage = TextPassage | CallPassage

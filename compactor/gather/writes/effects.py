@@ -1,103 +1,120 @@
 """Which shell commands reach outside the work tree, and what their output says of the outcome."""
 
 import re
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec import Struct, convert
+
+from compactor.core.tables import load_table
 from compactor.shell.command import Command
 from compactor.shell.git import git_call
 from compactor.shell.wrappers import operands, option_values
 
-_LINK = r"/(?:pull|issues|merge_requests|releases/tag)/([\w.-]{1,40})"
 _REFUSED = (
     r"(?mi)^ {0,4}(?:error\b|fatal:|npm (?:ERR!|error)|failed to |GraphQL:|HTTP [45]\d\d|✘|X |curl: \(\d)"
     r"|^ ! \[(?:remote )?rejected\]|^[^\n]{0,80}(?:create failed|already exists:)"
 )
-_REHEARSALS = frozenset("--dry-run --dryrun --help -h --check --snapshot --preview --what-if --list".split())
-_NAMES_A_THING = frozenset("-f --squash --merge --rebase --auto --admin --draft --prod".split())
-_VALUED = frozenset(
-    """-R --repo -n --namespace --context --profile --region -t --title -b --body -F --body-file --notes -m --message
-    -c --comment -o --push-option -l --label -B --base -H --head --subject -a --assignee -r --reviewer""".split()
-)
+_LONGEST_NAME = 4  # in words
 
 
-class Sort(NamedTuple):
+class Group(Struct, frozen=True, forbid_unknown_fields=True):
+    """Commands that are treated alike. `data/writes.toml` explains the fields."""
+
     worth: float
-    once: bool  # doing it again would make a second one, so each is a fact of its own
-    record: str = ""  # finds its id in the output
-    proof: str = ""  # shows in the output only if it worked
+    commands: tuple[str, ...] = ()
+    verbs: frozenset[str] = frozenset()
+    makes_another: bool = False
+    is_routine: bool = False
+    has_title: bool = False
+    done_label: str = ""
+    record: str = ""
+    proof: str = ""
+    refusal: str = ""
 
 
-PUSH = Sort(0.1, False, proof=r"(?m)^ [ *+-] [^\n]{1,200} -> |Everything up-to-date|^ - \[deleted\]")
-_LASTING_PUSH = Sort(0.2, False, proof=PUSH.proof)  # it forces, deletes or tags
-_SORTS = {
-    Sort(0.4, True, _LINK, _LINK): """gh pr create, gh issue create, gh release create, glab mr create,
-        glab issue create, glab release create""",
-    Sort(0.35, True, proof=r"(?i)\b(?:merged|closed|deleted) "): """gh pr merge, gh pr close, gh issue close,
-        gh release delete, gh repo create, gh repo delete, gh repo fork, gh gist create, glab mr merge""",
-    Sort(0.2, True, r"#(?:issuecomment-|discussion_r)(\d{1,20})", "#issuecomment-"): """gh pr comment, gh issue comment,
-        gh pr review, glab mr note, gh workflow run""",
-    Sort(0.1, False): """gh pr edit, gh pr ready, gh issue edit, gh release edit, gh release upload, gh secret set,
-        gh run rerun, gh run cancel""",
-    Sort(0.4, True, r"(?m)^\+ (\S{1,80}@\d\S{0,30})", r"(?m)^\+ \S{1,80}@\d|^ *Published |^View at:"): """npm publish,
-        pnpm publish, yarn publish, yarn npm publish, bun publish, npm unpublish, cargo publish, twine upload,
-        uv publish, poetry publish, hatch publish, flit publish, gem push, dotnet nuget push, mvn deploy, mvnw deploy,
-        gradle publish, gradlew publish, pod trunk push, vsce publish, changeset publish, goreleaser release""",
-    Sort(0.35, False, proof=r"Apply complete!|Destroy complete!|Deploy complete!|digest: sha256:|STATUS: deployed"): """
-        docker push, podman push, terraform apply, terraform destroy, tofu apply, tofu destroy, pulumi up,
-        pulumi destroy, kubectl apply, kubectl delete, kubectl scale, kubectl rollout restart, kubectl rollout undo,
-        helm install, helm upgrade, helm uninstall, helm rollback, cdk deploy, cdk destroy, sam deploy, sst deploy,
-        serverless deploy, fly deploy, flyctl deploy, vercel deploy, netlify deploy, wrangler deploy, firebase deploy,
-        wrangler pages deploy, railway up, kamal deploy, gcloud run deploy, gcloud app deploy, gcloud functions deploy,
-        aws cloudformation deploy, aws lambda update-function-code, aws ecs update-service, aws s3 rm, eas submit,
-        supabase functions deploy, ansible-playbook""",
-    Sort(0.25, False): """alembic upgrade, alembic downgrade, prisma migrate deploy, prisma db push, supabase db push,
-        rails db:migrate, rake db:migrate, flyway migrate, drizzle-kit push, drizzle-kit migrate,
-        dotnet ef database update""",
-}
-_COMMANDS = {tuple(name.split()): sort for sort, names in _SORTS.items() for name in names.split(",")}
-_PROGRAMS = frozenset(name[0] for name in _COMMANDS)
-_SCRIPT_RUNNERS = frozenset("make just task npm pnpm yarn bun mise rake".split())
-_WORTH_A_LOOK = _PROGRAMS | _SCRIPT_RUNNERS | {"git", "curl"}
-_SCRIPT = Sort(0.3, False)
-_REQUEST = Sort(0.12, False)
+class _Table(Struct, forbid_unknown_fields=True):
+    rehearsal_options: frozenset[str]
+    valued_options: frozenset[str]
+    bare_options: frozenset[str]
+    script_runners: frozenset[str]
+    groups: dict[str, Group]
 
 
 class Effect(NamedTuple):
-    sort: Sort
+    group: Group
+    name: tuple[str, ...]  # such as ("gh", "pr", "create")
     text: str  # the command, without what it sends
     title: str = ""
     topic: str = ""  # commands with one topic replace each other; by default it is the text
 
 
+@cache
+def _table() -> _Table:
+    return convert(load_table("writes"), _Table)
+
+
+@cache
+def _commands() -> dict[tuple[str, ...], Group]:
+    return {tuple(name.split()): group for group in _table().groups.values() for name in group.commands}
+
+
+@cache
+def _programs() -> frozenset[str]:
+    return _table().script_runners | {name[0] for name in _commands()}
+
+
+@cache
+def all_verbs() -> frozenset[str]:
+    """The words that name any write. A commit is none, but a "yes" to one does not allow a push."""
+    verbs = [verb for group in _table().groups.values() for verb in group.verbs]
+    return frozenset([*verbs, "commit", "pr", "mr", "merge", "comment"])
+
+
 def effect_of(command: Command) -> Effect | None:
     program, words = command.program, command.arguments
-    if not (program in _WORTH_A_LOOK or program.endswith(".sh")):
-        return None
-    if program == "git" and "push" not in words:
-        return None
-    if not _REHEARSALS.isdisjoint(word.partition("=")[0] for word in words):
-        return None
     if program == "git":
-        return _push(command)
-    if program == "curl" or (program == "gh" and words[:1] == ["api"]):
-        return _request(command)
-    if program in _PROGRAMS or program in _SCRIPT_RUNNERS:
-        named = [program, *operands(words, _VALUED)]
-        if sort := next(filter(None, (_COMMANDS.get(tuple(named[:length])) for length in (4, 3, 2, 1))), None):
-            title = "".join(option_values(words, ("--title", "-t"))[:1]) if sort.record == _LINK else ""
-            return Effect(sort, _text(command.words, named), title)
-        script = next((word for word in named[1:3] if word != "run"), "")
-        if program in _SCRIPT_RUNNERS and re.match(r"(?:deploy|publish)(?:$|[:_-](?!check|dry|test|local))", script):
-            return Effect(_SCRIPT, _text(command.words, named))
-    if (program == "vercel" and "--prod" in words) or re.fullmatch(r"(?:deploy|publish|release)[\w-]*\.sh", program):
-        return Effect(_SCRIPT, _text(command.words, [program, *words]))
+        effect = _push(command)
+    elif program == "curl" or (program == "gh" and words[:1] == ["api"]):
+        effect = _request(command)
+    else:
+        effect = _listed_command(command) or _deploy_script(command)
+    if effect and _table().rehearsal_options.isdisjoint(word.partition("=")[0] for word in words):
+        return effect
     return None
+
+
+def _listed_command(command: Command) -> Effect | None:
+    if command.program not in _programs():
+        return None
+    named = [command.program, *operands(command.arguments, _table().valued_options)]
+    for length in range(_LONGEST_NAME, 0, -1):
+        name = tuple(named[:length])
+        if group := _commands().get(name):
+            titles = option_values(command.arguments, ("--title", "-t")) if group.has_title else []
+            return Effect(group, name, _text(command.words, named), titles[0] if titles else "")
+    return None
+
+
+def _deploy_script(command: Command) -> Effect | None:
+    program, words = command.program, command.arguments
+    named = [program, *words]
+    if program in _table().script_runners:
+        named = [program, *operands(words, _table().valued_options)]
+        script = next((word for word in named[1:3] if word != "run"), "")
+        deploys = bool(re.match(r"(?:deploy|publish)(?:$|[:_-](?!check|dry|test|local))", script))
+    elif program == "vercel":
+        deploys = "--prod" in words
+    else:
+        deploys = bool(re.fullmatch(r"(?:deploy|publish|release)[\w-]*\.sh", program))
+    return Effect(_table().groups["script"], (program,), _text(command.words, named)) if deploys else None
 
 
 def _text(words: list[str], named: list[str]) -> str:
     """Without any word that may be an option's value, since that could be a password."""
-    values = {word for option, word in pairwise(words) if option.startswith("-") and option not in _NAMES_A_THING}
+    bare = _table().bare_options
+    values = {word for option, word in pairwise(words) if option.startswith("-") and option not in bare}
     return " ".join([word for word in named if word not in values and "$" not in word and "=" not in word][:5])
 
 
@@ -110,8 +127,8 @@ def _push(command: Command) -> Effect | None:
     ]
     text = " ".join(["git push", *(word for word in kept if "$" not in word)])
     if any(re.match(r"[-:+]|v?\d+\.\d", word) for word in kept):
-        return Effect(_LASTING_PUSH, text)
-    return Effect(PUSH, text, topic="git push")
+        return Effect(_table().groups["lasting_push"], ("git", "push"), text)
+    return Effect(_table().groups["push"], ("git", "push"), text, topic="git push")
 
 
 def _request(command: Command) -> Effect | None:
@@ -122,13 +139,18 @@ def _request(command: Command) -> Effect | None:
     target = method and next((word for word in words if re.match(r"https?://|/?(?:repos|orgs|user)/", word)), "")
     if not target or re.search(r"//(?:localhost|127\.|0\.0\.0\.0|\[::1|\$)|graphql|search|query", target):
         return None
-    program = "gh api" if command.program == "gh" else "curl"
+    program, group = ("gh api", "gh_api") if command.program == "gh" else ("curl", "curl")
     address = target.partition("?")[0].rpartition("://")[2].rpartition("@")[2].lstrip("/")
-    return Effect(_REQUEST, f"{program} {method} {address}", topic=f"{program} {method} {address.partition('/')[0]}")
+    topic = f"{program} {method} {address.partition('/')[0]}"
+    return Effect(_table().groups[group], (program, method.lower()), f"{program} {method} {address}", topic=topic)
 
 
-def records_in(output: str, sort: Sort) -> list[str]:
-    return list(dict.fromkeys(re.findall(sort.record, output))) if sort.record else []
+def records_in(output: str, group: Group) -> list[str]:
+    return list(dict.fromkeys(re.findall(group.record, output))) if group.record else []
+
+
+def is_refused(output: str, group: Group) -> bool:
+    return bool(re.search(group.refusal, output)) if group.refusal else "exists" in refusal_in(output)
 
 
 def refusal_in(output: str) -> str:

@@ -5,13 +5,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from compactor.core.events import AgentText, UserText
+from compactor.gather.approval import Action, UserMessage, approves
 from compactor.gather.calls import ToolUse
 from compactor.gather.context import Context
-from compactor.gather.extracts.approvals import Approvals
-from compactor.gather.extracts.evidence import call_found
-from compactor.gather.extracts.found import Found, Shelf
-from compactor.gather.extracts.names import is_hosts_own, selects, verb_of
-from compactor.gather.extracts.passages import Call, Message, Passage, Text
+from compactor.gather.extracts.evidence import call_item
+from compactor.gather.extracts.items import Item, Items
+from compactor.gather.extracts.names import is_hosts_own, selects, verb_of, verbs_of
+from compactor.gather.extracts.passages import CallPassage, Passage, Text, TextPassage
 from compactor.policy.extract import Closer, Extract, Trigger
 from compactor.policy.patterns import matches, timer_for
 from compactor.text.pastes import typed_text
@@ -29,7 +29,7 @@ class Hit(NamedTuple):
     name: str = ""  # the key of the value, in a call
 
 
-class Finder:
+class Extractor:
     def __init__(self, context: Context) -> None:
         policy = context.policy
         self.context = context
@@ -45,16 +45,16 @@ class Finder:
         """None where no entry looks at it, which spares most events all work."""
         redact = self.context.redact
         if isinstance(event, ToolUse):
-            return Call(event, redact) if self._selecting(event) else None
+            return CallPassage(event, redact) if self._selecting(event) else None
         if isinstance(event, AgentText):
-            return Message("agent", event.line, event.text, redact) if "agent" in self._sources else None
+            return TextPassage("agent", event.line, event.text, redact) if "agent" in self._sources else None
         if "user" not in self._sources:
             return None
         # Redaction comes first: cutting out a paste can take away the line that marks a key as one.
-        return Message("user", event.line, typed_text(redact(event.text)), redact)
+        return TextPassage("user", event.line, typed_text(redact(event.text)), redact)
 
-    def find(self, passage: Passage, approvals: Approvals) -> list[Found]:
-        found: list[Found] = []
+    def extract(self, passage: Passage, quoted_lines: list[int]) -> list[Item]:
+        items: list[Item] = []
         calls: dict[str, Extract] = {}  # of the entries that claim a call for one kind, the last has it
         self._timer.next_text()
         for entry in self.entries:
@@ -62,28 +62,36 @@ class Finder:
                 continue
             with self._timer.running(f"extract[{entry.id}]"):
                 if entry.unit != "call":
-                    hits = list(islice(self._hits(entry, passage, entry.unit), _MOST_HITS))
-                    if hits and _succeeded(passage):
-                        found += (self._found(hit, entry, passage) for hit in hits if hit.text.strip())
+                    items += self._text_items(entry, passage)
                 elif not (entry.pattern or entry.paths) or any(self._hits(entry, passage, "match")):
                     calls[entry.kind] = entry
         for entry in calls.values():
-            assert isinstance(passage, Call)
+            assert isinstance(passage, CallPassage)
             with self._timer.running(f"extract[{entry.id}]"):
-                approval = approvals.behind(passage.use, self.verbs) if entry.kind == "write" else None
-                found.append(call_found(passage, entry, approval))
-        return found
+                approval = self._approval(passage.use) if entry.kind == "write" else None
+                items.append(call_item(passage, entry, approval, quoted_lines))
+        return items
 
-    def close(self, passage: Passage, made: set[str], shelf: Shelf) -> None:
-        """Retire the facts on the shelf that this passage ends. `made` holds the kinds that it has yielded."""
+    def _text_items(self, entry: Extract, passage: Passage) -> list[Item]:
+        hits = list(islice(self._hits(entry, passage, entry.unit), _MOST_HITS))
+        if not hits or not _succeeded(passage):
+            return []
+        return [self._text_item(hit, entry, passage) for hit in hits if hit.text.strip()]
+
+    def _approval(self, use: ToolUse) -> UserMessage | None:
+        action = Action(verbs_of(use.call.name, self.verbs), self.verbs, str(use.call.arguments), use.step)
+        return use.after if use.after and approves(use.after, action) else None
+
+    def close(self, passage: Passage, made: set[str], items: Items) -> None:
+        """Retire the items that this passage ends. `made` holds the kinds that it has yielded."""
         for entry in self.entries:
             for closer in entry.closed_by:
                 if not self._looks_at(closer, passage) or (closer.makes and closer.makes not in made):
                     continue
                 with self._timer.running(f"extract[{entry.id}].closed_by"):
-                    standing = shelf.standing(entry.id)
-                    for hit in self._closing_hits(closer, passage) if standing else ():
-                        for item in standing:
+                    open_items = items.open_items(entry.id)
+                    for hit in self._closing_hits(closer, passage) if open_items else ():
+                        for item in open_items:
                             if self._closes(closer, passage, hit, item):
                                 item.retired = f"closed at line {passage.line}"
 
@@ -97,7 +105,7 @@ class Finder:
         return self._selected[key]
 
     def _looks_at(self, trigger: Trigger, passage: Passage) -> bool:
-        if isinstance(passage, Call):
+        if isinstance(passage, CallPassage):
             return id(trigger) in self._selecting(passage.use)
         return trigger.source == passage.source
 
@@ -127,13 +135,13 @@ class Finder:
     def _is_excepted(self, trigger: Trigger, text: str) -> bool:
         return bool(trigger.unless and any(matches(trigger.unless, text, self._timer)))
 
-    def _found(self, hit: Hit, entry: Extract, passage: Passage) -> Found:
+    def _text_item(self, hit: Hit, entry: Extract, passage: Passage) -> Item:
         is_prose = entry.unit != "match"
         text = one_line(hit.text)
         # The user's words keep every negation and condition, however long that makes them.
         short = shorten if is_prose and passage.source == "user" else cut
         text = short(text, _FULL)
-        return Found(
+        return Item(
             entry.id, entry.kind, _key(hit.key or text), passage.source, passage.line, self.context.session.step, text,
             entry.worth, brief=shorten(text, _BRIEF) if is_prose else "",
             label=entry.label or self.context.redact.keep(hit.name, 40), quoted=is_prose or " " in text,
@@ -141,7 +149,7 @@ class Finder:
         )  # fmt: skip
 
     def _closing_hits(self, closer: Closer, passage: Passage) -> list[Hit]:
-        if isinstance(passage, Call) and not (closer.pattern or closer.paths):
+        if isinstance(passage, CallPassage) and not (closer.pattern or closer.paths):
             hits = [Hit(" ".join(text.raw for text in passage.texts(["arguments"]))[:2000])]
         else:
             hits = list(islice(self._hits(closer, passage, "sentence" if closer.related else "match"), _MOST_HITS))
@@ -149,11 +157,11 @@ class Finder:
             hits = [Hit(hit.text, key=hit.text) for hit in hits]
         return hits if hits and _succeeded(passage) else []
 
-    def _closes(self, closer: Closer, passage: Passage, hit: Hit, item: Found) -> bool:
+    def _closes(self, closer: Closer, passage: Passage, hit: Hit, item: Item) -> bool:
         self._timer.allowance()
         if hit.key:
             return _key(hit.key) in (item.key, _key(item.evidence.record_id if item.evidence else ""))
-        if closer.related == "action" and isinstance(passage, Call):
+        if closer.related == "action" and isinstance(passage, CallPassage):
             return not topic_words(verb_of(passage.use.call.name, self.verbs)).isdisjoint(topic_words(item.text))
         if closer.related:
             theirs, own = topic_words(hit.text), topic_words(item.text)
@@ -166,4 +174,4 @@ def _key(text: str) -> str:
 
 
 def _succeeded(passage: Passage) -> bool:
-    return isinstance(passage, Message) or passage.outcome.status == "done"
+    return isinstance(passage, TextPassage) or passage.outcome.status == "done"

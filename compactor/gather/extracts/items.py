@@ -1,4 +1,4 @@
-"""What was found of one kind: bounded, with later facts replacing earlier ones."""
+"""What was extracted of one kind: bounded, with later facts replacing earlier ones."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,23 +11,23 @@ from compactor.text.strings import counted
 
 _MOST_RETIRED = 10
 _HALF_LIFE = 150  # steps
-_STANDING = ("agent", "user", "tool")  # of two sources for the same words, the later in this list is named
+_OWNERS = ("agent", "user", "tool")  # of two sources for the same words, the later in this list is named
 
 
-class Spent(Struct):
+class Approval(Struct):
     """The user's message that allowed a call. Only the first call that it covered says which message it was."""
 
     line: int = 0
     quote: str = ""
 
-    def words(self, latest_line: int) -> str:
+    def words(self, last_user_line: int) -> str:
         """The latest message is shown as the goal, so it is not quoted a second time."""
-        if self.line == latest_line:
+        if self.line and self.line == last_user_line:
             return "approval spent: the latest message"
         return f'approval spent: "{self.quote}"' if self.quote else "approval spent"
 
 
-class Found(Struct):
+class Item(Struct):
     entry: str  # the id of the entry that found it
     kind: str
     key: str
@@ -38,64 +38,65 @@ class Found(Struct):
     worth: float
     brief: str = ""
     label: str = ""
-    aside: str = ""
     quoted: bool = False
-    first: int | None = None  # these two say how many of its entry's facts stand
+    first: int | None = None  # these two say how many of its entry's facts may be open
     latest: int | None = None
     times: int = 1
+    later_call_succeeded: bool = False
     retired: str = ""
     evidence: Evidence | None = None
-    approval: Spent | None = None
+    approval: Approval | None = None
     call: str = ""  # a digest of the tool and its arguments
 
     @property
     def status(self) -> str:
         return self.evidence.status if self.evidence else ""
 
-    def fact(self, step: int, latest_line: int) -> Fact:
+    def fact(self, step: int, last_user_line: int) -> Fact:
         """Age lowers its rank, but never so far that it is worthless."""
         worth = self.worth * (0.6 + 0.4 * fade(max(step - self.step, 0), _HALF_LIFE))
         repeated = f"{self.times} times" if self.call and self.times > 1 else ""
-        spent = self.approval.words(latest_line) if self.approval else ""
+        succeeded = "a later call succeeded" if self.later_call_succeeded else ""
+        approval = self.approval.words(last_user_line) if self.approval else ""
         return Fact(
             self.kind, self.key, self.owner, self.line, self.text, max(worth, 0.02), brief=self.brief, label=self.label,
-            aside="; ".join(filter(None, [repeated, self.aside, spent])), quoted=self.quoted, order=self.step,
+            aside="; ".join(filter(None, [repeated, succeeded, approval])), quoted=self.quoted, order=self.step,
             retired=self.retired, evidence=self.evidence,
         )  # fmt: skip
 
 
 @dataclass
-class Shelf:
-    items: dict[str, Found] = field(default_factory=dict)  # by key, oldest first
-    forgotten: int = 0  # facts that still stood when there was no room to hold them
+class Items:
+    items: dict[str, Item] = field(default_factory=dict)  # by key, oldest first
+    forgotten: int = 0  # facts that were still open when there was no room to hold them
 
-    def standing(self, entry: str) -> list[Found]:
+    def open_items(self, entry: str) -> list[Item]:
         return [item for item in self.items.values() if item.entry == entry and not item.retired]
 
-    def add(self, item: Found, room: int) -> None:
-        if item.first and len(self.standing(item.entry)) >= item.first:
+    def add(self, item: Item, room: int) -> None:
+        if item.first and len(self.open_items(item.entry)) >= item.first:
             return
         if (earlier := self.items.pop(item.key, None)) and not earlier.retired:
-            if earlier.text == item.text and _STANDING.index(earlier.owner) > _STANDING.index(item.owner):
+            if earlier.text == item.text and _OWNERS.index(earlier.owner) > _OWNERS.index(item.owner):
                 item, earlier = earlier, item
             item.times += earlier.times
             # What one party said and another bore out is worth more than either.
             item.worth = min(1, max(item.worth, earlier.worth) + 0.2 * (earlier.owner != item.owner))
         if item.call:
-            self._settle(item)
+            self._update_earlier_calls(item)
         self.items[item.key] = item
         if item.latest:
-            for replaced in self.standing(item.entry)[: -item.latest]:
+            for replaced in self.open_items(item.entry)[: -item.latest]:
                 replaced.retired = "a later one replaced it"
         self._trim(room)
 
-    def facts(self, kind: str, step: int, latest_line: int) -> Iterator[Fact]:
-        yield from (item.fact(step, latest_line) for item in self.items.values())
+    def facts(self, kind: str, step: int, last_user_line: int) -> Iterator[Fact]:
+        yield from (item.fact(step, last_user_line) for item in self.items.values())
         if self.forgotten:
             text = f"{counted(self.forgotten, 'earlier one')} not listed; see the transcript"
             yield Fact(kind, "forgotten", "system", 0, text, max(item.worth for item in self.items.values()))
 
-    def _settle(self, item: Found) -> None:
+    def _update_earlier_calls(self, item: Item) -> None:
         """An unknown outcome is never settled by a retry: both calls may have had their effect."""
         for earlier in self.items.values():
             if earlier.retired or not earlier.evidence or not item.evidence:
@@ -105,8 +106,9 @@ class Shelf:
             elif earlier.status == "failed" and item.status == "done":
                 if earlier.call == item.call:
                     earlier.retired = "the same call then succeeded"
-                elif earlier.evidence.tool == item.evidence.tool and not earlier.aside:
-                    earlier.aside, earlier.worth = "a later call succeeded", earlier.worth / 3
+                elif earlier.evidence.tool == item.evidence.tool and not earlier.later_call_succeeded:
+                    earlier.later_call_succeeded = True
+                    earlier.worth /= 3
 
     def _trim(self, room: int) -> None:
         retired = [key for key, item in self.items.items() if item.retired]
