@@ -7,11 +7,13 @@ from typing import ClassVar
 
 from msgspec import Struct
 
+from compactor.core.events import ToolResult
 from compactor.core.facts import Fact
 from compactor.gather.calls import ToolUse
 from compactor.gather.checks.commands import run_of
 from compactor.gather.clock import Moment
 from compactor.gather.context import Context, fade
+from compactor.shell.steps import Step
 
 _RUNTIMES = frozenset("python py node tsx ts-node bun deno ruby php java go cargo dotnet swift".split())
 _UNCAUGHT = r"(?m)^(?:Uncaught |Exception in thread \S+ )?((?:\w+\.)*\w*(?:Error|Exception)(?: \[\w+\])?: .+|panic: .+)"
@@ -32,19 +34,12 @@ class Crashes:
     latest: Crash | None = None
 
     def see(self, use: ToolUse, context: Context) -> None:
-        if not (use.call.command and use.result):
+        if not (use.result and use.has_ended and (self.latest or use.result.outcome == "error")):
             return
-        if not (self.latest or use.result.outcome == "error") or not use.has_ended:
-            return
-        for step in (step for step in use.steps if step.command.program in _RUNTIMES):
-            command = step.command
-            errors = re.findall(_UNCAUGHT, use.result.text[-4000:]) if step.status == "failed" else []
-            if errors and run_of(command) is None:
-                typed, error = context.redact.keep(" ".join(command.words), 50), context.redact.keep(errors[-1], 120)
-                self.latest = Crash(
-                    command.program, f"`{typed}`: {error}", Moment.now(use.result.line, context.session)
-                )
-            elif self.latest and self.latest.program == command.program and step.status == "ok":
+        for step in use.steps:
+            if crash := _crash_of(step, use.result, context):
+                self.latest = crash
+            elif self.latest and self.latest.program == step.command.program and step.status == "ok":
                 self.latest = None
 
     def facts(self, context: Context) -> Iterator[Fact]:
@@ -52,3 +47,13 @@ class Crashes:
             yield Fact(
                 "failure", self.latest.text, "tool", self.latest.at.line, self.latest.text, 0.5 * fade(age, _LASTS)
             )
+
+
+def _crash_of(step: Step, result: ToolResult, context: Context) -> Crash | None:
+    command = step.command
+    if command.program not in _RUNTIMES or step.status != "failed" or run_of(command):
+        return None
+    if not (errors := re.findall(_UNCAUGHT, result.text[-4000:])):
+        return None
+    typed, error = context.redact.keep(" ".join(command.words), 50), context.redact.keep(errors[-1], 120)
+    return Crash(command.program, f"`{typed}`: {error}", Moment.now(result.line, context.session))

@@ -20,7 +20,7 @@ from compactor.core.events import (
 from compactor.core.facts import Fact
 from compactor.gather.activity import Activity
 from compactor.gather.calls import Calls
-from compactor.gather.checks import Checks
+from compactor.gather.checks.gatherer import Checks
 from compactor.gather.context import Context, Gatherer, Session
 from compactor.gather.conversation import Conversation
 from compactor.gather.crashes import Crashes

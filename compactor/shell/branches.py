@@ -19,21 +19,36 @@ def branch_after(steps: list[Step], output: str, home: str) -> str | None:
     """None if the script shows nothing about the repository at `home`."""
     calls = [step for step in steps if step.command.program in ("git", "gh") and step.status != "failed"]
     here = [step for step in calls if _is_at(step, home)]
-    branch, is_heard = None, False  # whether git's last word on the branch comes after the last move
-    for step in here:
-        command = step.command
+    if len(here) == len(calls) and _is_branch_reported(here) and (named := _last_named(output)) is not None:
+        return named
+    if len(steps) == len(here) == len(output.split()) == 1 and _prints_only_branch(here[0]):
+        return "" if output.strip() == "HEAD" else output.strip()
+    if output.startswith("Updated ") and len(calls) == 1:
+        return None  # the checkout named a folder, not a branch
+    return _last_target(here, output)
+
+
+def _is_branch_reported(steps: list[Step]) -> bool:
+    """Whether git names the branch during or after the last switch."""
+    for step in reversed(steps):
+        if _target(step) is not None:
+            return not (step.command.hides_errors or {"-q", "--quiet"} & set(step.command.words))
+        if git_call(step.command).action in ("status", "commit"):
+            return True
+    return False
+
+
+def _last_named(output: str) -> str | None:
+    named = list(re.finditer(_NAMED_BY_GIT, "\n" + output[:20_000]))
+    return named[-1][named[-1].lastindex or 0] if named else None
+
+
+def _last_target(steps: list[Step], output: str) -> str | None:
+    for step in reversed(steps):
         if (target := _target(step)) is not None:
             is_sure = step.status == "ok" or (step.status == "ran" and not re.search(_REFUSED, output[:4000]))
-            branch = target if is_sure and "$" not in target else ""
-            if output.startswith("Updated ") and len(calls) == 1:
-                branch = None  # it named a folder, not a branch
-            is_heard = not (command.hides_errors or {"-q", "--quiet"} & set(command.words))
-        elif git_call(command).action in ("status", "commit"):
-            is_heard = True
-        elif _prints_only_branch(step) and len(steps) == 1 and len(output.split()) == 1:
-            branch = "" if output.strip() == "HEAD" else output.strip()
-    named = list(re.finditer(_NAMED_BY_GIT, "\n" + output[:20_000])) if is_heard and len(here) == len(calls) else []
-    return named[-1][named[-1].lastindex or 0] if named else branch
+            return target if is_sure and "$" not in target else ""
+    return None
 
 
 def _is_at(step: Step, home: str) -> bool:

@@ -25,7 +25,7 @@ _WRITTEN = (
 
 
 def touches_of(command: Command, line: int) -> list[FileTouch]:
-    if command.elsewhere or not (command.outputs or command.program in _PROGRAMS):
+    if command.elsewhere:
         return []
     changes: list[_Change] = [("created", path, "") for path in command.outputs]
     if find := _PROGRAMS.get(command.program):
@@ -121,7 +121,7 @@ def _powershell_write(command: Command) -> Iterator[_Change]:
     return (("modified", path, "") for path in (named or operands(command.arguments, ("-Value", "-Encoding")))[:1])
 
 
-_MEANINGS: dict[str, Callable[[Command], Iterator[_Change]]] = {
+_FINDERS: dict[str, Callable[[Command], Iterator[_Change]]] = {
     "rm unlink trash del remove-item": _each("deleted", "-ErrorAction"),
     "touch": _each("created", "-t -d -r"),
     "tee": _each("modified"),
@@ -133,4 +133,4 @@ _MEANINGS: dict[str, Callable[[Command], Iterator[_Change]]] = {
     "set-content add-content out-file": _powershell_write,
     "cat head tail nl bat get-content": _read,
 }
-_PROGRAMS = {name: find for names, find in _MEANINGS.items() for name in names.split()}
+_PROGRAMS = {name: find for names, find in _FINDERS.items() for name in names.split()}

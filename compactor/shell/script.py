@@ -3,7 +3,7 @@
 import re
 
 from compactor.shell.command import Command
-from compactor.shell.phrases import Phrase, Redirect, phrases_of
+from compactor.shell.scanner import Redirect, Segment, segments_of
 from compactor.shell.wrappers import is_assignment, unwrap
 from compactor.text.paths import UNKNOWN, join
 
@@ -11,15 +11,16 @@ _MOST_COMMANDS = 500
 _MOST_WORDS = 2000
 _LONGEST_VALUE = 300
 _DEEPEST = 3
-_KEYWORDS = frozenset("if then elif else fi while until do done ! esac".split())
-_SYNTAX = _KEYWORDS | {"for", "case", "export"}
+# Each with how it changes the number of open blocks.
+_KEYWORDS = {"if": 1, "while": 1, "until": 1, "fi": -1, "done": -1, "esac": -1}
+_KEYWORDS |= dict.fromkeys(("then", "elif", "else", "do", "!"), 0)
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 _STDOUT = frozenset((">", ">>", ">|", "1>", "1>>", "&>", "&>>", "*>"))
 
 
 def parse(script: str, folder: str = "") -> list[Command]:
     parser = _Parser(folder)
-    parser.read(phrases_of(script), 0)
+    parser.read(segments_of(script), 0)
     return parser.commands
 
 
@@ -32,51 +33,47 @@ class _Parser:
         self.blocks = 0
         self.elsewhere = False
 
-    def read(self, phrases: list[Phrase], depth: int) -> None:
+    def read(self, segments: list[Segment], depth: int) -> None:
         groups: list[tuple[int, str]] = []  # where each open bracket began, and in which folder
         start, piped = len(self.commands), False  # where the present pipeline began
-        for phrase in phrases:
+        for segment in segments:
             if len(self.commands) >= _MOST_COMMANDS:
                 return
-            end, is_empty = phrase.end, not (phrase.words or phrase.redirects)
+            end, is_empty = segment.end, not (segment.words or segment.redirects)
             if not is_empty:
-                self._add(phrase, start if piped else None, depth)
+                self._add(segment, start if piped else None, depth)
             if end in ("(", "{"):
                 groups.append((len(self.commands), self.folder))
             elif end in (")", "}"):
-                if groups:
-                    start, folder = groups.pop()
-                    self.folder = folder if end == ")" else self.folder
+                start, folder = groups.pop() if groups else (start, self.folder)
+                self.folder = folder if end == ")" else self.folder
             elif end in ("|", "|&"):
                 piped = True
             elif not (is_empty and end == "\n" and (piped or start == len(self.commands))):
-                self._end_pipeline(start, end if end in ("&&", "||", "&") else ";")
+                self._end_pipeline(start, end)
                 start, piped = len(self.commands), False
 
     def _end_pipeline(self, start: int, operator: str) -> None:
         for command in reversed(self.commands[start:]):
-            command.then = operator
+            command.then = operator if operator in ("&&", "||", "&") else ";"
             if not command.piped:
                 break
 
-    def _add(self, phrase: Phrase, pipeline: int | None, depth: int) -> None:
-        for inner in phrase.inner:
+    def _add(self, segment: Segment, pipeline: int | None, depth: int) -> None:
+        for inner in segment.inner:
             self._substitute(inner, depth)
-        words = self._expand(phrase.words[:_MOST_WORDS])
-        command = Command([], words, self.folder, self.elsewhere, [], [], pipeline is not None)
-        if phrase.redirects:
-            self._redirect(command, phrase.redirects[:_MOST_WORDS])
-        if words and (words[0] in _SYNTAX or "=" in words[0]):
-            words = command.typed = self._without_syntax(words)
+        words = self._expand(segment.words[:_MOST_WORDS])
+        command = Command([], [], self.folder, self.elsewhere, [], [], pipeline is not None)
+        self._redirect(command, segment.redirects[:_MOST_WORDS])
+        words = command.typed = self._without_syntax(words)
         if not words and not command.outputs:
             return
         command.words = words[:] or [":"]
         script = unwrap(command)
         command.conditional = self.blocks > 0
-        if self.options:
-            command.stops_script, command.pipefail = "errexit" in self.options, "pipefail" in self.options
+        command.stops_script, command.pipefail = "errexit" in self.options, "pipefail" in self.options
         if script and depth < _DEEPEST:
-            self._nest(phrases_of(script), command, depth)
+            self._nest(segments_of(script), command, depth)
             return
         if pipeline is not None:
             for earlier in self.commands[pipeline:]:
@@ -87,15 +84,15 @@ class _Parser:
         elif command.program == "set":
             self._set_options(command.arguments)
 
-    def _substitute(self, phrases: list[Phrase], depth: int) -> None:
+    def _substitute(self, segments: list[Segment], depth: int) -> None:
         self.blocks += 1
-        self._nest(phrases, Command([], [], self.folder, self.elsewhere, ["$(…)"], []), depth)
+        self._nest(segments, Command([], [], self.folder, self.elsewhere, ["$(…)"], []), depth)
         self.blocks -= 1
 
-    def _nest(self, phrases: list[Phrase], outer: Command, depth: int) -> None:
+    def _nest(self, segments: list[Segment], outer: Command, depth: int) -> None:
         start, saved = len(self.commands), (self.folder, self.elsewhere, self.blocks, set(self.options))
         self.folder, self.elsewhere = outer.folder, outer.elsewhere
-        self.read(phrases, depth + 1)
+        self.read(segments, depth + 1)
         self.folder, self.elsewhere, self.blocks, self.options = saved
         for command in self.commands[start:]:
             command.outputs = command.outputs or outer.outputs
@@ -111,9 +108,7 @@ class _Parser:
 
     def _expand(self, words: list[str]) -> list[str]:
         """Variables that the script sets. A loop's variable stands for all its values, if it is used just once."""
-        if not self.variables or not (uses := "".join(words).count("$")):
-            return words
-        expanded = []
+        uses, expanded = "".join(words).count("$"), []
         for word in words:
             match = _VARIABLE.search(word)
             values = self.variables.get(match[1] or match[2], []) if match else []
@@ -130,9 +125,7 @@ class _Parser:
                 self._assign("".join(words[at + 1 : at + 2]), words[at + 3 :])
                 break
             if word in _KEYWORDS:
-                self.blocks = max(
-                    0, self.blocks + (word in ("if", "while", "until")) - (word in ("fi", "done", "esac"))
-                )
+                self.blocks = max(0, self.blocks + _KEYWORDS[word])
             elif is_assignment(word):
                 name, _, value = word.partition("=")
                 self._assign(name, [value])

@@ -15,11 +15,11 @@ Status = Literal["ok", "failed", "ran", "doubtful"]
 KILLED = (124, 130, 137, 143, -2, -9, -15)  # by a time limit or a signal
 
 # These say so, under their own name, when they fail.
-_PLAIN = frozenset(
+_REPORT_ERRORS = frozenset(
     ": cd pushd popd set source . echo printf true sleep mkdir touch cp mv rm rmdir ln chmod cat tee sed perl "
     "head tail wc sort pwd date unset".split()
 )
-_PLAIN_GIT = frozenset("add mv rm status log diff branch checkout switch restore stash fetch".split())
+_GIT_REPORTS_ERRORS = frozenset("add mv rm status log diff branch checkout switch restore stash fetch".split())
 
 
 class Step(Struct):
@@ -38,11 +38,11 @@ def steps_of(commands: list[Command], result: ToolResult) -> list[Step]:
     for chain, following in pairwise(chains):
         last = chain[-1].command
         ends_well = last.stops_script and result.outcome == "ok"
-        _settle(chain, ends_well or _echoed_status(last, following[0].command, output), output)
+        _set_statuses(chain, ends_well or _echoed_status(last, following[0].command, output), output)
         if last.then == "||":
             following[0].status = "doubtful"
     if chains:
-        _settle(chains[-1], result.outcome == "ok" and not result.exit_code, output)
+        _set_statuses(chains[-1], result.outcome == "ok" and not result.exit_code, output)
     was_killed, before = result.exit_code in KILLED, "ran"
     for step in steps:
         if step.command.piped and before == "doubtful":
@@ -66,53 +66,58 @@ def _chains(steps: list[Step]) -> list[list[Step]]:
     return chains
 
 
-def _settle(chain: list[Step], succeeded: bool | None, output: str) -> None:
+def _set_statuses(chain: list[Step], succeeded: bool | None, output: str) -> None:
     if chain[0].status == "doubtful" or chain[-1].command.then == "&":
         for step in chain:
             step.status = chain[0].status
         return
     proven = len(chain) if succeeded else _last_echoed(chain, output)
-    for step in chain[:proven]:
+    _mark_succeeded(chain[:proven])
+    if rest := chain[proven:]:
+        _find_break(rest, succeeded is False, output)
+
+
+def _find_break(steps: list[Step], has_failed: bool, output: str) -> None:
+    """Mark the step at which a chain may have stopped, and those on either side of it."""
+    at = next((at for at, step in enumerate(steps) if _reported_error(step.command, output)), None)
+    is_certain = at is not None
+    if at is None:
+        if not has_failed:
+            return
+        suspects = [at for at, step in enumerate(steps) if _may_fail_quietly(step.command)] or [len(steps) - 1]
+        at = suspects[0]
+        is_certain = len(suspects) == 1 and _owns_status(steps[at].command)
+    _mark_succeeded(steps[:at])
+    steps[at].status = "failed" if is_certain else "ran"
+    for step in steps[at + 1 :]:
+        step.status = "doubtful"
+
+
+def _mark_succeeded(steps: list[Step]) -> None:
+    for step in steps:
         step.status = "ok" if _owns_status(step.command) else "ran"
-    if not (rest := chain[proven:]):
-        return
-    complainer = _complainer(rest, output)
-    if succeeded is None and not complainer:
-        return
-    suspects = [complainer] if complainer else [step for step in rest if _may_fail_quietly(step.command)] or rest[-1:]
-    is_past = False
-    for step in rest:
-        if is_past:
-            step.status = "doubtful"
-        elif step is suspects[0]:
-            is_past = True
-            step.status = "failed" if complainer or (len(suspects) == 1 and _owns_status(step.command)) else "ran"
-        else:
-            step.status = "ok" if _owns_status(step.command) else "ran"
 
 
 def _owns_status(command: Command) -> bool:
+    """Whether the status of its pipeline is its own."""
     if command.conditional:
         return False
     return not command.filters or (command.pipefail and all(f.program in ("tail", "tee") for f in command.filters))
 
 
-def _is_plain(command: Command) -> bool:
-    return command.program in _PLAIN or (command.program == "git" and "".join(command.words[1:2]) in _PLAIN_GIT)
+def _reports_errors(command: Command) -> bool:
+    if command.program == "git":
+        return "".join(command.words[1:2]) in _GIT_REPORTS_ERRORS
+    return command.program in _REPORT_ERRORS
 
 
 def _may_fail_quietly(command: Command) -> bool:
-    return not _is_plain(command.filters[-1] if command.filters and not command.pipefail else command)
+    return not _reports_errors(command.filters[-1] if command.filters and not command.pipefail else command)
 
 
-def _complainer(steps: list[Step], output: str) -> Step | None:
-    for step in steps:
-        if not step.command.filters and _is_plain(step.command) and _complains(step.command, output):
-            return step
-    return None
-
-
-def _complains(command: Command, output: str) -> bool:
+def _reported_error(command: Command, output: str) -> bool:
+    if command.filters or not _reports_errors(command):
+        return False
     if command.program == "git":
         lines = re.findall(r"\n(?:fatal|error): [^\n]*", output)
         named = [word for word in command.words[2:6] if len(word) > 2 and not word.startswith("-")]

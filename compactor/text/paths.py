@@ -8,6 +8,8 @@ UNKNOWN = "$"  # a folder that depends on a variable
 
 _DRIVE = re.compile(r"[A-Za-z]:(?:/|$)")
 _TEMPORARY = ("/tmp/", "/var/tmp/", "/var/folders/", "/private/", "/dev/shm/")
+# A `.txt` file is as often a build's input, like requirements.txt, so only the usual names of documents count.
+_DOCUMENTATION = r"(?i)\.(?:md|rst|adoc)$|(?:^|/)(?:readme|licen[cs]e|authors|changes|changelog|notes|todo)\.txt$"
 
 
 def is_absolute(path: str) -> bool:
@@ -51,6 +53,10 @@ def relative(path: str, *roots: str) -> str:
 
 def is_temporary(path: str) -> bool:
     return (path + "/").startswith(_TEMPORARY) or "/appdata/local/temp/" in path.lower()
+
+
+def is_documentation(path: str) -> bool:
+    return bool(re.search(_DOCUMENTATION, path))
 
 
 def parent(path: str) -> str:

@@ -8,11 +8,12 @@ from itertools import islice
 
 from compactor.core.snapshot import Drift, FileRecord, TreeRecord
 from compactor.system import git
+from compactor.text.paths import is_documentation
 from compactor.text.redact import Redactor
 from compactor.text.strings import counted
 from compactor.worktree.baseline import UNKNOWN
 from compactor.worktree.digests import ABSENT
-from compactor.worktree.tree import Tree, is_prose
+from compactor.worktree.tree import Tree
 
 _MOST_NAMES = 5  # reported for one file
 _MOST_CANDIDATES = 20  # read in search of one moved file
@@ -83,7 +84,7 @@ class _Comparison:
         return git.renames_since(self._tree.root, self._record.head)
 
     def checks(self) -> Iterator[Drift]:
-        code = [file for file in self._record.files if not is_prose(file.path)]
+        code = [file for file in self._record.files if not is_documentation(file.path)]
         for check in self._record.checks:
             changed = [f.path for f in code if self._tree.file(f.path, f).digest != check.saw.get(f.path, f.digest)]
             if changed:

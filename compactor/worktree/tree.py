@@ -16,6 +16,7 @@ from compactor.core.snapshot import FileRecord
 from compactor.system import git
 from compactor.system.folders import PROJECT_FOLDER, inside
 from compactor.text.definitions import defined_names
+from compactor.text.paths import is_documentation
 from compactor.worktree.digests import ABSENT, digest_of
 
 if TYPE_CHECKING:
@@ -27,11 +28,6 @@ _MOST_ENTRIES = 3000  # that one search looks at
 _MOST_PROTECTED = 500
 _NOT_SEARCHED = {".git", ".hg", ".venv", "venv", "node_modules", "__pycache__", ".tox", "target", PROJECT_FOLDER}
 _ASSIGNED = r"(?m)^[ \t]{0,16}(?:(?:export|const|let|var) ){0,2}([\w$]{1,80})(?:: [^=\n]{1,80})? = "
-_PROSE = (".md", ".rst", ".adoc")
-
-
-def is_prose(path: str) -> bool:
-    return path.lower().endswith(_PROSE)
 
 
 class Tree:
@@ -95,7 +91,7 @@ class Tree:
             content = self._content(path, found.st_size)
         except OSError:  # it is there, and nothing more can be said
             return known or FileRecord(path=path, digest="unreadable")
-        is_code = len(content) == 1 and not is_prose(path) and b"\0" not in content[0][:8000]
+        is_code = len(content) == 1 and not is_documentation(path) and b"\0" not in content[0][:8000]
         names = defined_names(content[0].decode("utf-8-sig", "replace"))[:_MOST_NAMES] if is_code else []
         return FileRecord(path=path, digest=digest_of(content)[:16], size=found.st_size, stamp=stamp, names=names)
 

@@ -88,9 +88,9 @@ def seconds(script, output):
 
 
 def time_hostile():
-    from compactor.gather.checks.tools import TOOLS
+    from compactor.gather.checks.tools import tool_table
 
-    cues = "\n".join(cue for tool in TOOLS for cue in tool.cues) + "\n"
+    cues = "\n".join(cue for tool in tool_table().tools for cue in tool.cues) + "\n"
     seconds("make ci", cues)
     for piece in SLOW_SCRIPTS:
         small, large = (seconds(piece * (size // len(piece)) + " x", "") for size in (10_000, 90_000))

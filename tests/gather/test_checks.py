@@ -28,6 +28,21 @@ def test_runs_and_edits_are_counted():
     assert session.facts("failure")[0].repeats == 2
 
 
+@pytest.mark.parametrize("name", ["requirements.txt", "CMakeLists.txt", "constraints-dev.txt", "expected.txt"])
+def test_a_text_file_that_a_check_may_read_counts_as_edited(name):
+    assert failing().touch(name).shown("failure") == [f"{SHOWN} ({name} edited since)"]
+
+
+@pytest.mark.parametrize("path", ["README.MD", "docs/guide.adoc", "docs/index.rst", "LICENSE.txt", "shop/notes.txt"])
+def test_documentation_does_not_count_as_edited(path):
+    assert failing().touch(path).shown("failure") == [SHOWN]
+
+
+def test_a_count_of_errors_does_not_lose_the_language_of_a_script():
+    session = Session().run("npm run lint | grep -c error", "3\n").run("ruff check", "All checks passed!\n")
+    assert session.shown("failure") == ["`npm run lint`: 3 errors"]
+
+
 def test_an_edit_earlier_in_the_same_script_is_not_since():
     assert Session().run("sed -i s/a/b/ cart.py && pytest tests/test_cart.py", FAILED, 1).shown("failure") == [SHOWN]
 

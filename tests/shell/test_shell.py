@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compactor.core.events import ToolResult
-from compactor.shell.phrases import phrases_of
+from compactor.shell.scanner import segments_of
 from compactor.shell.script import parse
 from compactor.shell.steps import steps_of
 from tests.gather.session import Session
@@ -32,7 +32,7 @@ def test_folders_are_followed():
 
 @given(st.lists(st.text(st.characters(codec="utf-8"), max_size=8), max_size=5))
 def test_quoted_words_come_back(words):
-    assert [phrase.words for phrase in phrases_of(shlex.join(["x", *words]))] == [["x", *words]]
+    assert [segment.words for segment in segments_of(shlex.join(["x", *words]))] == [["x", *words]]
 
 
 @settings(max_examples=100)

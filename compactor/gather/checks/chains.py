@@ -4,7 +4,7 @@ import re
 
 from compactor.gather.checks.output import Output
 from compactor.gather.checks.run import Run
-from compactor.gather.checks.tools import TOOLS
+from compactor.gather.checks.tools import tool_table
 from compactor.shell.steps import Status, Step
 
 
@@ -39,4 +39,5 @@ def _has_started(run: Run, earlier: list[Run], output: Output) -> bool:
         return True
     if run.sort != "test" or any(other.sort in ("test", "all") for other in earlier):
         return False
-    return any(output.read(tool).summary and output.read(tool).count for tool in TOOLS if tool.sort == "test")
+    readings = (output.read(tool) for tool in tool_table().tools if tool.sort == "test")
+    return any(reading.summary and reading.count for reading in readings)

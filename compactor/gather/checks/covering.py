@@ -1,17 +1,16 @@
-"""Whether one run answers for another: a wider one does, and a narrower one or one of another sort does not."""
+"""Whether a passing run clears a failure: a wider one does, and a narrower one or one of another sort does not."""
 
 import re
 
 from msgspec import Struct
 
-from compactor.gather.checks.commands import tool_named
-from compactor.gather.checks.judge import Verdict
 from compactor.gather.checks.names import file_of
+from compactor.gather.checks.outcome import Verdict
 from compactor.gather.checks.run import Run
+from compactor.gather.checks.tools import NO_TOOL, tool_named, tool_table
 from compactor.gather.clock import Moment
 from compactor.text.paths import base_name, is_within, join, relative
 
-_COMPILERS = ("clippy", "go vet", "cargo build", "go build")
 _SAME_SCRIPT = r"[:_-](?:run|cov|coverage|verbose|race|once)$"
 _WHOLE_SCRIPT = r"(?:^|[:_-])(?:ci|all|full)$"
 
@@ -37,56 +36,87 @@ class Failure(Struct):
 def covers(verdict: Verdict, failure: Failure) -> bool:
     """Whether everything that failed was checked again."""
     new, old = verdict.run, failure.run
-    if verdict.outcome == "mended":
-        return new.name in ("", failure.tool) and _is_formatting(failure) and _reaches_all(new, failure)
-    if old.sort == "ci":
-        return new.sort == "ci" and (new.filters == old.filters or not (new.filters and old.filters))
-    if old.sort in ("hook", "merge") and old.text.startswith("git "):
-        return new.name == old.name and (is_within(old.folder, new.folder) or is_within(new.folder, old.folder))
+    if verdict.outcome == "formatted":
+        return new.name in ("", failure.tool) and bool(tool_named(failure.tool).fixed_by) and _reaches_all(new, failure)
+    if old.is_of_repository:
+        return _repeats_repository_check(new, old)
     if new.key == old.key:
         return True
-    if not is_alike(verdict, failure):
+    if not would_find(verdict, failure):
         return False
-    if failure.is_compile_error and new.language != "go" and is_within(old.folder, new.folder):
+    compiles_all = new.language not in tool_table().languages.by_package and is_within(old.folder, new.folder)
+    if failure.is_compile_error and compiles_all:
         return not new.filters or new.name == old.name  # a test filter does not narrow what is compiled
     return (_filters_allow(new, old) and _reaches_all(new, failure)) or _is_same_package(new, old)
 
 
-def is_alike(verdict: Verdict, failure: Failure) -> bool:
+def _repeats_repository_check(new: Run, old: Run) -> bool:
+    if old.sort == "ci":
+        return new.sort == "ci" and (new.filters == old.filters or not (new.filters and old.filters))
+    return new.name == old.name and (is_within(old.folder, new.folder) or is_within(new.folder, old.folder))
+
+
+def would_find(verdict: Verdict, failure: Failure) -> bool:
     """Whether the new run would find what the old one found, if it looked in the same place."""
     new, old = verdict.run, failure.run
-    for extra in old.includes:
-        if not (extra in new.includes or extra in new.name or _is_whole_script(new)):
-            return False
-    if old.is_script and (old.name in verdict.ran or new.name == old.name) and new.language in ("", old.language):
+    if not _includes_as_much(new, old):
+        return False
+    if _reruns_script(verdict, old):
         return True
-    if new.language and old.language and new.language != old.language:
+    if _is_other_language(new, old) or _is_other_test_script(new, old):
         return False
-    ran = {new.name, *verdict.ran}
-    if ran & {"pytest", "unittest"}:
-        ran |= {"pytest", "unittest"}
-    if new.is_script and old.is_script and old.sort == "test" and not _is_wider_script(new, old):
-        return False
-    if old.is_script and not new.is_script and re.search("integration|e2e", old.name):
-        return failure.tool in ran and bool(new.includes or new.targets or new.filters or failure.tool == "playwright")
-    if failure.tool in ran or (new.name == old.name and not new.is_script):
+    if _is_end_to_end_script(old) and not new.is_script:
+        is_aimed = new.includes or new.targets or new.filters or tool_named(failure.tool).is_end_to_end
+        return failure.tool in _tools_run(verdict) and bool(is_aimed)
+    return _runs_same_checks(verdict, failure)
+
+
+def _runs_same_checks(verdict: Verdict, failure: Failure) -> bool:
+    new, old = verdict.run, failure.run
+    if failure.tool in _tools_run(verdict) or (new.name == old.name and not new.is_script):
         return True
     if failure.is_compile_error and new.language == old.language:
-        return new.sort in ("test", "all") or (old.sort == "build" and (new.sort == "build" or new.name in _COMPILERS))
-    if not new.is_script:
-        return not failure.tool and old.is_script and new.sort == old.sort
-    if failure.tool and any(tool_named(name) for name in verdict.ran):
+        compiles = new.sort == "build" or tool_named(new.name).compiles
+        return new.sort in ("test", "all") or (old.sort == "build" and compiles)
+    if new.is_script:
+        return _script_likely_runs(verdict, failure)
+    return not failure.tool and old.is_script and new.sort == old.sort
+
+
+def _script_likely_runs(verdict: Verdict, failure: Failure) -> bool:
+    """The script was not seen to run the tool that failed, so its name has to decide."""
+    new, old, tool = verdict.run, failure.run, tool_named(failure.tool)
+    if failure.tool and any(tool_named(name) is not NO_TOOL for name in verdict.ran):
         return False  # it was seen to run other tools
-    tool = tool_named(failure.tool)
-    if new.sort in (old.sort, tool and tool.sort):
-        return old.is_script or old.sort != "test" or not re.search("integration|e2e", new.name)
+    if new.sort == old.sort or (tool is not NO_TOOL and new.sort == tool.sort):
+        return old.is_script or old.sort != "test" or not _is_end_to_end_script(new)
     # `make check` may be a linter and no more.
     return new.sort == "all" and (old.sort != "test" or new.language == "jvm" or _is_whole_script(new))
 
 
-def _is_formatting(failure: Failure) -> bool:
-    tool = tool_named(failure.tool)
-    return bool(tool and tool.fixed_by)
+def _tools_run(verdict: Verdict) -> set[str]:
+    names = {verdict.run.name, *verdict.ran}
+    return names.union(*(tool_named(name).same_tests_as for name in names))
+
+
+def _includes_as_much(new: Run, old: Run) -> bool:
+    return _is_whole_script(new) or all(extra in new.includes or extra in new.name for extra in old.includes)
+
+
+def _reruns_script(verdict: Verdict, old: Run) -> bool:
+    return old.is_script and old.name in (verdict.run.name, *verdict.ran) and verdict.run.language in ("", old.language)
+
+
+def _is_other_language(new: Run, old: Run) -> bool:
+    return bool(new.language and old.language) and new.language != old.language
+
+
+def _is_other_test_script(new: Run, old: Run) -> bool:
+    return new.is_script and old.is_script and old.sort == "test" and not _is_wider_script(new, old)
+
+
+def _is_end_to_end_script(run: Run) -> bool:
+    return run.is_script and bool(re.search("integration|e2e", run.name))
 
 
 def _is_whole_script(run: Run) -> bool:
@@ -98,8 +128,8 @@ def _is_wider_script(new: Run, old: Run) -> bool:
     wide, narrow = (re.sub(_SAME_SCRIPT, "", run.name) for run in (new, old))
     if new.language == "jvm":
         return new.sort == "all" or narrow.endswith(f":{wide}")
-    is_apart = re.search("integration|e2e", narrow)
-    return wide == narrow or _is_whole_script(new) or ((narrow.startswith(wide) or new.sort == "all") and not is_apart)
+    takes_it_in = (narrow.startswith(wide) or new.sort == "all") and not _is_end_to_end_script(old)
+    return wide == narrow or _is_whole_script(new) or takes_it_in
 
 
 def _filters_allow(new: Run, old: Run) -> bool:

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from compactor.core.bounded import keep_latest
-from compactor.gather.checks.covering import Failure, covers, is_alike, rerun_tests
-from compactor.gather.checks.judge import Verdict
+from compactor.gather.checks.covering import Failure, covers, rerun_tests, would_find
 from compactor.gather.checks.names import short_name
+from compactor.gather.checks.outcome import Verdict
+from compactor.gather.checks.tools import NO_TOOL, tool_table
 from compactor.gather.clock import Moment
 from compactor.text.redact import Redactor
 
 _MOST_LIVE = 20
 _MOST_FIXED = 10
-_COMPILED = ("go", "rust", "jvm", "dotnet", "swift")
 
 
 @dataclass
@@ -26,14 +26,10 @@ class Failures:
         new = _failure_of(verdict, now, redact)
         verdict = replace(verdict, run=new.run, ran=[new.tool])
         for key, old in list(self.live.items()):
-            if key == new.run.key or _repeats(new, old) or (_is_as_far(new, old) and covers(verdict, old)):
+            if key == new.run.key or _repeats(new, old) or (_got_as_far(new, old) and covers(verdict, old)):
                 new.runs = max(new.runs, old.runs + (not is_reread))
-                if (is_reread or not old.edited) and key == new.run.key and not new.tests:
-                    # The same code again, with less of the output shown.
-                    new.tests, new.count = old.tests, new.count or old.count
-                    new.error = new.error if verdict.reading.error and not old.tests else old.error or new.error
-                if is_reread and key == new.run.key:
-                    new.edited = old.edited
+                if key == new.run.key and (is_reread or not old.edited):  # the code is the same
+                    _keep_details(new, old, has_own_error=bool(verdict.reading.error))
                 del self.live[key]
         self.fixed.pop(new.run.key, None)
         self.live[new.run.key] = new
@@ -42,15 +38,17 @@ class Failures:
     def clear(self, verdict: Verdict) -> None:
         passing: set[str] = set()
         for key, failure in list(self.live.items()):
-            failure.is_pushed_over |= failure.run.sort == "ci" and verdict.run.name == "git push"
-            if (verdict.outcome != "quiet" or _is_sought(failure, verdict)) and covers(verdict, failure):
+            failure.is_pushed_over |= failure.run.sort == "ci" and verdict.run.git_action == "push"
+            if (verdict.outcome != "quiet" or _was_searched_for(failure, verdict)) and covers(verdict, failure):
                 passing.update(failure.tests)
                 self._retire(key, verdict)
-        for key, failure in list(self.live.items()) if verdict.outcome == "passed" else ():
-            if failure.run.sort in ("test", "all") and is_alike(verdict, failure):
-                self._strike(key, passing.union(rerun_tests(verdict.run, failure)), verdict)
+        if verdict.outcome != "passed":
+            return
+        for key, failure in list(self.live.items()):
+            if failure.run.sort in ("test", "all") and would_find(verdict, failure):
+                self._remove_passing(key, passing.union(rerun_tests(verdict.run, failure)), verdict)
 
-    def _strike(self, key: str, passing: set[str], verdict: Verdict) -> None:
+    def _remove_passing(self, key: str, passing: set[str], verdict: Verdict) -> None:
         """Take the tests that have passed out of a wider run's failure."""
         failure = self.live[key]
         left = [test for test in failure.tests if test not in passing]
@@ -62,7 +60,7 @@ class Failures:
             failure.tests = left
 
     def _retire(self, key: str, verdict: Verdict) -> None:
-        outcome = {"mended": "ran", "quiet": "no longer showed it"}.get(verdict.outcome, "passed")
+        outcome = {"formatted": "ran", "quiet": "no longer showed it"}.get(verdict.outcome, "passed")
         self.fixed[key] = replace(self.live.pop(key), retired=f"a later `{verdict.run.text}` {outcome}")
         keep_latest(self.fixed, _MOST_FIXED)
 
@@ -71,20 +69,28 @@ def _failure_of(verdict: Verdict, now: Moment, redact: Redactor) -> Failure:
     run, reading, tool = verdict.run, verdict.reading, verdict.reading.tool
     tests = [redact.keep(test, 200) for test in reading.tests]
     error = redact.keep(reading.error or ("" if tests else reading.summary), 200)
-    if tool and run.sort not in ("ci", "hook"):
+    if tool is not NO_TOOL and run.sort not in ("ci", "hook"):
         run = replace(run, language=tool.language)
-    failure = Failure(run, now, tool.name if tool else "", tests, reading.count, error)
-    if tool and tool.language in _COMPILED and not tests:
+    failure = Failure(run, now, tool.name, tests, reading.count, error)
+    if tool.language in tool_table().languages.compiled and not tests:
         failure.is_compile_error = tool.sort == "build" or (tool.sort == "test" and reading.is_fault)
     return failure
 
 
-def _is_sought(failure: Failure, verdict: Verdict) -> bool:
+def _keep_details(new: Failure, old: Failure, has_own_error: bool) -> None:
+    """A second look at the same failure may show less of the output."""
+    new.edited = old.edited
+    if not new.tests:
+        new.tests, new.count = old.tests, new.count or old.count
+        new.error = new.error if has_own_error and not old.tests else old.error or new.error
+
+
+def _was_searched_for(failure: Failure, verdict: Verdict) -> bool:
     said = " ".join([failure.error, *failure.tests]).lower()
     return any(word in said for word in verdict.searched)
 
 
-def _is_as_far(new: Failure, old: Failure) -> bool:
+def _got_as_far(new: Failure, old: Failure) -> bool:
     """A run that broke off at a compiler or a linter says nothing of the tests that failed before."""
     return new.run.sort == old.run.sort and bool(new.tests or not old.tests or new.run.sort != "test")
 

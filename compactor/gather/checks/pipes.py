@@ -27,6 +27,10 @@ class View(Struct):
         general = r"fail|test result" if of_tests else r"errors?(?: ts|\W*$)|fail"
         return self.searches == 1 and any(re.match(general, word) for word in self.words)
 
+    def may_have_found(self, line: str) -> bool:
+        """The line is a match of the search, or a count of matches."""
+        return line.isdecimal() or any(word in line.lower() for word in self.words)
+
 
 def view_through(filters: list[Command], lines_shown: int) -> View:
     view = View()

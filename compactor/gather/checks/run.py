@@ -1,8 +1,9 @@
 """A check as it was asked for."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from compactor.gather.checks.tool import Sort
+from compactor.gather.checks.tools import Sort
 from compactor.gather.keeping import keep
 from compactor.text.paths import is_within, relative
 from compactor.text.redact import MASK, Redactor
@@ -19,6 +20,15 @@ class Run(Struct):
     filters: list[str] = []  # whatever else limits it
     includes: list[str] = []  # what it takes in that is otherwise left out
     is_script: bool = False  # what it runs is known only from its output
+    git_action: str = ""  # `commit`, `status` and so on, for a hook or a merge
+
+    @property
+    def is_of_git(self) -> bool:
+        return self.sort in ("hook", "merge")
+
+    @property
+    def is_of_repository(self) -> bool:
+        return self.is_of_git or self.sort == "ci"
 
     @property
     def key(self) -> str:
@@ -43,5 +53,5 @@ def redacted(run: Run, redact: Redactor) -> Run:
         return [keep(redact, word, 300) if MASK not in text or is_shown(word) else "…" for word in words[:30]]
 
     name, folder = keep(redact, run.name, 100), keep(redact, run.folder, 300)
-    limits = kept(run.targets), kept(run.filters), kept(run.includes)
-    return Run(name, run.sort, run.language, cut(text, 200), folder, *limits, run.is_script)
+    run = replace(run, name=name, text=cut(text, 200), targets=kept(run.targets), filters=kept(run.filters))
+    return replace(run, includes=kept(run.includes), folder=folder)

@@ -1,4 +1,4 @@
-"""The checks in a shell call, each with its verdict."""
+"""The checks in a shell call, each with its verdict. Runs and verdicts go with the index of their step."""
 
 import re
 from collections.abc import Iterator
@@ -7,89 +7,101 @@ from msgspec.structs import replace
 
 from compactor.core.events import ToolResult
 from compactor.gather.checks.chains import chain_before, statuses_of
-from compactor.gather.checks.commands import guessed_run, mending_run, run_of
-from compactor.gather.checks.judge import Trial, Verdict, judge
+from compactor.gather.checks.commands import formatter_run, guessed_run, run_of
+from compactor.gather.checks.outcome import Observation, Verdict, verdict_of
 from compactor.gather.checks.output import Output, Reading
 from compactor.gather.checks.pipes import view_through
-from compactor.gather.checks.repository import judge_repository, repository_runs
+from compactor.gather.checks.repository import repository_runs, repository_verdict
 from compactor.gather.checks.run import Run
 from compactor.shell.command import Command
 from compactor.shell.git import git_call
 from compactor.shell.steps import KILLED, Status, Step
 
 _MOST_RUNS = 20
-_ONLY_LOOKS = frozenset("cd echo ls cat sed nl head tail grep rg find wc sort".split())
-_OF_THE_REPOSITORY = ("hook", "merge", "ci")
-_FORESEEABLE = frozenset("cd pushd popd set source . : true sleep mkdir rm mv cp touch chmod unset echo printf".split())
+_QUIET = frozenset("cd pushd popd set source . : true sleep mkdir rm mv cp touch chmod unset echo printf".split())
 
 
 def verdicts_of(steps: list[Step], result: ToolResult) -> Iterator[tuple[int, Verdict]]:
-    """Each with the index of its step."""
-    doers = [(at, step) for at, step in enumerate(steps) if step.command.program not in _ONLY_LOOKS]
-    if not doers:
-        return
-    for at, step in doers:
-        if step.status in ("ok", "ran") and result.outcome != "interrupted" and (mender := mending_run(step.command)):
-            yield at, Verdict(mender, "mended")
-    talkers = [at for at, step in enumerate(steps) if not _is_foreseeable(step.command)]
-    runs = list(_runs_of(doers))[:_MOST_RUNS]
-    is_guess = not runs and len(talkers) == 1 and _ends_like_tests(result.text)
-    if is_guess and (guess := guessed_run(steps[talkers[0]].command)):
-        runs = [(talkers[0], guess)]
-    if not runs:
-        return
+    for at, step in enumerate(steps):
+        if step.status in ("ok", "ran") and result.outcome != "interrupted" and (run := formatter_run(step.command)):
+            yield at, Verdict(run, "formatted")
+    printing = {at for at, step in enumerate(steps) if not _is_quiet(step.command)}
+    if runs := list(_runs_of(steps))[:_MOST_RUNS]:
+        yield from _verdicts_for(runs, steps, printing, result)
+    elif len(printing) == 1 and _ends_like_tests(result.text):
+        [at] = printing
+        if guess := guessed_run(steps[at].command):
+            verdicts = _verdicts_for([(at, guess)], steps, printing, result)
+            yield from ((at, verdict) for _, verdict in verdicts if verdict.reading.summary or verdict.ran)
+
+
+def later_verdict(run: Run, text: str, viewers: list[Command]) -> Verdict:
+    """From a look at the file that holds a run's output. It may not have ended, so only what is said there counts."""
+    output = Output(text)
+    verdict = verdict_of(Observation(run, "ran", output, view_through(viewers, output.length), prints_alone=False))
+    is_partial = verdict.outcome == "passed" and output.text.rstrip().rpartition("\n")[2].startswith(("=== ", "test "))
+    return Verdict(run, "unknown") if is_partial else verdict
+
+
+def _verdicts_for(
+    runs: list[tuple[int, Run]], steps: list[Step], printing: set[int], result: ToolResult
+) -> list[tuple[int, Verdict]]:
     output = Output(result.text, [" ".join(step.command.arguments) for step in steps if step.command.program == "echo"])
     statuses = statuses_of(runs, steps, output)
     verdicts = []
     for at, run in runs:
         command = steps[at].command
-        trial = Trial(run, statuses[at], output, view_through(command.filters, output.length))
-        trial.others = [other for place, other in runs if place != at and not _is_of_repository(other)]
-        trial.is_alone = set(talkers) <= {at}
-        trial.is_silence_telling = not _is_diverted(command) and not (result.job and not output.lines)
-        verdict = judge_repository(trial) if _is_of_repository(run) else judge(trial)
-        has_proof = verdict.reading.tests or verdict.reading.summary
-        if (result.outcome == "interrupted" or result.exit_code in KILLED) and not has_proof:
-            verdict = Verdict(run, "unknown" if statuses[at] == "doubtful" else "interrupted")
-        if not is_guess or verdict.reading.summary or verdict.ran:
-            verdicts.append((at, verdict))
-    if result.outcome == "error" and set(talkers) == set(statuses):
-        verdicts = _with_blame(verdicts, steps, statuses, output)
-    yield from verdicts
+        seen = Observation(run, statuses[at], output, view_through(command.filters, output.length))
+        seen.others = [other for place, other in runs if place != at and not other.is_of_repository]
+        seen.prints_alone = printing <= {at}
+        seen.has_all_output = not _is_diverted(command) and not (result.job and not output.lines)
+        verdicts.append((at, _verdict_unless_stopped(seen, result)))
+    if result.outcome == "error" and printing == set(statuses) and _is_unexplained_chain(verdicts, steps, output):
+        return _with_blame(verdicts, statuses, output)
+    return verdicts
+
+
+def _verdict_unless_stopped(seen: Observation, result: ToolResult) -> Verdict:
+    """A run that was stopped has failed only if it said so first."""
+    verdict = repository_verdict(seen) if seen.run.is_of_repository else verdict_of(seen)
+    was_stopped = result.outcome == "interrupted" or result.exit_code in KILLED
+    if was_stopped and not (verdict.reading.tests or verdict.reading.summary):
+        return Verdict(seen.run, "unknown" if seen.status == "doubtful" else "interrupted")
+    return verdict
+
+
+def _is_unexplained_chain(verdicts: list[tuple[int, Verdict]], steps: list[Step], output: Output) -> bool:
+    """Whether a failed script is several checks joined by `&&`, none of which is seen to be at fault."""
+    last = len(steps) - 1
+    if len(verdicts) < 2 or verdicts[-1][0] != last or len(chain_before(last, steps)) != last:
+        return False
+    if any(verdict.outcome in ("failed", "interrupted") or verdict.run.is_of_repository for _, verdict in verdicts):
+        return False
+    if any(step.status == "failed" or step.command.filters for step in steps):
+        return False
+    return not output.ran_nothing(has_failed=True)
 
 
 def _with_blame(
-    verdicts: list[tuple[int, Verdict]], steps: list[Step], statuses: dict[int, Status], output: Output
+    verdicts: list[tuple[int, Verdict]], statuses: dict[int, Status], output: Output
 ) -> list[tuple[int, Verdict]]:
-    """A chain of checks has failed. If none is seen to be at fault, those that may be are reported as one."""
-    last = len(steps) - 1
+    """The checks that may have broken a chain are reported as one failure."""
     suspects = [(at, verdict.run) for at, verdict in verdicts if statuses[at] != "ok"]
-    is_chain = len(verdicts) > 1 and last in statuses and len(chain_before(last, steps)) == last
-    is_explained = any(v.outcome in ("failed", "interrupted") or _is_of_repository(v.run) for _, v in verdicts)
-    is_sound = not any(step.status == "failed" or step.command.filters for step in steps)
-    if not (is_chain and is_sound and suspects) or is_explained or output.ran_nothing(has_failed=True):
+    if not suspects:
         return verdicts
     started = [(at, run) for at, run in suspects if statuses[at] == "ran"]
     if started and started[-1][0] != verdicts[0][0]:  # the output showed how far it got
         suspects = started[-1:]
     at, run = suspects[-1]
     run = replace(run, text=" && ".join(run.text for _, run in suspects))
-    blamed = Verdict(run, "failed", Reading(failed=True, error=output.error() or output.last_words))
+    blamed = Verdict(run, "failed", Reading(failed=True, error=output.error() or output.last_line))
     return [*((place, verdict) for place, verdict in verdicts if statuses[place] == "ok"), (at, blamed)]
 
 
-def later_verdict(run: Run, text: str, viewers: list[Command]) -> Verdict:
-    """From a look at the file that holds a run's output. It may not have ended, so only what is said there counts."""
-    output = Output(text)
-    verdict = judge(Trial(run, "ran", output, view_through(viewers, output.length), is_alone=False))
-    is_partial = verdict.outcome == "passed" and output.text.rstrip().rpartition("\n")[2].startswith(("=== ", "test "))
-    return Verdict(run, "unknown") if is_partial else verdict
-
-
-def _runs_of(steps: list[tuple[int, Step]]) -> Iterator[tuple[int, Run]]:
+def _runs_of(steps: list[Step]) -> Iterator[tuple[int, Run]]:
     """Leaves out what runs between `git stash` and `git stash pop`, which checks the code as it was."""
     is_stashed = False
-    for at, step in steps:
+    for at, step in enumerate(steps):
         action, words, _ = git_call(step.command)
         if action == "stash" and words[:1] not in (["list"], ["show"], ["drop"]):
             is_stashed = words[:1] not in (["pop"], ["apply"])
@@ -99,15 +111,11 @@ def _runs_of(steps: list[tuple[int, Step]]) -> Iterator[tuple[int, Run]]:
             yield at, run
 
 
-def _is_of_repository(run: Run) -> bool:
-    return run.sort in _OF_THE_REPOSITORY and run.text.startswith(("git ", "gh "))
-
-
-def _is_foreseeable(command: Command) -> bool:
+def _is_quiet(command: Command) -> bool:
     """It prints nothing that could be taken for a check's output."""
     if command.program in ("sed", "perl", "cat") and (command.outputs or "-i" in command.words):
         return True
-    return command.piped or command.program in _FORESEEABLE or git_call(command).action == "add"
+    return command.piped or command.program in _QUIET or git_call(command).action == "add"
 
 
 def _is_diverted(command: Command) -> bool:
@@ -115,4 +123,4 @@ def _is_diverted(command: Command) -> bool:
 
 
 def _ends_like_tests(text: str) -> bool:
-    return bool("FAIL" in text[-600:] or re.search(r" (?<=\d )(?:pass|fail|example|test)", text[-600:]))
+    return bool(re.search(r"FAIL|\d (?:pass|fail|example|test)", text[-600:]))

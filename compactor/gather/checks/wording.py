@@ -6,10 +6,10 @@ from dataclasses import replace
 from msgspec import Struct
 
 from compactor.core.facts import Evidence, Fact
-from compactor.gather.checks.commands import tool_named
 from compactor.gather.checks.covering import Failure
 from compactor.gather.checks.names import file_of, listed, varied
 from compactor.gather.checks.run import Run
+from compactor.gather.checks.tools import tool_named
 from compactor.gather.clock import Moment
 from compactor.gather.context import Context, fade
 from compactor.gather.files.display import roots_of
@@ -33,11 +33,12 @@ class Check(Struct):
 def failure_fact(failure: Failure, context: Context) -> Fact:
     run = failure.run
     worth = 0.9 * fade(failure.at.age(context.session), 10 if failure.edited else 16) * (0.8 if failure.edited else 1)
-    asides = [f"{failure.runs} runs"] * (failure.runs > 1) + _edited(failure.edited)
+    asides = [f"{failure.runs} runs"] if failure.runs > 1 else []
+    asides += _edited(failure.edited)
     if failure.is_pushed_over:
         worth, asides = worth * 0.5, [*asides, "pushed since"]
-    fact = Fact("failure", _key(run, context), "tool", failure.at.line, _worded(failure, context, False), worth)
-    fact.brief, fact.aside, fact.repeats = _worded(failure, context, True), "; ".join(asides), failure.runs
+    fact = Fact("failure", _key(run, context), "tool", failure.at.line, _failure_text(failure, context, False), worth)
+    fact.brief, fact.aside, fact.repeats = _failure_text(failure, context, True), "; ".join(asides), failure.runs
     fact.brief_share = 0.6
     fact.retired = failure.retired or ("not run again for a long time" if worth < _TOO_OLD else "")
     return fact
@@ -55,13 +56,13 @@ def _key(run: Run, context: Context) -> str:
     return " ".join([run.name, *(relative(place, *roots_of(context)) for place in run.places), *run.filters])
 
 
-def _worded(failure: Failure, context: Context, is_brief: bool) -> str:
-    error = _heart(_local(failure.error, context), 90 if is_brief else 150)
+def _failure_text(failure: Failure, context: Context, is_brief: bool) -> str:
+    error = _cut_to_cause(_without_roots(failure.error, context), 90 if is_brief else 150)
     parts = [_command(failure.run, context, 50 if is_brief else 80), _what_failed(failure, is_brief), error]
     return ": ".join(filter(None, parts))
 
 
-def _heart(error: str, limit: int) -> str:
+def _cut_to_cause(error: str, limit: int) -> str:
     """A long line that wraps another error is cut at the front, so that the cause survives."""
     if len(error) > limit and (cause := re.search(r"(?<=.{40} )\w*(?:Error|Exception): ", error)):
         error = "…" + error[cause.start() :]
@@ -72,8 +73,7 @@ def _what_failed(failure: Failure, is_brief: bool) -> str:
     tests = varied(failure.tests)[: 2 if is_brief else 5]
     more = max(failure.count, len(failure.tests)) - len(tests)
     if not tests:
-        tool = tool_named(failure.tool)
-        is_of_tests = tool is not None and tool.sort == "test" and not failure.is_compile_error
+        is_of_tests = tool_named(failure.tool).sort == "test" and not failure.is_compile_error
         return "" if more < 2 else f"{more} failing" if is_of_tests else counted(more, "error")
     rest = f" +{more}" if more else ""
     if failure.run.sort == "merge":
@@ -88,11 +88,11 @@ def _what_failed(failure: Failure, is_brief: bool) -> str:
 
 def _command(run: Run, context: Context, limit: int) -> str:
     folder = relative(run.folder, *roots_of(context))
-    text = f"`{cut(_local(run.text, context), limit)}`"
+    text = f"`{cut(_without_roots(run.text, context), limit)}`"
     return f"{text} in {folder if len(folder) < 25 else '…/' + base_name(folder)}" if folder.strip("$") else text
 
 
-def _local(text: str, context: Context) -> str:
+def _without_roots(text: str, context: Context) -> str:
     for root in roots_of(context):
         text = text.replace(f"{root}/", "") if len(root) > 1 else text
     return text
@@ -100,5 +100,5 @@ def _local(text: str, context: Context) -> str:
 
 def _edited(names: list[str]) -> list[str]:
     if len(names) > 2:
-        return [f"{len(names)}{'+' * (len(names) == MOST_EDITED)} files edited since"]
+        return [f"{len(names)}{'+' if len(names) == MOST_EDITED else ''} files edited since"]
     return [f"{', '.join(names)} edited since"] if names else []

@@ -27,17 +27,17 @@ class Redirect(Struct):
     body: str = ""  # of a here-document
 
 
-class Phrase(Struct):
+class Segment(Struct):
     """What stands between two operators, which may be nothing."""
 
     words: list[str]
     redirects: list[Redirect]
-    inner: list[list["Phrase"]]  # what each `$(…)` in it holds
+    inner: list[list["Segment"]]  # what each `$(…)` in it holds
     end: str = "\n"  # the operator or bracket after it
 
 
-def phrases_of(script: str) -> list[Phrase]:
-    return _Scanner(script).phrases(0)
+def segments_of(script: str) -> list[Segment]:
+    return _Scanner(script).segments(0)
 
 
 class _Scanner:
@@ -45,35 +45,35 @@ class _Scanner:
         self.script = script
         self.at = 0
 
-    def phrases(self, depth: int) -> list[Phrase]:
+    def segments(self, depth: int) -> list[Segment]:
         """Up to the end, or to the bracket that closes a substitution."""
-        found: list[Phrase] = []
+        found: list[Segment] = []
         documents: list[Redirect] = []  # those whose bodies follow the present line
         brackets = 0
         while self.at < len(self.script):
-            found.append(phrase := self._phrase(documents, depth))
-            if phrase.end in ("(", ")"):
-                brackets += 1 if phrase.end == "(" else -1
+            found.append(segment := self._segment(documents, depth))
+            if segment.end in ("(", ")"):
+                brackets += 1 if segment.end == "(" else -1
                 if depth and brackets < 0:
-                    phrase.end = "\n"
+                    segment.end = "\n"
                     return found
-            elif documents and phrase.end == "\n":
+            elif documents and segment.end == "\n":
                 for document in documents:
                     document.body = self._body(document.target)
                 documents.clear()
         if found and found[-1].end != "\n":
-            found.append(Phrase([], [], []))
+            found.append(Segment([], [], []))
         return found
 
-    def _phrase(self, documents: list[Redirect], depth: int) -> Phrase:
-        phrase, redirect = Phrase([], [], []), ""
+    def _segment(self, documents: list[Redirect], depth: int) -> Segment:
+        segment, redirect = Segment([], [], []), ""
         while piece := _NEXT.match(self.script, self.at):
             self.at = piece.end()
             match piece.lastgroup:
                 case "plain":
                     words = piece[0].split()
                 case "operator":
-                    phrase.end = piece["operator"] or "\n"
+                    segment.end = piece["operator"] or "\n"
                     break
                 case "quoted":
                     words = [piece["quoted"][1:-1]]
@@ -81,23 +81,23 @@ class _Scanner:
                     redirect = piece["redirect"]
                     continue
                 case "word":
-                    words = [self._word(phrase, depth)]
-                    if words[0] in ("{", "}") and not (phrase.words or phrase.redirects or redirect):
-                        phrase.end = words[0]
+                    words = [self._word(segment, depth)]
+                    if words[0] in ("{", "}") and not (segment.words or segment.redirects or redirect):
+                        segment.end = words[0]
                         break
                 case "condition":
                     words = ["test"]
                 case _:
                     continue
             if redirect:
-                phrase.redirects.append(Redirect(redirect, words.pop(0)))
+                segment.redirects.append(Redirect(redirect, words.pop(0)))
                 if redirect in ("<<", "<<-"):
-                    documents.append(phrase.redirects[-1])
+                    documents.append(segment.redirects[-1])
                 redirect = ""
-            phrase.words += words
-        return phrase
+            segment.words += words
+        return segment
 
-    def _word(self, phrase: Phrase, depth: int) -> str:
+    def _word(self, segment: Segment, depth: int) -> str:
         parts, in_quotes = [], False
         while self.at < len(self.script):
             pair = self.script[self.at : self.at + 2]
@@ -114,7 +114,7 @@ class _Scanner:
                 self.at += 2
                 parts.append("$(…)")
                 if depth < _DEEPEST:
-                    phrase.inner.append(self.phrases(depth + 1))
+                    segment.inner.append(self.segments(depth + 1))
             elif pair[0] == "'" or pair == "$'":
                 self.at += 1 + (pair[0] == "$")
                 parts.append(self._until("'"))
