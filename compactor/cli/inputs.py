@@ -15,13 +15,13 @@ from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import find_policy
 from compactor.policy.patterns import redactor_for
-from compactor.system.files import decode
+from compactor.system.files import open_text, read_text
 from compactor.system.folders import is_project, project_root, work_tree
 from compactor.text.redact import Redactor
-from compactor.transcript.streams import read_whole
+from compactor.transcript.records import read_whole
 from compactor.transcript.transcript import Transcript
 
-_SNAPSHOT_FILE = re.compile(rb'(?m)^format ?= ?\d|\A\W*"format": ?\d')
+_SNAPSHOT_FILE = re.compile(r'(?m)^format ?= ?\d|\A\W*"format": ?\d')
 _RECENT = 20  # stored snapshots that a look-up opens, at most
 
 
@@ -107,10 +107,10 @@ def _from_pipe(ref: str, policy: str | None, budget: str | None, root: Path | No
     name = "stdin" if ref == "-" else ref
     with nullcontext(sys.stdin.buffer) if ref == "-" else open(ref, "rb") as pipe:
         content = read_whole(pipe, name)
-    if _starts_a_snapshot(content):
+    if _starts_a_snapshot(content, name):
         from compactor.store.toml_format import parse_snapshot
 
-        return parse_snapshot(decode(content, name), name)
+        return parse_snapshot(read_text(content, name), name)
     return snapshot_of(Transcript(content, READERS, name), work_tree(root), policy, budget)
 
 
@@ -121,14 +121,12 @@ def is_transcript(ref: str | None) -> bool:
 
 
 def is_snapshot_file(ref: str) -> bool:
-    if not os.path.isfile(ref):
-        return False
-    with open(ref, "rb") as file:
-        return _starts_a_snapshot(file.read(200))
+    return os.path.isfile(ref) and _starts_a_snapshot(Path(ref), ref)
 
 
-def _starts_a_snapshot(content: bytes) -> bool:
-    return bool(_SNAPSHOT_FILE.search(content[:200].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")))
+def _starts_a_snapshot(source: Path | bytes, name: str) -> bool:
+    with open_text(source, name, errors="replace") as stream:
+        return bool(_SNAPSHOT_FILE.search(stream.read(200)))
 
 
 def stored_snapshots(project: Path, prefix: str = "", limit: int = _RECENT) -> list[Snapshot]:

@@ -1,37 +1,29 @@
 """A host's file, changed without disturbing its encoding, permissions, owner or links."""
 
-import codecs
 import os
-import stat
-from contextlib import suppress
 from dataclasses import dataclass
 from difflib import unified_diff
 from pathlib import Path
 
 from compactor.core.errors import CompactorError
-from compactor.system.files import write_atomically
-
-_BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+from compactor.system.files import encode_like, read_text, write_atomically
 
 
 @dataclass(frozen=True)
 class HostFile:
     path: Path
     text: str | None  # None if there is no such file; line endings are as saved
-    bom: bytes = b""
+    raw: bytes = b""
 
     @classmethod
     def read(cls, path: Path) -> "HostFile":
         try:
             raw = path.read_bytes()
-            bom = next((bom for bom in _BOMS if raw.startswith(bom)), b"")
-            return cls(path, raw.removeprefix(bom).decode(_BOMS.get(bom, "utf-8")), bom)
         except FileNotFoundError:
             return cls(path, None)
         except OSError as error:
             raise CompactorError(f"{path}: {error.strerror}") from error
-        except UnicodeError as error:
-            raise CompactorError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+        return cls(path, read_text(raw, str(path), newline=""), raw)
 
     def diff(self, text: str | None) -> str:
         """As `patch` reads it."""
@@ -45,7 +37,7 @@ class HostFile:
             if text is None:
                 self.path.unlink()
             else:
-                _replace(Path(os.path.realpath(self.path)), self.bom + text.encode(_BOMS.get(self.bom, "utf-8")))
+                _replace(Path(os.path.realpath(self.path)), encode_like(text, self.raw))
         except OSError as error:
             raise CompactorError(f"{self.path}: cannot write: {error.strerror}") from error
 
@@ -56,17 +48,10 @@ def _lines(text: str | None) -> list[str]:
 
 
 def _replace(path: Path, data: bytes) -> None:
-    if not path.exists():
+    if path.exists() and not os.access(path, os.W_OK):
+        raise CompactorError(f"{path}: cannot write: the file is read-only")
+    if path.exists() and path.stat().st_nlink > 1:  # a rename would part it from its other names
+        path.write_bytes(data)
+    else:
         path.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(path, data, 0o644)
-        return
-    before = path.stat()
-    if not os.access(path, os.W_OK):
-        raise CompactorError(f"{path}: cannot write: the file is read-only")
-    if before.st_nlink > 1:  # a rename would part it from its other names
-        path.write_bytes(data)
-        return
-    write_atomically(path, data)
-    with suppress(AttributeError, PermissionError):  # Windows has no chown, and only root may give a file away
-        os.chown(path, before.st_uid, before.st_gid)
-    path.chmod(stat.S_IMODE(before.st_mode))

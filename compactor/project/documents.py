@@ -1,16 +1,14 @@
 """Our versioned TOML files. They may come with a cloned repository, so nothing about them is trusted."""
 
 import os
-import stat
 import tomllib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from compactor.core.errors import CompactorError
-from compactor.system.files import drop_drafts_of, read_text, write_atomically
+from compactor.system.files import drop_old_drafts, read_text, write_atomically
 from compactor.system.folders import inside
 
 FORMAT: Final = 1
@@ -79,16 +77,9 @@ def writable(root: Path, name: str) -> Path:
 
 def write(path: Path, text: str) -> None:
     """Replace a file that a team shares, keeping its permissions and line endings. The caller locks its folder."""
-    mode = None
-    if path.exists():
-        mode = stat.S_IMODE(path.stat().st_mode)
-        with path.open("rb") as file:
-            if b"\r" in file.read(1000):
-                text = text.replace("\n", "\r\n")
+    if path.exists() and "\r" in read_text(path, errors="replace", newline=""):
+        text = text.replace("\n", "\r\n")
     if len(data := text.encode()) > _LARGEST:
         raise CompactorError(f"{path}: would grow past {_LARGEST >> 20} MB, the most that is read; nothing was written")
-    drop_drafts_of(path)
-    write_atomically(path, data, 0o666 if mode is None else mode)
-    if mode is not None:
-        with suppress(OSError):  # some file systems have no permissions
-            path.chmod(mode)  # the umask may have taken the team's away
+    drop_old_drafts(path.parent, seconds=0)
+    write_atomically(path, data, 0o666)

@@ -1,64 +1,83 @@
 """Reading files as people save them, and writing them so that a crash leaves the old or the new."""
 
 import codecs
+import gzip
 import io
+import json
 import os
-import re
+import stat
 import time
+import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from compactor.core.errors import CompactorError
 
-GZIP = b"\x1f\x8b"
-
-_MOST_UNPACKED = 8 << 20
-_DRAFT = r"\..+\.[0-9a-f]{8}\.tmp"
-_DRAFT_LIFE = 3600  # seconds; no writer takes this long
+_GZIP = b"\x1f\x8b"
+_DRAFTS = f".*.{'[0-9a-f]' * 8}.tmp"
 
 
-def read_text(path: Path) -> str:
+class _LimitedGzip(gzip.GzipFile):
+    """A small gzip file can unpack to any size."""
+
+    def __init__(self, file: IO[bytes], limit: int) -> None:
+        super().__init__(fileobj=file, mode="rb")
+        self._limit = limit
+
+    def read1(self, size: int = -1) -> bytes:
+        if self.tell() > self._limit:
+            raise OSError(f"unpacks to more than the limit of {self._limit >> 20} MiB")
+        return super().read1(size)
+
+
+@contextmanager
+def open_text(
+    source: Path | bytes, name: str, most_unpacked: int = 8 << 20, **options: Any
+) -> Iterator[io.TextIOWrapper]:
+    """The one place where bytes become text. They may be gzipped. `options` are those of `io.TextIOWrapper`."""
     try:
-        return decode(path.read_bytes(), str(path))
-    except OSError as error:
-        raise CompactorError(f"{path}: {error.strerror}") from error
-
-
-def decode(raw: bytes, name: str) -> str:
-    """UTF-8, or UTF-16 with a BOM, with any line ending, gzipped or not."""
-    if raw.startswith(GZIP):
-        raw = b"".join(unzipped(io.BytesIO(raw), name, _MOST_UNPACKED))
-    try:
-        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return raw.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeError as error:
-        raise CompactorError(f"{name}: not UTF-8 text; save it as UTF-8") from error
-
-
-def unzipped(file: IO[bytes], name: str, most: int) -> Iterator[bytes]:
-    import gzip
-    import zlib
-
-    content = gzip.GzipFile(fileobj=file)
-    try:
-        while chunk := content.read1(1 << 16):
-            if content.tell() > most:
-                raise CompactorError(f"{name}: unpacks to more than the limit of {most >> 20} MiB")
-            yield chunk
+        with source.open("rb") if isinstance(source, Path) else io.BufferedReader(io.BytesIO(source)) as file:
+            content = _LimitedGzip(file, most_unpacked) if file.peek(2).startswith(_GZIP) else file
+            start = content.peek(4)[:4].lstrip(b"\0")  # a crash can leave zeros, which would pass for UTF-32
+            yield io.TextIOWrapper(content, json.detect_encoding(start), **options)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise CompactorError(f"{name}: damaged gzip file: {error}") from error
+    except OSError as error:
+        raise CompactorError(f"{name}: {error.strerror or error}") from error
+    except UnicodeError as error:
+        raise CompactorError(f"{name}: not UTF-8 text; save it as UTF-8") from error
+    except MemoryError:
+        raise CompactorError(f"{name}: too large for the memory at hand") from None
+
+
+def read_text(source: Path | bytes, name: str = "", **options: Any) -> str:
+    """Every line ends in "\\n", unless `newline=""` keeps the endings as they were saved."""
+    with open_text(source, name or str(source), **options) as stream:
+        return "".join(stream)  # `read` would unpack everything at once, past the limit
+
+
+def encode_like(text: str, original: bytes) -> bytes:
+    """In the encoding of the file that it replaces."""
+    if original.startswith(codecs.BOM_UTF16_BE):  # Python's "utf-16" writes the machine's own byte order
+        return codecs.BOM_UTF16_BE + text.encode("utf-16-be")
+    return text.encode(json.detect_encoding(original))
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
-    draft = path.with_name(f"{_draft_prefix(path)}{os.urandom(4).hex()}.tmp")
+    """Write a draft and rename it. `mode` is for a new file: one that exists keeps its permissions and owner."""
+    draft = path.with_name(
+        f".{path.name[:50]}.{os.urandom(4).hex()}.tmp"
+    )  # the name may already be the longest allowed
+    exists = os.path.exists(path)
     try:
-        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-        with open(os.open(draft, flags, mode), "wb") as file:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if exists else mode)) as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+        if exists:
+            _copy_access(path, draft)
         os.replace(draft, path)
     except OSError as error:
         raise CompactorError(f"{path}: cannot write: {error.strerror}") from error
@@ -67,31 +86,20 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
             draft.unlink()
 
 
-def drop_drafts_of(path: Path) -> None:
-    """Delete what killed writers of this file left. The caller holds the lock that all of them take."""
-    for draft in _drafts_in(path.parent):
-        if draft.name.startswith(_draft_prefix(path)):
-            with suppress(OSError):
+def _copy_access(original: Path, copy: Path) -> None:
+    with suppress(OSError):  # some file systems have no permissions
+        status = original.stat()
+        with suppress(AttributeError, OSError):  # Windows has no chown, and only root may give a file away
+            os.chown(copy, status.st_uid, status.st_gid)
+        copy.chmod(stat.S_IMODE(status.st_mode))
+
+
+def drop_old_drafts(folder: Path, seconds: float = 3600) -> None:
+    """Delete what killed writers left. No write takes an hour; whoever holds the writers' lock may pass 0."""
+    with suppress(OSError):
+        for draft in folder.glob(_DRAFTS):
+            if not seconds or draft.stat().st_mtime < time.time() - seconds:
                 draft.unlink()
-
-
-def drop_old_drafts(folder: Path) -> None:
-    """The same where writers take no lock, so that only its age shows that a draft was abandoned."""
-    for draft in _drafts_in(folder):
-        with suppress(OSError):
-            if draft.stat().st_mtime < time.time() - _DRAFT_LIFE:
-                draft.unlink()
-
-
-def _draft_prefix(path: Path) -> str:
-    return f".{path.name[:50]}."  # the file's own name may be as long as a name can be
-
-
-def _drafts_in(folder: Path) -> list[Path]:
-    try:
-        return [folder / name for name in os.listdir(folder) if re.fullmatch(_DRAFT, name)]
-    except OSError:
-        return []
 
 
 def make_private_folder(path: Path) -> Path:

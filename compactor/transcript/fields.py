@@ -1,9 +1,8 @@
 """Hosts change their formats, so every field of a record is optional and may have any type."""
 
+import json
 import re
 from typing import Any
-
-from pydantic_core import from_json
 
 from compactor.transcript.protocol import Record
 
@@ -30,13 +29,13 @@ def tables(value: Any) -> list[Record]:
 
 
 def json_table(value: Any) -> Record:
-    """An object, or the object that a string of JSON holds."""
-    if isinstance(value, str) and value[:20].lstrip().startswith("{"):
-        try:
-            return table(from_json(value.encode(errors="replace")))
-        except ValueError:
-            return {}
-    return table(value)
+    """An object, or the object that JSON text or bytes hold. Empty if there is none."""
+    if not isinstance(value, str | bytes):
+        return table(value)
+    try:
+        return table(json.loads(value))
+    except (ValueError, RecursionError):
+        return {}
 
 
 def texts_of(content: Any) -> list[str]:
@@ -49,16 +48,5 @@ def text_of(content: Any) -> str:
     return content if isinstance(content, str) else "\n".join(texts_of(content))
 
 
-def split_blocks(content: Any, kind: str) -> tuple[list[Record], str]:
-    """The blocks of one type, and the text of them all, in one pass."""
-    if not isinstance(content, list):
-        return [], text_of(content)
-    blocks, texts = [], []
-    for block in content:
-        if isinstance(block, dict):
-            if block.get("type") == kind:
-                blocks.append(block)
-            block = block.get("text")
-        if block and isinstance(block, str):
-            texts.append(block)
-    return blocks, "\n".join(texts)
+def blocks_of(content: Any, kind: str) -> list[Record]:
+    return [block for block in tables(content) if block.get("type") == kind]

@@ -11,10 +11,10 @@ from typing import Any
 from compactor.core.events import AgentText, Aside, Compaction, Event, Injected, Outcome, ToolCall, ToolResult
 from compactor.core.marker import OPENING, cut_snapshots, split_snapshot
 from compactor.transcript.fields import integer, json_table, string, table, tables, text_of, texts_of
-from compactor.transcript.ownership import compaction, is_summary, user_words
-from compactor.transcript.protocol import Record, UnknownShape
-from compactor.transcript.results import judged
+from compactor.transcript.protocol import InvalidMessage, Record
+from compactor.transcript.results import infer_result
 from compactor.transcript.tools import describe_call
+from compactor.transcript.user_messages import compaction, is_summary, user_words
 
 _ROLES = ("user", "assistant", "system", "developer", "tool", "function")
 _ITEM_ENDINGS = ("_call", "_output", "_request", "_response", "_tools", "_reference", "_trigger")
@@ -34,7 +34,7 @@ class Reader:
         if _is_item(record):
             yield from item_events(line, record)
             return
-        role, content = _checked(record)
+        role, content = _role_and_content(record)
         if role == "user":
             yield from _user(line, content)
         elif role == "assistant":
@@ -42,7 +42,7 @@ class Reader:
         elif role in ("tool", "function"):
             call_id = string(record.get("tool_call_id")) or string(record.get("name"))
             is_error = record.get("is_error") is True or record.get("status") == "error"
-            yield judged(line, call_id, _output_text(content), is_error)
+            yield infer_result(line, call_id, _output_text(content), is_error)
         elif is_summary(text := text_of(content)):
             yield from compaction(line, text)
         elif split_snapshot(text)[1]:
@@ -54,19 +54,19 @@ def _is_item(record: Record) -> bool:
     return kind.endswith(_ITEM_ENDINGS) or kind in ("reasoning", "compaction", "compaction_summary", "additional_tools")
 
 
-def _checked(record: Record) -> tuple[str, Any]:
+def _role_and_content(record: Record) -> tuple[str, Any]:
     role, content = record.get("role"), record.get("content")
     if role not in _ROLES:
         found = "nothing" if role is None else repr(role[:40]) if isinstance(role, str) else type(role).__name__
-        raise UnknownShape(f".role: expected one of {', '.join(_ROLES)}, got {found}")
+        raise InvalidMessage(f".role: expected one of {', '.join(_ROLES)}, got {found}")
     if role == "user" and "content" not in record:
-        raise UnknownShape(".content: missing")
+        raise InvalidMessage(".content: missing")
     if not isinstance(content, str | list | None) and role not in ("tool", "function"):
-        raise UnknownShape(f".content: expected text or a list of blocks, got {type(content).__name__}")
+        raise InvalidMessage(f".content: expected text or a list of blocks, got {type(content).__name__}")
     if not isinstance(calls := record.get("tool_calls"), list | None):
-        raise UnknownShape(f".tool_calls: expected a list, got {type(calls).__name__}")
+        raise InvalidMessage(f".tool_calls: expected a list, got {type(calls).__name__}")
     if role == "tool" and not string(record.get("tool_call_id")) and not string(record.get("name")):
-        raise UnknownShape(".tool_call_id: expected the id of a tool call")
+        raise InvalidMessage(".tool_call_id: expected the id of a tool call")
     return string(role), content
 
 
@@ -79,9 +79,10 @@ def _user(line: int, content: Any) -> Iterator[Event]:
             yield from compaction(line, text)
         else:
             # A caller injects a snapshot as a block of its own, and a template may have put prose in it.
-            own, held_snapshot = cut_snapshots(text, may_be_pasted=False) if text.startswith(OPENING) else (text, False)
+            own, has_snapshot = cut_snapshots(text, may_be_pasted=False) if text.startswith(OPENING) else (text, False)
             words.append(own)
-            yield from [Injected(line)] * held_snapshot
+            if has_snapshot:
+                yield Injected(line)
     yield from user_words(line, words)
 
 
@@ -90,10 +91,10 @@ def _assistant(line: int, record: Record) -> Iterator[Event]:
     if is_summary(text):
         yield from compaction(line, text)
     else:
-        text, held_snapshot = split_snapshot(text)
+        text, has_snapshot = split_snapshot(text)
         if text.strip():
             yield AgentText(line, text)
-        if held_snapshot:
+        if has_snapshot:
             yield Injected(line)
     for block in tables(record.get("content")):
         yield from _block(line, block)
@@ -110,7 +111,7 @@ def _block(line: int, block: Record) -> Iterator[Event]:
         yield _call(line, block.get("id"), block)
     elif kind.endswith("tool_result"):
         text = _output_text(block.get("content"))
-        yield judged(line, string(block.get("tool_use_id")), text, block.get("is_error") is True)
+        yield infer_result(line, string(block.get("tool_use_id")), text, block.get("is_error") is True)
     elif kind == "compaction":
         yield from compaction(line, string(block.get("content")))
     elif kind == "document" and table(block.get("source")).get("type") == "text":
@@ -124,13 +125,13 @@ def item_events(line: int, item: Record) -> Iterator[Event]:
         case "function_call" | "custom_tool_call":
             yield _call(line, call_id, item)
         case "local_shell_call" | "shell_call":
-            yield describe_call(line, call_id, "shell", table(item.get("action")))
+            yield describe_call(line, call_id, "shell", item.get("action"))
         case "apply_patch_call":
             yield describe_call(line, call_id, "apply_patch", {"operation": item.get("operation")})
         case "shell_call_output" if isinstance(item.get("output"), list):
             yield _shell_result(line, call_id, tables(item["output"]))
         case _ if kind.endswith("_call_output"):
-            yield judged(line, call_id, _output_text(item.get("output")), item.get("status") == "failed")
+            yield infer_result(line, call_id, _output_text(item.get("output")), item.get("status") == "failed")
         case "mcp_approval_request":
             yield _call(line, call_id, item)
             yield ToolResult(line, call_id, "", "awaiting")
@@ -142,7 +143,7 @@ def item_events(line: int, item: Record) -> Iterator[Event]:
                 yield _call(line, call_id, item)
             error = _output_text(item.get("error"))
             failed = bool(error) or item.get("status") == "failed"
-            yield judged(line, approved or call_id, error or _output_text(item.get("output")), failed)
+            yield infer_result(line, approved or call_id, error or _output_text(item.get("output")), failed)
         case "compaction" | "compaction_summary":
             yield Compaction(line, None)
 
@@ -150,7 +151,7 @@ def item_events(line: int, item: Record) -> Iterator[Event]:
 def _call(line: int, call_id: Any, holder: Record) -> ToolCall:
     given = next((holder[key] for key in ("arguments", "input", "args") if key in holder), None)
     arguments = json_table(given) or ({"input": given} if string(given).strip("{} \n") else {})
-    return describe_call(line, string(call_id), string(holder.get("name")), arguments)
+    return describe_call(line, call_id, holder.get("name"), arguments)
 
 
 def _shell_result(line: int, call_id: str, runs: list[Record]) -> ToolResult:

@@ -1,64 +1,52 @@
-"""JSON as crashes and editors leave it: whatever is whole is kept."""
+"""Parsing JSON that a crash or an editor has damaged, so that every whole record is kept.
+
+msgspec parses intact lines, because it is twice as fast. The standard parser is more lenient, and does the rest.
+"""
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from msgspec.json import Decoder
-from pydantic_core import from_json
+import msgspec
 
 from compactor.core.errors import CompactorError
 from compactor.transcript.protocol import Record
 
-DEEPEST = 200  # the limit of pydantic's parser
 _MOST_TRIES = 16
 _DECODER = json.JSONDecoder(strict=False)
-_VISIBLE = re.compile(r"[^\s\0\ufeff\x1a]")
+_VISIBLE = re.compile(r"[^\s\0\ufeff\x1a]")  # joining files, or a crash, leaves the others between records
 _MISPLACED_OBJECT = r'(?<![:,\[])(?<![:,] )\{"[$\w]{1,40}":'  # where no value of valid JSON can start
 
-Parsed = tuple[list[Record], str | None]  # with None if that was the whole line; else the limit that it passed, or ""
+DAMAGED = "damaged"
+TOO_DEEP = "a line is nested too deeply"
 
 
-class LineParser:
-    def __init__(self) -> None:
-        self._skim: Callable[[bytes], Record] | None = None
-
-    def keep_only(self, shape: type) -> None:
-        """From now on, a line that fits this Struct is given as one. Passing over other fields is fast."""
-        self._skim = Decoder(shape).decode
-
-    def parse(self, raw: bytes) -> Parsed:
-        try:
-            return ([self._skim(raw)], None) if self._skim else parse_line(raw)
-        except (ValueError, RecursionError):  # it is damaged, or a field has changed its type
-            return parse_line(raw)
-
-
-def parse_line(raw: bytes) -> Parsed:
+def parse_line(raw: bytes) -> tuple[list[Record], str]:
+    """The line's records, and its fault if any of it is lost."""
     try:
-        record = from_json(raw, cache_strings="keys")
-    except ValueError as error:
-        if "recursion limit" in str(error):
-            return [], f"a line is nested deeper than the limit of {DEEPEST}"
-        return _salvage(raw.decode("utf-8", "replace"))
-    return ([record], None) if isinstance(record, dict) else ([], "")
+        record = msgspec.json.decode(raw)
+    except RecursionError:
+        return [], TOO_DEEP
+    except ValueError:
+        return _salvage(raw.decode(errors="replace"))
+    return ([record], "") if isinstance(record, dict) else ([], DAMAGED)
 
 
-def _salvage(text: str) -> Parsed:
-    """The standard parser takes lone surrogates and control characters, and can stop between glued records."""
+def _salvage(text: str) -> tuple[list[Record], str]:
+    """This accepts lone surrogates, control characters, and several records on one line."""
     records: list[Record] = []
     end = 0
     while start := _VISIBLE.search(text, end):
         try:
             record, end = _DECODER.raw_decode(text, start.start())
         except (ValueError, RecursionError):
-            return records + _after_tear(text, start.start()), ""
+            return records + _after_tear(text, start.start()), DAMAGED
         if not isinstance(record, dict):
-            return records, ""
+            return records, DAMAGED
         records.append(record)
-    return records, None if records or "\0" not in text else ""
+    return records, DAMAGED if "\0" in text and not records else ""
 
 
 def _after_tear(text: str, start: int) -> list[Record]:
@@ -81,7 +69,7 @@ def values_in(text: str, name: str) -> Iterator[list[Any] | Record | None]:
             following = text.find("\n{", start.end()) if start[0] == "{" or end else -1
             faults += 1
             if (not end and following < 0) or faults > _MOST_TRIES:
-                cause = f"nested deeper than the limit of {DEEPEST}" if isinstance(error, RecursionError) else error
+                cause = "nested too deeply" if isinstance(error, RecursionError) else error
                 raise CompactorError(f"{name}: not a transcript: invalid JSON: {cause}") from None
             value, end = None, following if following > 0 else len(text)
         yield value if isinstance(value, list | dict) else None

@@ -32,27 +32,24 @@ class Include(Struct):
     any_day: bool = False  # the file may be in another YEAR/MONTH/DAY folder
 
 
-class UnknownShape(Exception):
-    """A record is no message. The text names the field, from its dot on, and what was expected."""
+class InvalidMessage(Exception):
+    """A record is not a valid message. The error's text is like ".role: expected ..."."""
 
 
-class TextNotHeld(Exception):
-    """A reader that was saved needs text from before that, so the transcript must be read from its start."""
+class TextNotSaved(Exception):
+    """A restored reader needs text that was not saved, so the transcript must be read from its start."""
 
 
-Signal = Event | Rewind | Include
+# What a reader yields: events, and requests to the transcript that drives it.
+Output = Event | Rewind | Include
 
 
 class Reader(Protocol):
-    """A dataclass whose fields are saved between incremental reads. They hold ids, never text.
-
-    Where much of each record is of no use, `SHAPE` may be a Struct that names the rest. `read` then gets one
-    of those for each line that fits it.
-    """
+    """A dataclass whose fields are saved between incremental reads. They hold ids, never text."""
 
     checkpoint: str  # the id of the last conversation record, where the format has ids
 
     @staticmethod
     def recognises(record: Record) -> bool: ...
 
-    def read(self, line: int, record: Record) -> Iterable[Signal]: ...
+    def read(self, line: int, record: Record) -> Iterable[Output]: ...

@@ -1,19 +1,20 @@
 """A transcript as numbered JSON records: one on each line, a JSON document, or a list in memory."""
 
-import codecs
+import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from math import inf
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, AnyStr
 
 from compactor.core.errors import CompactorError
-from compactor.transcript.parsing import LineParser, parse_line, values_in
+from compactor.system.files import open_text
+from compactor.transcript.parsing import DAMAGED, parse_line, values_in
 from compactor.transcript.protocol import Record
-from compactor.transcript.streams import open_utf8, read_whole
 
+MOST_UNPACKED = 1 << 30
+MOST_IN_MEMORY = 256 << 20
 LONGEST_LINE = 64 << 20
 MOST_LINES_WITHOUT_RECORD = 100_000
 _LIST_KEYS = ("messages", "input")
@@ -23,12 +24,13 @@ Numbered = Iterator[tuple[int, Record]]
 
 @dataclass
 class Position:
-    """How far a transcript has been read. Only JSON Lines have an `offset`."""
+    """How far a transcript has been read."""
 
-    offset: int = 0
+    offset: int = 0  # in bytes of UTF-8; only JSON Lines have one
     line: int = 0
     skipped: int = 0  # lines that were not JSON records
     past_limits: list[str] = field(default_factory=list)  # why, where a limit was the cause
+    is_seekable: bool = False  # it is JSON Lines in plain UTF-8, so `offset` is a place in the file itself
     is_mid_line: bool = False  # the last record had no newline after it yet
     is_torn: bool = False  # half a line follows, which its writer may still finish
     is_list: bool = False
@@ -37,22 +39,41 @@ class Position:
     searched_to: int = 0  # the offset up to which they were looked for
     missed_rewind: int = 0  # the line of one that there was no time to follow, so the next reading must
 
-    def skip(self, past_limit: str = "") -> None:
+    def skip(self, fault: str = DAMAGED) -> None:
         self.skipped += 1
-        if past_limit and past_limit not in self.past_limits:
-            self.past_limits.append(past_limit)
+        if fault not in (DAMAGED, *self.past_limits):
+            self.past_limits.append(fault)
 
 
-def read_records(source: Path | bytes, name: str, position: Position, parser: LineParser) -> Numbered:
+def read_records(source: Path | bytes, name: str, position: Position) -> Numbered:
     """Yield the records after `position`, which follows along."""
-    if not position.offset:
-        with open_utf8(source, name) as stream:
-            is_document = _is_document(stream)
-    with open_utf8(source, name, position.offset) as stream:
-        if not position.offset and is_document:
-            yield from _document_records(read_whole(stream, name).decode("utf-8", "replace"), name, position)
+    with open_text(source, name, MOST_UNPACKED, errors="replace", newline="") as stream:
+        is_document = not position.offset and _is_document(stream)
+        stream.seek(0)
+        if is_document:
+            yield from _document_records(read_whole(stream, name), name, position)
         else:
-            yield from _line_records(stream, name, position, parser)
+            _seek(stream, position)
+            yield from _line_records(stream, name, position)
+
+
+def read_whole(stream: IO[AnyStr], name: str) -> AnyStr:
+    content = stream.read(MOST_IN_MEMORY + 1)
+    if len(content) > MOST_IN_MEMORY:
+        limit = f"{MOST_IN_MEMORY >> 20} MiB for a pipe or one JSON document"
+        raise CompactorError(f"{name}: larger than the limit of {limit}; save it as a JSON Lines file")
+    return content
+
+
+def rereadable(path: Path, name: str) -> Path | bytes:
+    """A pipe can be read only once, so its bytes are kept."""
+    try:
+        if path.is_file():
+            return path
+        with path.open("rb") as pipe:
+            return read_whole(pipe, name)
+    except OSError as error:
+        raise CompactorError(f"{name}: {error.strerror or error}") from error
 
 
 def list_records(items: Iterable[Any], name: str, position: Position) -> Numbered:
@@ -76,23 +97,31 @@ def _plain(value: Any, depth: int) -> Any:
     return [_plain(item, depth - 1) for item in value] if isinstance(value, list | tuple) else value
 
 
-def _line_records(stream: IO[bytes], name: str, position: Position, parser: LineParser) -> Numbered:
+def _seek(stream: io.TextIOWrapper, position: Position) -> None:
+    if stream.encoding.startswith("utf-8") and isinstance(stream.buffer, io.BufferedReader):
+        position.is_seekable = True
+        stream.reconfigure(errors="surrogateescape")  # an invalid byte must count as one byte of the offset
+        position.offset = position.offset or len("".encode(stream.encoding))  # the size of the byte-order mark
+        stream.buffer.seek(position.offset)
+
+
+def _line_records(stream: IO[str], name: str, position: Position) -> Numbered:
     position.is_torn, last_record = False, position.line
-    fault: str | None
-    while raw := stream.readline(LONGEST_LINE):
-        size, is_ended = len(raw), raw.endswith(b"\n")
-        if size == LONGEST_LINE and not is_ended:
-            records, fault, is_ended = list[Record](), f"a line is longer than the limit of {size >> 20} MiB", True
-            size += _skip_line(stream)
+    while text := stream.readline(LONGEST_LINE):
+        raw, is_ended = _utf8(text), _is_ended(text)
+        if len(text) == LONGEST_LINE and not is_ended:
+            records, fault = list[Record](), f"a line is longer than the limit of {LONGEST_LINE >> 20} MiB"
+            position.offset += _skip_line(stream)
+            is_ended = True
         else:
-            records, fault = parser.parse(raw)
-        if not is_ended and (fault == "" or not (fault or records)):
-            position.is_torn = fault is not None
+            records, fault = parse_line(raw)
+        if not is_ended and (fault == DAMAGED or not (fault or records)):
+            position.is_torn = bool(fault)
             return
-        position.offset += size
+        position.offset += len(raw)
         position.line += not position.is_mid_line
         position.is_mid_line = not is_ended
-        if fault is not None:
+        if fault:
             position.skip(fault)
         for record in records:
             last_record = position.line
@@ -101,22 +130,32 @@ def _line_records(stream: IO[bytes], name: str, position: Position, parser: Line
             raise CompactorError(f"{name}: not a transcript: {MOST_LINES_WITHOUT_RECORD:,} lines without a record")
 
 
-def _skip_line(stream: IO[bytes], most: float = inf) -> int:
+def _utf8(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _is_ended(line: str) -> bool:
+    return line.endswith(("\n", "\r"))
+
+
+def _skip_line(stream: IO[str], most: float = float("inf")) -> int:
+    """Pass over the rest of a line, and return its size in bytes."""
     size = 0
     while size < most and (rest := stream.readline(1 << 20)):
-        size += len(rest)
-        if rest.endswith(b"\n"):
+        size += len(_utf8(rest))
+        if _is_ended(rest):
             break
     return size
 
 
-def _is_document(stream: IO[bytes]) -> bool:
+def _is_document(stream: IO[str]) -> bool:
     """Whether the first lines open a JSON list, an object around one, or pretty-printed records."""
     first, *others = [*islice(filter(None, _line_starts(stream)), 20)] or [b""]
     if not first.lstrip().startswith((b"[", b"{")):
         return False
-    if (parsed := parse_line(first))[0] and parsed[1] is None:
-        return bool(_listed(parsed[0][0]))
+    records, fault = parse_line(first)
+    if records and not fault:
+        return bool(_listed(records[0]))
     whole_rows = [row for row in others if row.startswith(b'{"') and b"}" in row]
     if first.strip() == b"[" or any(row.endswith((b"},", b"}]")) for row in whole_rows):
         return True
@@ -125,16 +164,16 @@ def _is_document(stream: IO[bytes]) -> bool:
     return first.lstrip().startswith(b"[") or len(others) > 1 or bool(re.search(rb'"(messages|input)": ?\[', first))
 
 
-def _line_starts(stream: IO[bytes]) -> Iterator[bytes]:
+def _line_starts(stream: IO[str]) -> Iterator[bytes]:
     for _ in range(1000):
         row = stream.readline(1 << 20)
-        yield row.removeprefix(codecs.BOM_UTF8).rstrip()
-        if not row.endswith(b"\n") and not 0 < _skip_line(stream, LONGEST_LINE) < LONGEST_LINE:
+        yield _utf8(row).rstrip()
+        if not _is_ended(row) and not 0 < _skip_line(stream, LONGEST_LINE) < LONGEST_LINE:
             return
 
 
 def _listed(record: Record) -> list[Any]:
-    """The messages that an object holds, if it is no message itself."""
+    """The messages that an object holds, unless it is a message itself."""
     if "role" in record or "type" in record:
         return []
     return next((record[key] for key in _LIST_KEYS if isinstance(record.get(key), list)), [])

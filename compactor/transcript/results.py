@@ -4,6 +4,7 @@ import re
 
 from compactor.core.events import ToolResult
 from compactor.transcript.fields import integer, json_table, string, table
+from compactor.transcript.protocol import Record
 
 # A harness puts the status on a line of its own, before or after the output.
 _STATUS = re.compile(
@@ -17,22 +18,30 @@ _ERROR = re.compile(
     r"|<tool_use_error>|apply_patch verification failed)"
 )
 _CODE_KEYS = ("exit_code", "exitCode", "returncode", "return_code")
-_EDGE = 300
+_EDGE = 300  # characters at each end of the text in which the status is looked for
 
 
-def judged(line: int, call_id: str, text: str, is_error: bool = False) -> ToolResult:
-    """A result whose outcome and exit code are told from the usual wordings."""
-    result = ToolResult(line, call_id, text)
+def infer_result(line: int, call_id: str, text: str, is_error: bool = False) -> ToolResult:
+    """A result whose outcome and exit code are inferred from its text."""
     data = json_table(text)
-    codes = (integer(holder.get(key)) for holder in (data, table(data.get("metadata"))) for key in _CODE_KEYS)
-    result.exit_code = next((code for code in codes if code is not None), None)
-    if result.exit_code is not None:
-        result.text = "\n".join(filter(None, (string(data.get(key)) for key in ("output", "stdout", "stderr"))))
-        result.text = result.text if data.keys() & {"output", "stdout", "stderr"} else text
-    elif status := _STATUS.search(text, max(0, len(text) - _EDGE)) or _STATUS.search(text, 0, _EDGE):
-        result.exit_code = int(status[1])
-        result.text = (text[: status.start()] + text[status.end() + 1 :]).strip("\n")
+    output, code = _json_exit_code(text, data) or _printed_exit_code(text) or (text, None)
     says_error = data.get("error") or data.get("isError") is True or data.get("success") is False or _ERROR.match(text)
-    if is_error or (says_error if result.exit_code is None else result.exit_code):
-        result.outcome = "error"
-    return result
+    has_failed = is_error or (says_error if code is None else code)
+    return ToolResult(line, call_id, output, "error" if has_failed else "ok", code)
+
+
+def _json_exit_code(text: str, data: Record) -> tuple[str, int] | None:
+    """The output and exit code of a command that is reported as JSON."""
+    codes = (integer(holder.get(key)) for holder in (data, table(data.get("metadata"))) for key in _CODE_KEYS)
+    code = next((code for code in codes if code is not None), None)
+    if code is None:
+        return None
+    outputs = [string(data[key]) for key in ("output", "stdout", "stderr") if key in data]
+    return "\n".join(filter(None, outputs)) if outputs else text, code
+
+
+def _printed_exit_code(text: str) -> tuple[str, int] | None:
+    status = _STATUS.search(text, max(0, len(text) - _EDGE)) or _STATUS.search(text, 0, _EDGE)
+    if not status:
+        return None
+    return (text[: status.start()] + text[status.end() + 1 :]).strip("\n"), int(status[1])

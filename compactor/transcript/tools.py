@@ -1,50 +1,43 @@
-"""What a tool call does, for the tool names and arguments that agents have in common."""
+"""What a tool call does. `data/tools.toml` lists the tool names and arguments that agents have in common."""
 
 import shlex
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from compactor.core.events import Event, FileTouch, Setting, Todo, Todos, TodoStatus, ToolCall, ToolResult
+from compactor.core.tables import load_table
 from compactor.text.definitions import defined_names
 from compactor.transcript.fields import string, table, tables
 from compactor.transcript.patches import patch_touches
 from compactor.transcript.protocol import Record
 
-_PATH = ("file_path", "filePath", "path", "notebook_path", "absolute_path", "filename", "target_file")
-_NEW_CODE = ("new_string", "newString", "new_str", "newText", "content", "file_text", "new_source", "code_edit")
-_JOB = ("task_id", "bash_id", "shell_id", "shellId", "session_id", "sessionId")
-_STATUSES: dict[str, TodoStatus] = {
-    "pending": "pending",
-    "in_progress": "in_progress",
-    "in-progress": "in_progress",
-    "blocked": "blocked",
-    "completed": "done",
-    "done": "done",
-    "cancelled": "cancelled",
-    "canceled": "cancelled",
-    "deleted": "cancelled",
-}
 
-
-def describe_call(line: int, id: str, name: str, arguments: Record) -> ToolCall:
-    call = ToolCall(line, id, name, arguments)
-    if describe := _TOOLS.get(name.lower().replace("_", "").replace("-", "")):
+def describe_call(line: int, id: Any, name: Any, arguments: Any, time: Any = "") -> ToolCall:
+    """A call with its command and effects filled in. The values are a record's own, so they may have any type."""
+    call = ToolCall(line, string(id), string(name), table(arguments), time=string(time))
+    if describe := _describers().get(_plain_name(call.name)):
         describe(call)
     return call
 
 
+def edited_paths(call: ToolCall) -> list[str]:
+    return [effect.path for effect in call.effects if isinstance(effect, FileTouch) and effect.how != "read"]
+
+
 def is_work(event: Event) -> bool:
-    """What a subagent did, as opposed to what it was told or said."""
+    """Whether a subagent's event concerns its parent: commands and edits do, while reads, todos and words do not."""
     if isinstance(event, ToolCall):
-        return all(isinstance(effect, FileTouch) and effect.how != "read" for effect in event.effects)
+        return len(edited_paths(event)) == len(event.effects)
     return isinstance(event, (ToolResult, FileTouch))
 
 
 def todo_status(value: Any) -> TodoStatus:
-    return _STATUSES.get(string(value), "pending")
+    status: TodoStatus = load_table("tools")["todo_statuses"].get(string(value), "pending")
+    return status
 
 
-def script_of(command: Any) -> str:
+def _script_of(command: Any) -> str:
     """The shell text of a command that is a string or an argument list, such as `bash -lc SCRIPT`."""
     if not isinstance(command, list):
         return string(command)
@@ -58,8 +51,9 @@ def _is_shell(program: str) -> bool:
     return program.lower().removesuffix(".exe").endswith(("sh", "shell", "cmd"))
 
 
-def _first(arguments: Record, keys: tuple[str, ...]) -> str:
-    for key in keys:
+def _argument(arguments: Record, meaning: str) -> str:
+    """The first of the arguments that the table lists under this meaning."""
+    for key in load_table("tools")["arguments"][meaning]:
         if key in arguments and isinstance(arguments[key], (str, int)):
             return str(arguments[key])
     return ""
@@ -67,49 +61,49 @@ def _first(arguments: Record, keys: tuple[str, ...]) -> str:
 
 def _shell(call: ToolCall) -> None:
     arguments = call.arguments
-    call.cwd = _first(arguments, ("workdir", "cwd", "working_directory", "dir_path", "directory"))
-    call.command = script_of(arguments.get("command") or arguments.get("cmd"))
+    call.cwd = _argument(arguments, "folder")
+    call.command = _script_of(arguments.get("command") or arguments.get("cmd"))
     if isinstance(commands := arguments.get("commands"), list):
-        call.command = "\n".join(map(script_of, commands))
+        call.command = "\n".join(map(_script_of, commands))
     if "*** Begin Patch" in call.command and "apply_patch" in call.command.partition("*** Begin Patch")[0]:
         patch, call.command = call.command, ""
         call.effects += patch_touches(call.line, patch)
 
 
 def _poll(call: ToolCall) -> None:
-    call.polls = _first(call.arguments, _JOB)
+    call.polls = _argument(call.arguments, "job")
 
 
 def _stop(call: ToolCall) -> None:
-    call.stops = _first(call.arguments, _JOB)
+    call.stops = _argument(call.arguments, "job")
 
 
 def _read(call: ToolCall) -> None:
-    if path := _first(call.arguments, _PATH):
+    if path := _argument(call.arguments, "path"):
         call.effects.append(FileTouch(call.line, path, "read"))
 
 
 def _edit(call: ToolCall) -> None:
-    if path := _first(call.arguments, _PATH):
+    if path := _argument(call.arguments, "path"):
         edits = tables(call.arguments.get("edits")) or [call.arguments]
-        names = defined_names("\n".join(_first(edit, _NEW_CODE) for edit in edits))
+        names = defined_names("\n".join(_argument(edit, "new_code") for edit in edits))
         call.effects.append(FileTouch(call.line, path, "modified", names=names))
 
 
 def _create(call: ToolCall) -> None:
-    if path := _first(call.arguments, _PATH):
-        names = defined_names(_first(call.arguments, _NEW_CODE))
+    if path := _argument(call.arguments, "path"):
+        names = defined_names(_argument(call.arguments, "new_code"))
         call.effects.append(FileTouch(call.line, path, "created", names=names))
 
 
 def _delete(call: ToolCall) -> None:
-    if path := _first(call.arguments, _PATH):
+    if path := _argument(call.arguments, "path"):
         call.effects.append(FileTouch(call.line, path, "deleted"))
 
 
 def _move(call: ToolCall) -> None:
-    old = _first(call.arguments, ("source", "source_path", "old_path"))
-    if old and (new := _first(call.arguments, ("destination", "destination_path", "new_path"))):
+    old = _argument(call.arguments, "old_path")
+    if old and (new := _argument(call.arguments, "new_path")):
         call.effects.append(FileTouch(call.line, new, "renamed", old))
 
 
@@ -123,7 +117,7 @@ def _patch(call: ToolCall) -> None:
         action = {"create_file": "Add", "delete_file": "Delete"}.get(string(operation.get("type")), "Update")
         patch = f"*** {action} File: {string(operation.get('path'))}\n{string(operation.get('diff'))}"
     else:
-        patch = _first(call.arguments, ("input", "patch", "patchText"))
+        patch = _argument(call.arguments, "patch")
     call.effects += patch_touches(call.line, patch)
 
 
@@ -131,46 +125,50 @@ def _todo_list(call: ToolCall) -> None:
     listed = call.arguments.get("todos", call.arguments.get("plan"))
     if not isinstance(listed, list):
         return
-    items = tables(listed)
-    texts = [_first(item, ("content", "step", "description", "title", "text")) for item in items]
-    todos = [Todo("", text, todo_status(item.get("status"))) for text, item in zip(texts, items, strict=True)]
+    todos = [Todo("", _argument(item, "todo_text"), todo_status(item.get("status"))) for item in tables(listed)]
     call.effects.append(Todos(call.line, todos, whole_list=True))
 
 
 def _todo_update(call: ToolCall) -> None:
     arguments = call.arguments
     if "status" in arguments:
-        todo = Todo(_first(arguments, ("taskId",)), _first(arguments, ("subject",)), todo_status(arguments["status"]))
+        todo = Todo(
+            _argument(arguments, "todo_id"), _argument(arguments, "todo_subject"), todo_status(arguments["status"])
+        )
         call.effects.append(Todos(call.line, [todo], whole_list=False))
 
 
 def _delegate(call: ToolCall) -> None:
-    call.delegates = _first(call.arguments, ("description", "agent_name", "subagent_type", "task_name"))
+    call.delegates = _argument(call.arguments, "subagent")
 
 
 def _skill(call: ToolCall) -> None:
-    if name := _first(call.arguments, ("skill", "name", "command")):
+    if name := _argument(call.arguments, "skill"):
         call.effects.append(Setting(call.line, "skill", name))
 
 
-# Names in lower case, without underscores or hyphens.
-_MEANINGS: dict[Callable[[ToolCall], None], str] = {
-    _shell: """bash powershell shell sh terminal exec execcommand shellcommand localshell container.exec execute
-        executebash executecommand executeshell runbash runcommand runshell runshellcommand runterminalcmd
-        runinterminal""",
-    _poll: "bashoutput taskoutput writestdin readbash writebash readpowershell writepowershell",
-    _stop: "killbash killshell taskstop stopbash stoppowershell",
-    _read: "read readfile readtextfile view viewfile",
-    _edit: """edit multiedit notebookedit write editfile writefile writetofile replace strreplace searchreplace
-        replaceinfile""",
-    _create: "create createfile",
-    _delete: "deletefile removefile filedelete",
-    _move: "movefile renamefile",
-    _editor: "strreplaceeditor strreplacebasededittool texteditor",
-    _patch: "applypatch patch",
-    _todo_list: "todowrite writetodos updateplan updatetodos",
-    _todo_update: "taskupdate",
-    _delegate: "task agent subagent invokeagent spawnagent",
-    _skill: "skill activateskill",
+_KINDS: dict[str, Callable[[ToolCall], None]] = {
+    "shell": _shell,
+    "poll": _poll,
+    "stop": _stop,
+    "read": _read,
+    "edit": _edit,
+    "create": _create,
+    "delete": _delete,
+    "move": _move,
+    "editor": _editor,
+    "patch": _patch,
+    "todo_list": _todo_list,
+    "todo_update": _todo_update,
+    "delegate": _delegate,
+    "skill": _skill,
 }
-_TOOLS = {name: describe for describe, names in _MEANINGS.items() for name in names.split()}
+
+
+@cache
+def _describers() -> dict[str, Callable[[ToolCall], None]]:
+    return {_plain_name(name): _KINDS[kind] for kind, names in load_table("tools")["names"].items() for name in names}
+
+
+def _plain_name(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")

@@ -13,15 +13,12 @@ from compactor.core.errors import CompactorError
 from compactor.core.events import Event, Restart, Setting, ToolCall
 from compactor.text.strings import counted
 from compactor.transcript.formats import MESSAGES, Readers, detect, reader_class
-from compactor.transcript.parsing import LineParser
-from compactor.transcript.protocol import Include, Reader, Record, Rewind, Signal, TextNotHeld, UnknownShape
-from compactor.transcript.records import Position, list_records, read_records
-from compactor.transcript.streams import rereadable
+from compactor.transcript.protocol import Include, InvalidMessage, Output, Reader, Rewind, TextNotSaved
+from compactor.transcript.records import Numbered, Position, list_records, read_records, rereadable
 from compactor.transcript.tools import is_work
 
 Source = Path | bytes | Sequence[Any]
 
-_DIRECTIONS = (Include, Rewind)  # the signals that are no events
 _RECORDS_TO_DETECT = 200
 _MOST_ANCESTORS = 100
 _SECONDS_TO_START_OVER = 1  # the search for rewinds leaves this much of the time
@@ -39,10 +36,10 @@ class Transcript:
         self.position = Position()
         self.reader: Reader | None = None
         self.partial = False
-        self._is_mid_record = False  # time ran out among the events that the last record includes
+        self._is_mid_record = False  # time ran out inside a file that the last record includes
         self._first_line = 1
         self._included_by: tuple[Path, ...] = ()
-        self._part = Include(0, "")
+        self._part = Include(0, "")  # how much of this file is wanted, if another includes it
 
     @property
     def checkpoint(self) -> str:
@@ -50,15 +47,17 @@ class Transcript:
 
     @property
     def warnings(self) -> list[str]:
-        skipped = self.position.skipped + self.position.is_torn
-        warning = "; ".join([f"skipped {counted(skipped, 'unreadable line')}", *self.position.past_limits])
-        lost = f"the history before this file is left out: {self.position.lost_history}"
-        return [f"{self.name}: {warning}"] * bool(skipped) + [f"{self.name}: {lost}"] * bool(self.position.lost_history)
+        position, warnings = self.position, []
+        if skipped := position.skipped + position.is_torn:
+            warnings.append("; ".join([f"skipped {counted(skipped, 'unreadable line')}", *position.past_limits]))
+        if position.lost_history:
+            warnings.append(f"the history before this file is left out: {position.lost_history}")
+        return [f"{self.name}: {warning}" for warning in warnings]
 
     @property
     def can_go_on(self) -> bool:
         """Whether a later reading could start from `position`."""
-        return not self.position.is_list and not self._is_mid_record
+        return self.position.is_seekable and not self._is_mid_record
 
     def go_on_from(self, format: str, position: Position, reader: Reader) -> None:
         self.format, self.position, self.reader = format, position, reader
@@ -67,50 +66,49 @@ class Transcript:
         """The live events after `position`. After a rewind they start again, behind a `Restart`."""
         is_resumed = self.reader is not None
         missed = self.position.missed_rewind
-        signals = iter([Rewind(missed, missed)]) if missed else self._signals()
-        while rewind := (yield from self._live_events(signals)):
-            if not self._find_rewinds(rewind, None if is_resumed else signals):
-                self.partial, self.position.missed_rewind = True, rewind.line  # what was read is the best there is
+        outputs = iter([Rewind(missed, missed)]) if missed else self._outputs()
+        while rewind := (yield from self._live_events(outputs)):
+            if not self._find_rewinds(rewind, None if is_resumed else outputs):
+                self.partial, self.position.missed_rewind = True, rewind.line  # no time is left to start over
                 return
             self._start_over()
             yield Restart(rewind.line)
-            is_resumed, signals = False, self._signals()
+            is_resumed, outputs = False, self._outputs()
 
-    def rest_alone(self) -> list[Event]:
-        """The events after `position`, less the turns that are plainly undone. It never starts again."""
-        signals = list(self._signals())
-        self.position.rewinds = [(s.line, s.to_line) for s in signals if isinstance(s, Rewind) and s.to_line]
-        return list(self._live_events(signal for signal in signals if not isinstance(signal, Rewind)))
+    def remaining_events(self) -> list[Event]:
+        """The events after `position`, without the turns that they show to be undone. It never starts over."""
+        outputs = list(self._outputs())
+        self.position.rewinds = [(o.line, o.to_line) for o in outputs if isinstance(o, Rewind) and o.to_line]
+        return list(self._live_events(output for output in outputs if not isinstance(output, Rewind)))
 
-    def _live_events(self, signals: Iterable[Signal]) -> Generator[Event, None, Rewind | None]:
+    def _live_events(self, outputs: Iterable[Output]) -> Generator[Event, None, Rewind | None]:
         """Up to the first rewind that is not known yet, which is returned."""
-        # A reader that was saved gives line 0 for a target that it has forgotten.
-        known = {*self.position.rewinds, *((line, 0) for line, _ in self.position.rewinds)}
+        known = set(self.position.rewinds)
         undone = _undone_lines(self.position.rewinds)
-        for signal in signals:
-            if not isinstance(signal, _DIRECTIONS):
-                if signal.line not in undone or _outlasts_rewinds(signal):
-                    yield signal
-            elif isinstance(signal, Rewind):
-                if (signal.line, signal.to_line) not in known:
-                    return signal
-            elif signal.line not in undone:
-                yield from self._in_time(self._included(signal))
+        for output in outputs:
+            if not isinstance(output, (Include, Rewind)):
+                if output.line not in undone or _outlasts_rewinds(output):
+                    yield output
+            elif isinstance(output, Rewind):
+                if (output.line, output.to_line) not in known:
+                    return output
+            elif output.line not in undone:
+                yield from self._in_time(self._included(output))
         return None
 
-    def _find_rewinds(self, first: Rewind, rest: Iterable[Signal] | None) -> bool:
-        """All that there is time for, so that the events start over once and not for each. False if it is too late.
+    def _find_rewinds(self, first: Rewind, rest: Iterable[Output] | None) -> bool:
+        """Find all rewinds in one pass, so that the events start over only once. False if there is no time for that.
 
-        A reader that was saved cannot be trusted with the `rest`, so then the search starts from the top.
+        `rest` is what follows `first`. It is None for a restored reader, and the search then starts at the top.
         """
         if self._is_late(by=_SECONDS_TO_START_OVER):
             return False
         before, found = (self.position, self.reader), set(self.position.rewinds)
         if rest is None:
             self._start_over()
-        for signal in self._signals() if rest is None else chain([first], rest):
-            if isinstance(signal, Rewind):
-                found.add((signal.line, signal.to_line))
+        for output in self._outputs() if rest is None else chain([first], rest):
+            if isinstance(output, Rewind):
+                found.add((output.line, output.to_line))
             if self._is_late(by=_SECONDS_TO_START_OVER):
                 break
         if self.position.line < first.line:
@@ -135,42 +133,42 @@ class Transcript:
                 return
             yield event
 
-    def _signals(self) -> Iterator[Signal]:
-        parser = LineParser()
-        records = self._records(parser)
+    def _outputs(self) -> Iterator[Output]:
+        records = self._records()
         if self.reader is None:
-            records = self._choose_reader(records)
+            self.reader, records = self._choose_reader(records)
         reader, part = self.reader, self._part
-        if reader is None:
-            return
-        if (shape := getattr(reader, "SHAPE", None)) and not part.until_id:
-            parser.keep_only(shape)
         for line, record in records:
             if part.until_offset is not None and self.position.offset > part.until_offset:
                 return
             try:
                 yield from reader.read(line, record)
-            except TextNotHeld:
-                yield Rewind(line, line)
-            except UnknownShape as error:
-                if self.position.is_list:
-                    raise CompactorError(f"{self.name}[{line - self._first_line}]{error}") from None
-                self.position.skipped += 1
+            except TextNotSaved:
+                yield Rewind(line, line)  # it undoes nothing, and makes the reading start over
+            except InvalidMessage as error:
+                self._skip_or_refuse(line, error)
             if part.until_id and part.until_id in (record.get("uuid"), record.get("id")):
                 return
             if self.deadline and self._is_late():
                 self.partial = True
                 return
 
-    def _records(self, parser: LineParser) -> Iterator[tuple[int, Record]]:
+    def _skip_or_refuse(self, line: int, error: InvalidMessage) -> None:
+        """A caller can correct a list of messages, so there a bad one is an error."""
+        if self.position.is_list:
+            raise CompactorError(f"{self.name}[{line - self._first_line}]{error}") from None
+        self.position.skip()
+
+    def _records(self) -> Numbered:
         if isinstance(self.source, Path):
             self.source = rereadable(self.source, self.name)
         if isinstance(self.source, Path | bytes):
-            return read_records(self.source, self.name, self.position, parser)
+            return read_records(self.source, self.name, self.position)
         self._first_line = self.position.line + 1
         return list_records(self.source, self.name, self.position)
 
-    def _choose_reader(self, records: Iterator[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:
+    def _choose_reader(self, records: Numbered) -> tuple[Reader, Numbered]:
+        """The reader, and all the records again, since detection uses up the first ones."""
         seen = []
         for line, record in islice(records, _RECORDS_TO_DETECT):
             seen.append((line, record))
@@ -182,8 +180,7 @@ class Transcript:
         if not self.format:
             cause = "no record is in a known format" if seen else "it holds no JSON records"
             raise CompactorError(f"{self.name}: not a transcript: {'; '.join([cause, *self.position.past_limits])}")
-        self.reader = reader_class(self.format, self.readers)()
-        return chain(seen, records)
+        return reader_class(self.format, self.readers)(), chain(seen, records)
 
     def _included(self, part: Include) -> list[Event]:
         """The other file's events, all placed at the line that names it. A lost file adds nothing."""

@@ -20,7 +20,6 @@ from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
 from compactor.system.folders import state_folder
 from compactor.testing import Conversation
-from compactor.transcript.parsing import LineParser
 from compactor.transcript.transcript import Transcript
 from tests.claude_session import ClaudeSession
 from tests.transcript.sessions import ASK, GEMINI_HEADER, GEMINI_THANKS, RULE, SESSIONS, gemini_user, jsonl
@@ -56,7 +55,6 @@ STEPS = [
 @pytest.fixture(autouse=True)
 def small_files_too(monkeypatch):
     monkeypatch.setattr(bookmark, "SMALLEST", 0)
-    monkeypatch.setattr("compactor.transcript.lineage._KEPT_BETWEEN_READS", 3)
 
 
 def cached(path, policy=CODING, deadline=None):
@@ -112,7 +110,9 @@ def test_an_appended_file_is_not_read_again(project, monkeypatch):
     cached(path)
     session.user("Now add a chart.").write(path)
     lines = []
-    monkeypatch.setattr(LineParser, "parse", lambda _, raw: lines.append(raw) or ([json.loads(raw)], None))
+    monkeypatch.setattr(
+        "compactor.transcript.records.parse_line", lambda raw: lines.append(raw) or ([json.loads(raw)], "")
+    )
     snapshot, _ = cached(path)
     assert len(lines) == 1
     assert "Always round down." in snapshot.text

@@ -1,7 +1,7 @@
 import pytest
 
 from compactor.text.redact import Redactor, redact
-from compactor.transcript.ownership import user_words
+from compactor.transcript.user_messages import user_words
 
 # Joined from parts, so that secret scanners leave this file alone.
 BODY = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"

@@ -4,23 +4,38 @@ import codecs
 import copy
 import gzip
 import json
-import os
 from dataclasses import asdict
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
+import compactor
 from compactor.core.events import Compaction, Injected
 from compactor.hosts import READERS
 from compactor.transcript.transcript import Transcript
 from tests.transcript.mutations import read_or_refuse, slots, vocabulary
-from tests.transcript.sessions import ASK, RULE, SESSIONS, endings, jsonl, live, only, read, said, touched
+from tests.transcript.sessions import (
+    ASK,
+    RULE,
+    SESSIONS,
+    codex_event,
+    codex_item,
+    copilot_event,
+    endings,
+    gemini_user,
+    jsonl,
+    live,
+    only,
+    opencode_message,
+    read,
+    said,
+    text,
+    touched,
+)
 
 every_format = pytest.mark.parametrize("format", SESSIONS)
-SAMPLES = Path(os.environ.get("TEST_SHARED", Path(__file__).parents[3] / "shared")) / "hosts" / "samples"
 
 
 @every_format
@@ -42,6 +57,7 @@ SAVED = {
     "cr": lambda records: jsonl(records).replace(b"\n", b"\r"),
     "utf-16": lambda records: jsonl(records).decode().encode("utf-16"),
     "utf-16-be": lambda records: codecs.BOM_UTF16_BE + jsonl(records).decode().encode("utf-16-be"),
+    "utf-16 without a bom": lambda records: jsonl(records).decode().encode("utf-16-le"),
     "gzip": lambda records: gzip.compress(jsonl(records)),
     "gzipped utf-16": lambda records: gzip.compress(jsonl(records).decode().encode("utf-16")),
     "no last newline": lambda records: jsonl(records).rstrip(),
@@ -74,15 +90,16 @@ def test_blank_lines_change_only_line_numbers(format):
 
 
 @every_format
-def test_reading_goes_on_from_a_saved_reader(format):
-    saved = jsonl(SESSIONS[format]())
+@pytest.mark.parametrize("bom", [b"", codecs.BOM_UTF8])
+def test_reading_goes_on_from_a_saved_reader(format, bom):
+    saved = bom + jsonl(SESSIONS[format]()).replace(b"feet", b"f\xe9\xe9t")  # not UTF-8, and yet counted in the offset
     whole = read(saved)
     ends = [index for index, byte in enumerate(saved) if byte == ord("\n")]
     for cut in [cut for end in ends for cut in (end, end + 1, end + 20)]:
         first = Transcript(saved[:cut], READERS)
         events = list(first.events())
         state = json.dumps(asdict(first.reader))
-        assert not any(word in state for word in ("tide", "harbour", "unit?", "Draw", "feet", "happened"))
+        assert not any(word in state for word in ("tide", "harbour", "unit?", "Draw", "Use f", "happened"))
 
         second = Transcript(saved, READERS)
         second.format, second.position = first.format, first.position
@@ -120,17 +137,45 @@ def test_no_odd_record_crashes_a_reader(format, changes):
     read_or_refuse(jsonl(records))
 
 
-@pytest.mark.skipif(not SAMPLES.is_dir(), reason="no recorded sessions; TEST_SHARED names their folder")
-@pytest.mark.parametrize("format", [format for format in SESSIONS if format != "messages"])
-def test_sessions_recorded_from_the_real_hosts(format):
-    paths = [*(SAMPLES / format).glob("*.jsonl"), *(SAMPLES / format).glob("messages.json")]
-    assert paths
-    for path in paths:
-        transcript = Transcript(path, READERS)
-        events = live(transcript.events())
-        assert transcript.format == format
-        assert said(events)
-        if "variants" not in path.name:  # unrelated single records
-            assert {how for how, _ in touched(events)} - {"read"}
-            assert only(Compaction, events)
-            assert not any("CANARY" in words or "from hook" in words for words in said(events))
+HOSTS_WORDS = "Never water the ferns on a Sunday."
+
+# What each host writes besides the conversation: bookkeeping, and its own text in the user's role.
+HOST_RECORDS = {
+    "claude-code": [
+        {"type": "file-history-snapshot", "messageId": "f1", "snapshot": {"trackedFileBackups": {}}},
+        {"type": "attachment", "attachment": {"type": "hook_success", "content": HOSTS_WORDS}},
+        {"type": "user", "isMeta": True, "message": {"role": "user", "content": HOSTS_WORDS}},
+        {"type": "user", "message": {"role": "user", "content": f"Stop hook feedback:\n{HOSTS_WORDS}"}},
+    ],
+    "codex": [
+        codex_event("token_count", info={"total_token_usage": {"input_tokens": 900}}),
+        codex_item("message", role="user", content=text(HOSTS_WORDS)),
+        codex_item("message", role="developer", content=text(HOSTS_WORDS)),
+    ],
+    "copilot-cli": [
+        copilot_event("hook.end", hookType="sessionStart", output={"additionalContext": HOSTS_WORDS}),
+        copilot_event("user.message", content=HOSTS_WORDS, source="skill-ferns"),
+    ],
+    "gemini-cli": [
+        {"id": "info", "type": "info", "content": HOSTS_WORDS},
+        gemini_user("context", f"<session_context>{HOSTS_WORDS}</session_context>"),
+        gemini_user("hook", f"<hook_context>{HOSTS_WORDS}</hook_context>"),
+    ],
+    "opencode": [opencode_message("m7", "user", {"type": "text", "text": HOSTS_WORDS, "synthetic": True})],
+    "pi": [
+        {"type": "model_change", "id": "i", "parentId": "h", "modelId": "other"},
+        {"type": "custom_message", "id": "j", "parentId": "i", "customType": "ferns", "content": HOSTS_WORDS},
+    ],
+    "messages": [{"role": "developer", "content": HOSTS_WORDS}],
+}
+
+
+@every_format
+def test_a_saved_session_gives_the_users_words_and_not_the_hosts(format, project):
+    path = project / "session.jsonl"
+    path.write_bytes(jsonl(SESSIONS[format]() + HOST_RECORDS[format]))
+    snapshot = compactor.snapshot(path)
+    assert (snapshot.host, snapshot.warnings) == (format, [])
+    assert RULE in snapshot.text
+    assert "tides.py" in snapshot.text
+    assert not [fact for fact in snapshot.facts if "ferns" in fact.text]

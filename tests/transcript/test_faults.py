@@ -5,9 +5,10 @@ import threading
 
 import pytest
 
+import compactor
 from compactor.core.errors import CompactorError
 from compactor.hosts import READERS
-from compactor.transcript import records, streams
+from compactor.transcript import records
 from compactor.transcript.transcript import Transcript
 from tests.claude_session import ClaudeSession
 from tests.transcript.sessions import jsonl, live, read, said
@@ -37,7 +38,7 @@ def test_a_damaged_line_costs_only_itself(damage, place):
     words, [warning] = outcome(b"".join(rows))
     assert words == ["one", "two", "three"]
     assert warning.startswith("log: skipped 1 unreadable line")
-    assert ("limit of 200" in warning) == damage.startswith("deep")
+    assert ("nested too deeply" in warning) == damage.startswith("deep")
 
 
 @pytest.mark.parametrize("glue", [b"", b"\0\0\0"])
@@ -59,6 +60,19 @@ def test_a_torn_end_of_pretty_printed_records_keeps_the_rest():
     assert outcome(saved[:-30]) == (["one", "two"], ["log: skipped 1 unreadable line"])
 
 
+@pytest.mark.parametrize("depth", [150, 400, 900, 5000])
+def test_deep_arguments_never_cost_the_snapshot(project, depth):
+    nested = '{"a":' * depth + "1" + "}" * depth
+    call = '{"role": "assistant", "content": [{"type": "tool_use", "id": "c", "name": "refund", "input": %s}]}\n'
+    result = {"role": "tool", "tool_call_id": "c", "content": nested}
+    path = project / "deep.jsonl"
+    path.write_bytes(
+        jsonl([{"role": "user", "content": "Never refund twice."}]) + (call % nested).encode() + jsonl([result])
+    )
+    for policy in ("coding", "support"):
+        assert "Never refund twice." in compactor.snapshot(path, policy=policy).text
+
+
 def test_a_lone_surrogate_loses_nothing():
     assert outcome(b"".join(ROWS).replace(b"two", rb"two \ud83d cut")) == (["one", "two \ud83d cut", "three"], [])
 
@@ -76,7 +90,7 @@ def test_a_parent_cycle_loses_nothing(parents):
         (b"# A README\n\nHello.\n", "holds no JSON records"),
         (b'{"name": "a package"}\n', "no record is in a known format"),
         (b'[\n {"role": "user",\n', "invalid JSON: .* line 3"),
-        (b"[" * 100_000, "nested deeper than the limit of 200"),
+        (b"[" * 100_000, "nested too deeply"),
         (b"\n" * 200_000, "100,000 lines without a record"),
         (gzip.compress(b"".join(ROWS))[:-20], "damaged gzip file"),
     ],
@@ -102,8 +116,8 @@ def test_an_overlong_line_is_skipped(monkeypatch):
 
 
 def test_unpacking_and_documents_have_limits(monkeypatch):
-    monkeypatch.setattr(streams, "MOST_UNPACKED", 1 << 20)
-    monkeypatch.setattr(streams, "MOST_IN_MEMORY", 1 << 20)
+    monkeypatch.setattr(records, "MOST_UNPACKED", 1 << 20)
+    monkeypatch.setattr(records, "MOST_IN_MEMORY", 1 << 20)
     with pytest.raises(CompactorError, match="unpacks to more than the limit of 1 MiB"):
         outcome(gzip.compress(b"x" * (2 << 20)))
     with pytest.raises(CompactorError, match="larger than the limit of 1 MiB"):

@@ -17,7 +17,7 @@ CODING = load_policy("coding")
 
 @pytest.fixture(autouse=True)
 def short_ending(monkeypatch):
-    monkeypatch.setattr(pacing, "ENDING", 2000)
+    monkeypatch.setattr(pacing, "TAIL", 2000)
 
 
 def long_session():
@@ -73,7 +73,7 @@ def test_a_subagents_file_that_comes_too_late_does_not_cost_the_last_request(pro
     ClaudeSession().user("Edit it.").edit("report.py").write(folder / "agent-a1.jsonl")
     ending = Transcript(session.user("Now add a chart.").write(project / "session.jsonl"), READERS)
     ending._is_late = lambda by=0: True  # with no deadline of its own, this cuts short only what it includes
-    assert ending.rest_alone()[-1].text == "Now add a chart."
+    assert ending.remaining_events()[-1].text == "Now add a chart."
     assert ending.partial
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from compactor.transcript.memory import Held
+from compactor.transcript.reader_state import PendingText
 
 _LAST_WITHOUT_ATTACHMENTS = (2, 1, 99)  # 2.1.49 writes none and 2.1.119 does; between them, repeats are dropped
 
@@ -12,7 +12,7 @@ _LAST_WITHOUT_ATTACHMENTS = (2, 1, 99)  # 2.1.49 writes none and 2.1.119 does; b
 class Queue:
     version: str = ""
     is_only_copy: bool = False
-    waiting: Held = field(default_factory=Held)  # by line
+    waiting: PendingText = field(default_factory=PendingText)  # by line
 
     def note_version(self, version: str) -> None:
         if version == self.version:
@@ -24,12 +24,12 @@ class Queue:
         """The line and text of the message that this operation hands to the running turn, if any."""
         first = next(iter(self.waiting.keys), "")
         if operation == "enqueue" and not text.startswith(("<task-notification>", '{"task')):
-            self.waiting.hold(str(line), text)
+            self.waiting.put(str(line), text)
         elif operation == "remove" and first:
             text = self.waiting.take(first)
             return None if text.startswith("/") else (int(first), text)
         elif operation == "dequeue":  # it becomes a prompt, with a record of its own
             self.waiting.drop(first)
         elif operation.startswith("pop"):  # the user took the queue back to edit it
-            self.waiting = Held()
+            self.waiting = PendingText()
         return None

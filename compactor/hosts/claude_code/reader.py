@@ -3,31 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import ClassVar
 
-from msgspec import UNSET
-
-from compactor.core.events import (
-    AgentText,
-    Aside,
-    Brief,
-    Channel,
-    Event,
-    Injected,
-    Plan,
-    Setting,
-    UserText,
-)
+from compactor.core.events import AgentText, Aside, Brief, Channel, Event, Injected, Plan, Setting, UserText
 from compactor.core.marker import split_snapshot
-from compactor.hosts.claude_code.entries import Entry, details_of, entry_of
 from compactor.hosts.claude_code.queue import Queue
 from compactor.hosts.claude_code.tools import notification, tag, tool_call, tool_result
-from compactor.transcript.fields import is_file_name, split_blocks, string, table, tables, text_of, texts_of
-from compactor.transcript.lineage import Lineage
-from compactor.transcript.memory import Settings, fingerprint
-from compactor.transcript.ownership import compaction, user_words
-from compactor.transcript.protocol import Include, Record, Signal
+from compactor.transcript.fields import blocks_of, is_file_name, string, table, tables, text_of, texts_of
+from compactor.transcript.protocol import Include, Output, Record
+from compactor.transcript.reader_state import Settings, fingerprint
+from compactor.transcript.record_tree import RecordTree
 from compactor.transcript.tools import is_work
+from compactor.transcript.user_messages import compaction, user_words
 
 _BOOKKEEPING = ("queue-operation", "file-history-snapshot", "permission-mode", "last-prompt")  # files open with these
 _PLAN_PROMPT = "Implement the following plan:"  # the host writes this when a plan is approved with a fresh context
@@ -51,18 +37,16 @@ _HOST_COMMANDS = frozenset(
 
 @dataclass
 class Reader:
-    SHAPE: ClassVar[type] = Entry
-
     checkpoint: str = ""
     session: str = ""
     is_subagent: bool = False
     started: bool = False  # a message has been read
-    cut_from: str = ""  # the record before the boundary at which this file starts, if it is a fork
+    forked_at: str = ""  # in a fork: the id of the last record that it shares with its parent
     goal: str = ""  # its fingerprint
     queue: Queue = field(default_factory=Queue)
     delivered: str = ""  # the fingerprint of the last message taken from the queue
     settings: Settings = field(default_factory=Settings)
-    lineage: Lineage = field(default_factory=Lineage)
+    tree: RecordTree = field(default_factory=RecordTree)
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -70,79 +54,75 @@ class Reader:
         is_message = kind in ("user", "assistant") and isinstance(record.get("message"), dict)
         return is_message or "parentUuid" in record or "leafUuid" in record or kind in _BOOKKEEPING
 
-    def __post_init__(self) -> None:
-        self._surroundings: tuple[object, ...] = ()  # as the last message gave them
-
-    def read(self, line: int, record: Record | Entry) -> Iterator[Signal]:
-        entry = record if isinstance(record, Entry) else entry_of(record)
-        kind, uuid = entry.type, entry.uuid
+    def read(self, line: int, record: Record) -> Iterator[Output]:
+        kind, uuid = record.get("type"), string(record.get("uuid"))
         if not self.started and kind in ("user", "assistant"):
-            self.is_subagent = entry.is_sidechain is True and entry.agent_id is not UNSET
-        if entry.is_sidechain and not self.is_subagent:
-            yield from _subagent_work(line, entry)
+            self.is_subagent = record.get("isSidechain") is True and "agentId" in record
+        if record.get("isSidechain") and not self.is_subagent:
+            yield from _subagent_work(line, record)
             return
-        if self.lineage.knows(uuid):
+        if self.tree.knows(uuid):
             return  # a resumed session can write its history a second time
-        is_prompt = False
-        if kind == "user":
-            results, text = split_blocks(entry.message.content, "tool_result")
-            is_prompt = not results and _is_prompt(entry, text)
-        if uuid and (rewind := self.lineage.add(line, uuid, entry.parent_uuid or "", is_prompt)):
+        if uuid and (rewind := self.tree.add(line, uuid, string(record.get("parentUuid")), _is_prompt(record))):
             yield rewind
         if kind == "assistant":
-            yield from self._settings(line, entry)
-            yield from _assistant(line, entry)
+            yield from self._settings(line, record)
+            yield from _assistant(line, record)
             self.checkpoint, self.started, self.delivered = uuid, True, ""
         elif kind == "user":
-            self.queue.note_version(entry.version)
-            yield from self._settings(line, entry)
-            yield from self._results(line, entry, results)
-            if text:
-                yield from self._user(line, entry, text, "feedback" if results else "prompt")
+            yield from self._settings(line, record)
+            yield from self._user(line, record)
             self.checkpoint, self.started = uuid, True
-        elif kind == "progress":
-            if entry.data and isinstance(entry.data.message, Entry):
-                yield from _subagent_work(line, entry.data.message)
-        elif kind == "attachment":
-            yield from self._attachment(line, table(entry.attachment), uuid)
-        elif kind == "queue-operation" and self.queue.is_only_copy:
-            yield from self._queue_operation(line, entry)
-        elif not self.started and entry.subtype == "compact_boundary":
-            self.cut_from = entry.logical_parent_uuid or ""
+        else:
+            yield from self._bookkeeping(line, record)
 
-    def _settings(self, line: int, entry: Entry) -> list[Setting]:
-        changes: list[Setting] = []
-        session, cwd, branch = surroundings = entry.session_id, entry.cwd, entry.git_branch
-        if surroundings != self._surroundings:
-            self._surroundings, self.session = surroundings, session or self.session
-            changes += *self.settings.change(line, "cwd", cwd), *self.settings.change(line, "branch", branch)
-        if entry.permission_mode is not UNSET:
-            changes += self.settings.change(line, "mode", entry.permission_mode)
-        return changes
+    def _bookkeeping(self, line: int, record: Record) -> Iterator[Output]:
+        match record.get("type"):
+            case "progress":
+                yield from _subagent_work(line, table(table(record.get("data")).get("message")))
+            case "attachment":
+                yield from self._attachment(line, table(record.get("attachment")), string(record.get("uuid")))
+            case "queue-operation" if self.queue.is_only_copy:
+                yield from self._queue_operation(line, string(record.get("operation")), record.get("content"))
+            case _ if not self.started and record.get("subtype") == "compact_boundary":
+                self.forked_at = string(record.get("logicalParentUuid"))
 
-    def _results(self, line: int, entry: Entry, blocks: list[Record]) -> Iterator[Signal]:
-        for block in blocks:
-            for event in tool_result(line, block, entry):
-                if isinstance(event, Setting) and event.name == "mode":
-                    yield from self.settings.change(line, "mode", "")
-                else:
-                    yield event
-        details = details_of(entry)
-        if details.agent_id and details.status != "async_launched":
-            yield from self._subagent_edits(line, string(details.agent_id))
+    def _settings(self, line: int, record: Record) -> Iterator[Setting]:
+        self.session = string(record.get("sessionId")) or self.session
+        yield from self.settings.change(line, "cwd", record.get("cwd"))
+        yield from self.settings.change(line, "branch", record.get("gitBranch"))
+        yield from self.settings.change(line, "mode", record.get("permissionMode"))
 
-    def _user(self, line: int, entry: Entry, text: str, channel: Channel) -> Iterator[Signal]:
-        if entry.is_compact_summary or text.startswith(_SUMMARY):
-            yield from self._summary(line, text, entry)
-        elif entry.is_meta or text.startswith(_HOST_PROMPTS):
+    def _user(self, line: int, record: Record) -> Iterator[Output]:
+        self.queue.note_version(string(record.get("version")))
+        content = _content(record)
+        results, text = blocks_of(content, "tool_result"), text_of(content)
+        yield from self._results(line, record, results)
+        if not text:
+            return
+        if record.get("isCompactSummary") or text.startswith(_SUMMARY):
+            yield from self._summary(line, text, record)
+        elif record.get("isMeta") or text.startswith(_HOST_PROMPTS):
             yield Aside(line, text)
         elif text.startswith(_PLAN_PROMPT):
             yield Plan(line, text.removeprefix(_PLAN_PROMPT).partition("If you need specific details from")[0])
         else:
-            yield from self._spoken(line, entry.message.content, channel, entry.origin, entry.uuid)
+            channel: Channel = "feedback" if results else "prompt"
+            yield from self._typed_text(line, content, channel, record.get("origin"), string(record.get("uuid")))
 
-    def _spoken(self, line: int, content: object, channel: Channel, origin: object, uuid: str) -> Iterator[Signal]:
-        """Text in a place where the human speaks, though others do too."""
+    def _results(self, line: int, record: Record, blocks: list[Record]) -> Iterator[Output]:
+        for block in blocks:
+            for event in tool_result(line, block, record):
+                if isinstance(event, Setting) and event.name == "mode":
+                    yield from self.settings.change(line, "mode", "")
+                else:
+                    yield event
+        details = table(record.get("toolUseResult"))
+        if details.get("status") != "async_launched":
+            yield from self._subagent_edits(line, string(details.get("agentId")))
+
+    def _typed_text(self, line: int, content: object, channel: Channel, origin: object, uuid: str) -> Iterator[Output]:
+        """Text where the user types, though the host and other agents write there too."""
         text = text_of(content)
         if text.lstrip().startswith("<task-notification>"):
             yield notification(line, text)
@@ -159,27 +139,29 @@ class Reader:
         else:
             yield from user_words(line, texts_of(content), channel, id=uuid)
 
-    def _queue_operation(self, line: int, entry: Entry) -> Iterator[Event]:
-        if string(entry.content).startswith("<task-notification>"):
-            yield notification(line, entry.content)
-        if (message := self.queue.delivered(line, entry.operation, text_of(entry.content))) and not self.is_subagent:
+    def _queue_operation(self, line: int, operation: str, content: object) -> Iterator[Event]:
+        if string(content).startswith("<task-notification>"):
+            yield notification(line, string(content))
+        if (message := self.queue.delivered(line, operation, text_of(content))) and not self.is_subagent:
             self.delivered = fingerprint(message[1])
             yield from user_words(*message, "queued")
 
-    def _summary(self, line: int, text: str, entry: Entry) -> Iterator[Signal]:
-        if self.cut_from:
+    def _summary(self, line: int, text: str, record: Record) -> Iterator[Output]:
+        if self.forked_at:
             named = _SUMMARY_SOURCE.search(text)
-            parent = (named and named[1]) or string(table(entry.forked_from).get("sessionId"))
+            parent = (named and named[1]) or string(table(record.get("forkedFrom")).get("sessionId"))
             if is_file_name(parent):
-                yield Include(line, f"{parent}.jsonl", until_id=self.cut_from)
-            self.cut_from = ""
+                yield Include(line, f"{parent}.jsonl", until_id=self.forked_at)
+            self.forked_at = ""
         yield from compaction(line, text)
 
-    def _attachment(self, line: int, attachment: Record, uuid: str) -> Iterator[Signal]:
+    def _attachment(self, line: int, attachment: Record, uuid: str) -> Iterator[Output]:
         match attachment.get("type"):
             case "queued_command" if attachment.get("commandMode") in (None, "prompt", "task-notification"):
                 if not attachment.get("isMeta"):
-                    yield from self._spoken(line, attachment.get("prompt"), "queued", attachment.get("origin"), uuid)
+                    yield from self._typed_text(
+                        line, attachment.get("prompt"), "queued", attachment.get("origin"), uuid
+                    )
             case "goal_status" if not self.is_subagent:
                 condition = "" if attachment.get("met") else string(attachment.get("condition"))
                 if (mark := condition and fingerprint(condition)) != self.goal:  # it is repeated at each check
@@ -198,26 +180,32 @@ class Reader:
             yield Include(line, f"{self.session}/subagents/agent-{agent}.jsonl", edits_only=True)
 
 
-def _is_prompt(entry: Entry, text: str) -> bool:
-    if entry.is_meta or entry.is_compact_summary:
+def _content(record: Record) -> object:
+    return table(record.get("message")).get("content")
+
+
+def _is_prompt(record: Record) -> bool:
+    if record.get("type") != "user" or record.get("isMeta") or record.get("isCompactSummary"):
         return False
-    return not text.startswith(("<local-command", "[Request interrupted", "<task-notification"))
+    if blocks_of(content := _content(record), "tool_result"):
+        return False
+    return not text_of(content).startswith(("<local-command", "[Request interrupted", "<task-notification"))
 
 
-def _assistant(line: int, entry: Entry) -> Iterator[Event]:
-    if entry.is_api_error_message or entry.message.model == "<synthetic>":
+def _assistant(line: int, record: Record) -> Iterator[Event]:
+    message = table(record.get("message"))
+    if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
         return
-    calls, text = split_blocks(entry.message.content, "tool_use")
-    if text:
+    if text := text_of(message.get("content")):
         yield AgentText(line, text)
-    for block in calls:
-        yield tool_call(line, block, entry)
+    for block in blocks_of(message.get("content"), "tool_use"):
+        yield tool_call(line, block, record)
 
 
-def _subagent_work(line: int, entry: Entry) -> Iterator[Event]:
+def _subagent_work(line: int, record: Record) -> Iterator[Event]:
     """Older versions keep a subagent's records in the parent's file."""
-    for block in tables(entry.message.content):
+    for block in tables(_content(record)):
         if block.get("type") == "tool_use":
-            yield from filter(is_work, [tool_call(line, block, entry)])
+            yield from filter(is_work, [tool_call(line, block, record)])
         elif block.get("type") == "tool_result":
-            yield from filter(is_work, tool_result(line, block, entry))
+            yield from filter(is_work, tool_result(line, block, record))

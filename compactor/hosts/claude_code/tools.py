@@ -3,14 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from msgspec import UNSET
-
 from compactor.core.events import Event, FileTouch, Outcome, Plan, Setting, Todo, Todos, ToolCall, ToolResult
-from compactor.hosts.claude_code.entries import Details, Entry, details_of
 from compactor.transcript.fields import string, table, text_of, texts_of
-from compactor.transcript.ownership import user_words
 from compactor.transcript.protocol import Record
 from compactor.transcript.tools import describe_call
+from compactor.transcript.user_messages import user_words
 
 _REJECTED = "The user doesn't want to proceed with this tool use"
 _FEEDBACK = "the user said:\n"
@@ -29,33 +26,32 @@ def tag(text: str, name: str) -> str:
     return text.partition(f"<{name}>")[2].partition(f"</{name}>")[0].strip()
 
 
-def tool_call(line: int, block: Record, entry: Entry) -> ToolCall:
-    call = describe_call(line, string(block.get("id")), string(block.get("name")), table(block.get("input")))
-    call.time = entry.timestamp
-    call.cwd = entry.cwd or ""
+def tool_call(line: int, block: Record, record: Record) -> ToolCall:
+    call = describe_call(line, block.get("id"), block.get("name"), block.get("input"), record.get("timestamp"))
+    call.cwd = string(record.get("cwd"))
     return call
 
 
-def tool_result(line: int, block: Record, entry: Entry) -> Iterator[Event]:
-    text, details = text_of(block.get("content")), details_of(entry)
-    result = ToolResult(line, string(block.get("tool_use_id")), text, time=entry.timestamp)
+def tool_result(line: int, block: Record, record: Record) -> Iterator[Event]:
+    text, details = text_of(block.get("content")), table(record.get("toolUseResult"))
+    result = ToolResult(line, string(block.get("tool_use_id")), text, time=string(record.get("timestamp")))
     if block.get("is_error"):
-        _mark_error(result, entry)
-    elif details.interrupted:
+        _mark_error(result, record)
+    elif details.get("interrupted"):
         result.outcome = "interrupted"
     elif job := _started_job(text, details):
         result.outcome, result.job = "running", job
     elif text.startswith(("<retrieval_status>", "<status>")):
         result = _job_report(result, tag(text, "output") or tag(text, "stdout") + "\n" + tag(text, "stderr"))
     elif text.startswith("<persisted-output>"):
-        result.text = string(details.stdout) or text
+        result.text = string(details.get("stdout")) or text
     elif text.endswith("completed with no output)"):
         result.text = ""
     yield result
-    if (result.outcome == "rejected" or details.questions is not UNSET) and not entry.is_sidechain:
-        yield from _human_words(result, entry, details)
+    if (result.outcome == "rejected" or "questions" in details) and not record.get("isSidechain"):
+        yield from _user_words(result, record, details)
     if result.outcome == "ok":
-        yield from _consequences(line, text, details)
+        yield from _effects(line, text, details)
 
 
 def notification(line: int, text: str) -> ToolResult:
@@ -64,8 +60,10 @@ def notification(line: int, text: str) -> ToolResult:
     return _job_report(report, tag(text, "result"))
 
 
-def _mark_error(result: ToolResult, entry: Entry) -> None:
-    if entry.tool_denial_kind or result.text.startswith((_REJECTED, "Permission to use ", "Permission for this ")):
+def _mark_error(result: ToolResult, record: Record) -> None:
+    if record.get("toolDenialKind") or result.text.startswith(
+        (_REJECTED, "Permission to use ", "Permission for this ")
+    ):
         result.outcome = "rejected"
     elif "[Request interrupted by user" in result.text[:200]:
         result.outcome = "interrupted"
@@ -75,11 +73,11 @@ def _mark_error(result: ToolResult, entry: Entry) -> None:
             result.exit_code, result.text = int(code[1]), result.text[code.end() :]
 
 
-def _started_job(text: str, details: Details) -> str:
-    if details.status == "async_launched":
-        return string(details.agent_id)
+def _started_job(text: str, details: Record) -> str:
+    if details.get("status") == "async_launched":
+        return string(details.get("agentId"))
     started = _JOB_STARTED.match(text)
-    return string(details.background_task_id) or (started[1] if started else "")
+    return string(details.get("backgroundTaskId")) or (started[1] if started else "")
 
 
 def _job_report(result: ToolResult, output: str) -> ToolResult:
@@ -91,34 +89,35 @@ def _job_report(result: ToolResult, output: str) -> ToolResult:
     return result
 
 
-def _human_words(result: ToolResult, entry: Entry, details: Details) -> Iterator[Event]:
-    if result.outcome == "rejected" and _is_host_rejection(result.text, entry):
-        feedback = entry.user_feedback or result.text.partition(_FEEDBACK)[2]
-        yield from user_words(result.line, feedback.partition("\n\nNote: The user's")[0], "feedback", id=entry.uuid)
-    if details.questions is not UNSET:
-        for question, answer in table(details.answers).items():
-            note = table(table(details.annotations).get(question)).get("notes")
-            yield from user_words(result.line, texts_of(answer) + texts_of(note), "answer", question, entry.uuid)
+def _user_words(result: ToolResult, record: Record, details: Record) -> Iterator[Event]:
+    uuid = string(record.get("uuid"))
+    if result.outcome == "rejected" and _is_host_rejection(result.text, record):
+        feedback = string(record.get("userFeedback")) or result.text.partition(_FEEDBACK)[2]
+        yield from user_words(result.line, feedback.partition("\n\nNote: The user's")[0], "feedback", id=uuid)
+    if "questions" in details:
+        for question, answer in table(details.get("answers")).items():
+            note = table(table(details.get("annotations")).get(question)).get("notes")
+            yield from user_words(result.line, texts_of(answer) + texts_of(note), "answer", question, uuid)
 
 
-def _is_host_rejection(text: str, entry: Entry) -> bool:
+def _is_host_rejection(text: str, record: Record) -> bool:
     """Any tool can print the host's sentence as its error. The host marks its own rejections."""
-    if entry.tool_denial_kind is not UNSET:
-        return bool(entry.tool_denial_kind == "user-rejected")
-    return text.startswith(_REJECTED) and not isinstance(entry.tool_use_result, list | Details)
+    if "toolDenialKind" in record:
+        return bool(record.get("toolDenialKind") == "user-rejected")
+    return text.startswith(_REJECTED) and not isinstance(record.get("toolUseResult"), list | dict)
 
 
-def _consequences(line: int, text: str, details: Details) -> list[Event]:
+def _effects(line: int, text: str, details: Record) -> list[Event]:
     if created := _TASK_CREATED.match(text):
         return [Todos(line, [Todo(created[1], created[2], "pending")], whole_list=False)]
-    if details.type == "create" and (path := string(details.file_path)):
+    if details.get("type") == "create" and (path := string(details.get("filePath"))):
         return [FileTouch(line, path, "created")]
-    if text.startswith("User has approved") and (plan := string(details.plan)):
+    if text.startswith("User has approved") and (plan := string(details.get("plan"))):
         return [
             Plan(line, plan),
             Setting(line, "mode", ""),
-            Setting(line, "plan file", string(details.file_path)),
+            Setting(line, "plan file", string(details.get("filePath"))),
         ]
-    if worktree := string(details.worktree_path):
-        return [Setting(line, "worktree", "" if details.action is not UNSET else worktree)]
+    if worktree := string(details.get("worktreePath")):
+        return [Setting(line, "worktree", "" if "action" in details else worktree)]
     return []

@@ -11,9 +11,9 @@ from compactor.core.events import AgentText, Aside, Brief, Event, Injected, Plan
 from compactor.core.marker import split_snapshot
 from compactor.hosts.codex.tools import Tools
 from compactor.transcript.fields import integer, is_file_name, string, table, text_of
-from compactor.transcript.memory import Held, Settings, fingerprint
-from compactor.transcript.ownership import compaction, user_words
-from compactor.transcript.protocol import Include, Record, Rewind, Signal
+from compactor.transcript.protocol import Include, Output, Record, Rewind
+from compactor.transcript.reader_state import PendingText, Settings, fingerprint
+from compactor.transcript.user_messages import compaction, user_words
 
 _RECORDS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _EDITOR_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user", "# Selected text", "# Diff comments")
@@ -37,7 +37,7 @@ class Reader:
     model_line: int = 0  # where the model's copy of the latest user message is
     turn_lines: list[int] = field(default_factory=list)
     goal: str = ""  # its fingerprint
-    proposed: Held = field(default_factory=Held)
+    proposed: PendingText = field(default_factory=PendingText)
     settings: Settings = field(default_factory=Settings)
     tools: Tools = field(default_factory=Tools)
 
@@ -45,7 +45,7 @@ class Reader:
     def recognises(record: Record) -> bool:
         return record.get("type") in _RECORDS and isinstance(record.get("payload"), dict)
 
-    def read(self, line: int, record: Record) -> Iterator[Signal]:
+    def read(self, line: int, record: Record) -> Iterator[Output]:
         kind, payload = record.get("type"), table(record.get("payload"))
         if kind == "session_meta":
             yield from self._header(line, payload)
@@ -60,7 +60,7 @@ class Reader:
         elif kind == "compacted":
             yield from compaction(line, string(payload.get("message")))
 
-    def _header(self, line: int, header: Record) -> Iterator[Signal]:
+    def _header(self, line: int, header: Record) -> Iterator[Output]:
         if self.has_header:
             return
         self.has_header = True
@@ -77,7 +77,7 @@ class Reader:
         yield from self.settings.change(line, "cwd", context.get("cwd"))
         yield from self.settings.change(line, "mode", table(context.get("collaboration_mode")).get("mode"))
 
-    def _event(self, line: int, event: Record, time: str) -> Iterator[Signal]:
+    def _event(self, line: int, event: Record, time: str) -> Iterator[Output]:
         if event.get("type") == "item_completed":
             event = table(event.get("item"))
         match event.get("type"):
@@ -90,7 +90,7 @@ class Reader:
             case "task_started" | "task_complete" | "turn_started" | "turn_complete" | "turn_aborted":
                 self.is_working = False
             case "Plan":
-                self.proposed.hold("plan", text := string(event.get("text")))
+                self.proposed.put("plan", text := string(event.get("text")))
                 yield AgentText(line, text)
             case "thread_settings_applied":
                 yield from self._context(line, table(event.get("thread_settings")))

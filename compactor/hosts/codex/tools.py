@@ -14,13 +14,13 @@ from compactor.core.events import Aside, Event, FileTouch, Outcome, ToolCall, To
 from compactor.hosts.codex.script import script_calls
 from compactor.text.definitions import defined_names
 from compactor.transcript.fields import integer, json_table, string, table, tables, text_of, texts_of
-from compactor.transcript.memory import Held, remember
 from compactor.transcript.messages import item_events
-from compactor.transcript.ownership import user_words
 from compactor.transcript.patches import added_names
 from compactor.transcript.protocol import Record
-from compactor.transcript.results import judged
-from compactor.transcript.tools import describe_call
+from compactor.transcript.reader_state import PendingText, remember
+from compactor.transcript.results import infer_result
+from compactor.transcript.tools import describe_call, edited_paths
+from compactor.transcript.user_messages import user_words
 
 _HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Exit code|Process |Original token count|Total output lines|Script )[^\n]*\n){1,8}"
@@ -43,9 +43,9 @@ _STATUSES: dict[str, Outcome] = {"failed": "error", "declined": "rejected"}
 @dataclass
 class Tools:
     is_paginated: bool = False
-    is_setting_goal: bool = False  # the agent is, so the next goal is not the user's
+    is_setting_goal: bool = False  # the agent called `create_goal`, so the next goal is not the user's
     scripts: dict[str, list[bool]] = field(default_factory=dict)  # for each call in one: does it print a result?
-    questions: Held = field(default_factory=Held)  # the open ones, by call id
+    questions: PendingText = field(default_factory=PendingText)  # the open ones, by call id
     patches: dict[str, bool] = field(default_factory=dict)  # direct calls, whose events say nothing new
 
     def model_item(self, line: int, item: Record, time: str) -> Iterator[Event]:
@@ -72,20 +72,20 @@ class Tools:
             call.name = f"{namespace.rstrip('_')}__{call.name.lstrip('_')}"
         if call.name == "request_user_input":
             asked = tables(call.arguments.get("questions"))
-            self.questions.hold(call.id, json.dumps({string(q.get("id")): string(q.get("question")) for q in asked}))
+            self.questions.put(call.id, json.dumps({string(q.get("id")): string(q.get("question")) for q in asked}))
         elif self._is_only_copy(call, in_script=False):
-            if _edits(call):
+            if edited_paths(call):
                 remember(self.patches, call.id, True)
             yield call
 
     def _is_only_copy(self, call: ToolCall, in_script: bool) -> bool:
-        if _edits(call) or call.name.startswith("mcp__"):
+        if edited_paths(call) or call.name.startswith("mcp__"):
             return not (self.is_paginated or in_script)
         return not (self.is_paginated and (call.command or call.polls))
 
     def _output(self, line: int, call_id: str, output: object, time: str) -> Iterator[Event]:
         if call_id in self.questions:
-            asked = json.loads(self.questions.take(call_id))
+            asked = json_table(self.questions.take(call_id))
             for topic, reply in table(json_table(text_of(output)).get("answers")).items():
                 words = [text.removeprefix("user_note:") for text in texts_of(table(reply).get("answers"))]
                 yield from user_words(line, words, "answer", asked.get(topic, ""))
@@ -99,38 +99,45 @@ class Tools:
             yield result
 
     def finished(self, line: int, event: Record, time: str) -> Iterator[Event]:
-        """An event that reports a whole call, where no direct call has told of it."""
+        """An event that reports a whole call, unless the model's copy of that call was already read."""
         kind, call_id = event.get("type"), string(event.get("id")) or string(event.get("call_id"))
         result = ToolResult(line, call_id, "", _STATUSES.get(string(event.get("status")), "ok"), time=time)
         if kind == "CommandExecution":
-            folder = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(string(event.get("cwd")).removeprefix("file://")))
-            call = describe_call(line, call_id, "exec_command", {"command": event.get("command"), "cwd": folder})
-            result.text, result.exit_code = string(event.get("aggregated_output")), integer(event.get("exit_code"))
-            if event.get("source") == "user_shell":
-                yield Aside(line, f"{call.command}\n{result.text}")
-                return
-            if result.exit_code in (None, -1) and result.outcome != "rejected":
-                result.outcome = "interrupted"
+            yield from _command(event, result)
         elif kind in ("FileChange", "patch_apply_end") and call_id not in self.patches:
-            touches = [_touch(line, path, table(change)) for path, change in table(event.get("changes")).items()]
-            call = ToolCall(line, call_id, "apply_patch", {}, effects=[*touches])
-            result.outcome = "error" if event.get("success") is False else result.outcome
+            yield from _file_change(event, result)
         elif kind == "McpToolCall" or (kind == "mcp_tool_call_end" and call_id.startswith("exec-")):
-            asked, answer = table(event.get("invocation")) or event, table(event.get("result"))
-            name = f"mcp__{string(asked.get('server'))}__{string(asked.get('tool'))}"
-            call = ToolCall(line, call_id, name, table(asked.get("arguments")))
-            answer = table(answer.get("Ok")) or answer
-            result.text = text_of(answer.get("content")) or string(table(event.get("error")).get("message"))
-            result.outcome = "error" if answer.get("isError") or "Err" in answer else result.outcome
-        else:
-            return
-        call.time = time
-        yield call
-        yield result
+            yield from _mcp_call(event, result)
 
 
-def _edits(call: ToolCall) -> bool:
-    return any(isinstance(effect, FileTouch) and effect.how != "read" for effect in call.effects)
+def _command(event: Record, result: ToolResult) -> list[Event]:
+    folder = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(string(event.get("cwd")).removeprefix("file://")))
+    arguments = {"command": event.get("command"), "cwd": folder}
+    call = describe_call(result.line, result.call_id, "exec_command", arguments, result.time)
+    result.text, result.exit_code = string(event.get("aggregated_output")), integer(event.get("exit_code"))
+    if event.get("source") == "user_shell":
+        return [Aside(result.line, f"{call.command}\n{result.text}")]
+    if result.exit_code in (None, -1) and result.outcome != "rejected":
+        result.outcome = "interrupted"
+    return [call, result]
+
+
+def _file_change(event: Record, result: ToolResult) -> list[Event]:
+    call = ToolCall(result.line, result.call_id, "apply_patch", {}, time=result.time)
+    call.effects += [_touch(result.line, path, table(change)) for path, change in table(event.get("changes")).items()]
+    if event.get("success") is False:
+        result.outcome = "error"
+    return [call, result]
+
+
+def _mcp_call(event: Record, result: ToolResult) -> list[Event]:
+    asked, answer = table(event.get("invocation")) or event, table(event.get("result"))
+    name = f"mcp__{string(asked.get('server'))}__{string(asked.get('tool'))}"
+    answer = table(answer.get("Ok")) or answer
+    result.text = text_of(answer.get("content")) or string(table(event.get("error")).get("message"))
+    if answer.get("isError") or "Err" in answer:
+        result.outcome = "error"
+    return [ToolCall(result.line, result.call_id, name, table(asked.get("arguments")), time=result.time), result]
 
 
 def _touch(line: int, path: str, change: Record) -> FileTouch:
@@ -139,9 +146,9 @@ def _touch(line: int, path: str, change: Record) -> FileTouch:
     if change.get("type") == "delete":
         return FileTouch(line, path, "deleted")
     names, moved_to = added_names(string(change.get("unified_diff"))), string(change.get("move_path"))
-    return (
-        FileTouch(line, moved_to, "renamed", path, names) if moved_to else FileTouch(line, path, "modified", "", names)
-    )
+    if moved_to:
+        return FileTouch(line, moved_to, "renamed", path, names)
+    return FileTouch(line, path, "modified", names=names)
 
 
 def _result(line: int, text: str) -> ToolResult:
@@ -159,7 +166,7 @@ def _result(line: int, text: str) -> ToolResult:
         return ToolResult(line, "", string(data.get("output")), "running", job=str(data["session_id"]))
     opening = text.partition("\n\n")[2] if text.startswith("Total output lines") else text
     outcome = next((outcome for start, outcome in _OPENINGS.items() if opening.startswith(start)), None)
-    return ToolResult(line, "", text, outcome) if outcome else judged(line, "", text)
+    return ToolResult(line, "", text, outcome) if outcome else infer_result(line, "", text)
 
 
 def _script_results(line: int, prints: list[bool], blocks: list[str]) -> Iterator[ToolResult]:

@@ -3,21 +3,25 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
 from compactor.core.events import AgentText, Aside, Event, FileTouch, Injected, Setting, ToolResult
 from compactor.core.marker import split_snapshot
 from compactor.hosts.copilot_cli.todos import TodoTable
 from compactor.transcript.fields import integer, json_table, string, table, tables
-from compactor.transcript.memory import Held, Settings, remember
-from compactor.transcript.ownership import compaction, user_words
-from compactor.transcript.protocol import Record, Rewind, Signal
+from compactor.transcript.protocol import Output, Record, Rewind
+from compactor.transcript.reader_state import PendingText, Settings, remember
 from compactor.transcript.tools import describe_call, is_work
+from compactor.transcript.user_messages import compaction, user_words
 
 _FAMILIES = ("session.", "user.", "assistant.", "tool.", "hook.")
 _EXITED = re.compile(r"<(?:shellId: \S+ completed|exited|command with id: \S+ exited) with exit code (-?\d{1,10})>")
 _RUNNING = re.compile(r"<command (?:with|started in [\w ]{1,30} with) (?:shellId|id): ([\w-]+)(?:>| is still running)")
 _HOOK_CONTEXT = re.compile(r'\n\nTool "[^"\n]{1,100}" (?:succeeded|failed)\. Additional')
 _ANSWER = re.compile(r"User (?:selected|responded): ")
+_EDIT = "edit"  # a call whose arguments already name its files
+_USERS_OWN = "user"  # a call that the user made, not the agent
+_EDIT_KINDS: dict[str, Literal["created", "deleted"]] = {"create": "created", "delete": "deleted"}
 _FEEDBACK = re.compile(r"The user rejected this tool call\. User feedback: ")
 
 
@@ -26,8 +30,8 @@ class Reader:
     checkpoint: str = ""
     was_injected: bool = False  # since the latest compaction began
     prompt_lines: dict[str, int] = field(default_factory=dict)
-    special_calls: dict[str, str] = field(default_factory=dict)  # call id: "edit" or "user's own"
-    questions: Held = field(default_factory=Held)
+    special_calls: dict[str, str] = field(default_factory=dict)  # by call id: _EDIT or _USERS_OWN
+    questions: PendingText = field(default_factory=PendingText)
     settings: Settings = field(default_factory=Settings)
     todos: TodoTable = field(default_factory=TodoTable)
 
@@ -35,22 +39,22 @@ class Reader:
     def recognises(record: Record) -> bool:
         return string(record.get("type")).startswith(_FAMILIES) and isinstance(record.get("data"), dict)
 
-    def read(self, line: int, record: Record) -> Iterator[Signal]:
+    def read(self, line: int, record: Record) -> Iterator[Output]:
         kind, data, event_id = string(record.get("type")), table(record.get("data")), string(record.get("id"))
         is_subagent = bool(record.get("agentId") or data.get("parentToolCallId"))
-        signals: Iterable[Signal] = ()
+        outputs: Iterable[Output] = ()
         if kind.startswith("tool."):
             events = self._tool(line, kind, data, string(record.get("timestamp")))
-            signals = (event for event in events if not is_subagent or is_work(event))
+            outputs = (event for event in events if not is_subagent or is_work(event))
         elif not is_subagent:
-            signals = self._conversation(line, kind, data, event_id)
-        for signal in signals:
-            self.was_injected |= isinstance(signal, Injected)
-            yield signal
+            outputs = self._conversation(line, kind, data, event_id)
+        for output in outputs:
+            self.was_injected |= isinstance(output, Injected)
+            yield output
         if kind in ("user.message", "assistant.message", "tool.execution_complete"):
             self.checkpoint = event_id
 
-    def _conversation(self, line: int, kind: str, data: Record, event_id: str) -> Iterator[Signal]:
+    def _conversation(self, line: int, kind: str, data: Record, event_id: str) -> Iterator[Output]:
         match kind:
             case "user.message":
                 remember(self.prompt_lines, event_id, line, 1000)
@@ -78,17 +82,16 @@ class Reader:
     def _tool(self, line: int, kind: str, data: Record, time: str) -> Iterator[Event]:
         call_id = string(data.get("toolCallId"))
         if kind == "tool.user_requested":
-            remember(self.special_calls, call_id, "user's own")
-        elif kind == "tool.execution_start" and self.special_calls.get(call_id) != "user's own":
+            remember(self.special_calls, call_id, _USERS_OWN)
+        elif kind == "tool.execution_start" and self.special_calls.get(call_id) != _USERS_OWN:
             given = data.get("arguments")
-            call = describe_call(line, call_id, string(data.get("toolName")), json_table(given) or _bare(given))
-            call.time = time
+            call = describe_call(line, call_id, data.get("toolName"), json_table(given) or _bare(given), time)
             if call.name == "ask_user":
-                self.questions.hold(call_id, string(call.arguments.get("question") or call.arguments.get("message")))
+                self.questions.put(call_id, string(call.arguments.get("question") or call.arguments.get("message")))
             elif call.name == "sql":
                 call.effects += self.todos.run(line, string(call.arguments.get("query")))
             elif call.effects:
-                remember(self.special_calls, call_id, "edit")
+                remember(self.special_calls, call_id, _EDIT)
             yield call
         elif kind == "tool.execution_complete":
             question = self.questions.take(call_id) if call_id in self.questions else None
@@ -111,37 +114,38 @@ def _user(line: int, data: Record, event_id: str) -> Iterator[Event]:
 
 
 def _completion(line: int, data: Record, special: str, question: str | None, time: str) -> Iterator[Event]:
-    error = table(data.get("error"))
-    text, held_snapshot = split_snapshot(string(table(data.get("result")).get("content") or error.get("message")))
+    reported = table(data.get("result")).get("content") or table(data.get("error")).get("message")
+    text, has_snapshot = split_snapshot(string(reported))
     if added := _HOOK_CONTEXT.search(text):
         text = text[: added.start()]
-    result = ToolResult(line, string(data.get("toolCallId")), text, time=time)
-    output, _, last = text.rstrip().rpartition("\n")
-    result.exit_code = integer(table(data.get("shellExecution")).get("exitCode"))
-    if exited := _EXITED.fullmatch(last):
-        result.text, result.exit_code = output, int(exited[1])
-    if error.get("code") in ("rejected", "denied"):
-        result.outcome = "rejected"
-    elif result.exit_code or data.get("success") is False:
-        result.outcome = "error"
-    elif result.exit_code is None and (running := _RUNNING.match(last)):
-        result.text, result.outcome, result.job = output, "running", running[1]
-
-    yield Aside(line, text) if special == "user's own" else result
+    result = _result(line, data, text, time)
+    yield Aside(line, text) if special == _USERS_OWN else result
     if question is not None and (answer := _ANSWER.match(text)):
         yield from user_words(line, text[answer.end() :], "answer", question)
     elif result.outcome == "rejected" and (feedback := _FEEDBACK.match(text)):
         yield from user_words(line, text[feedback.end() :], "feedback")
     elif not special and result.outcome == "ok":
         yield from _file_edits(line, tables(data.get("fileEdits")))
-    if held_snapshot and added:
+    if has_snapshot and added:
         yield Injected(line)
+
+
+def _result(line: int, data: Record, text: str, time: str) -> ToolResult:
+    result = ToolResult(line, string(data.get("toolCallId")), text, time=time)
+    output, _, last = text.rstrip().rpartition("\n")
+    result.exit_code = integer(table(data.get("shellExecution")).get("exitCode"))
+    if exited := _EXITED.fullmatch(last):
+        result.text, result.exit_code = output, int(exited[1])
+    if table(data.get("error")).get("code") in ("rejected", "denied"):
+        result.outcome = "rejected"
+    elif result.exit_code or data.get("success") is False:
+        result.outcome = "error"
+    elif result.exit_code is None and (running := _RUNNING.match(last)):
+        result.text, result.outcome, result.job = output, "running", running[1]
+    return result
 
 
 def _file_edits(line: int, edits: list[Record]) -> Iterator[FileTouch]:
     for edit in edits:
         if path := string(edit.get("path")):
-            kind = edit.get("kind")
-            yield FileTouch(
-                line, path, "created" if kind == "create" else "deleted" if kind == "delete" else "modified"
-            )
+            yield FileTouch(line, path, _EDIT_KINDS.get(string(edit.get("kind")), "modified"))

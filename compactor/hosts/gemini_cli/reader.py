@@ -7,9 +7,9 @@ from compactor.core.events import AgentText, Aside, Brief
 from compactor.hosts.gemini_cli.hook import ACKNOWLEDGEMENT
 from compactor.hosts.gemini_cli.tools import ENDINGS, tool_call, tool_result
 from compactor.transcript.fields import is_file_name, string, table, tables, text_of, texts_of
-from compactor.transcript.memory import Held, Settings, fingerprint, remember
-from compactor.transcript.ownership import compaction, user_words
-from compactor.transcript.protocol import Include, Record, Rewind, Signal
+from compactor.transcript.protocol import Include, Output, Record, Rewind
+from compactor.transcript.reader_state import PendingText, Settings, fingerprint, remember
+from compactor.transcript.user_messages import compaction, user_words
 
 _LOOP_WARNING = "System: "
 _HOST_PROMPTS = ("<session_context>", "I ran the following shell command:", _LOOP_WARNING, "This is the Gemini CLI.")
@@ -31,14 +31,14 @@ class Reader:
     reply_lines: dict[str, int] = field(default_factory=dict)
     replies_read: dict[str, bool] = field(default_factory=dict)
     calls_ended: dict[str, bool] = field(default_factory=dict)
-    last_prompt: Held = field(default_factory=Held)
+    last_prompt: PendingText = field(default_factory=PendingText)
     settings: Settings = field(default_factory=Settings)
 
     @staticmethod
     def recognises(record: Record) -> bool:
         return ("projectHash" in record and "sessionId" in record) or record.get("type") == "gemini" or "$set" in record
 
-    def read(self, line: int, record: Record) -> Iterator[Signal]:
+    def read(self, line: int, record: Record) -> Iterator[Output]:
         if "type" in record:
             yield from self._message(line, record)
             return
@@ -53,7 +53,7 @@ class Reader:
         else:
             yield from self._replaced(line, tables(table(record.get("$set")).get("messages")))
 
-    def _replaced(self, line: int, messages: list[Record]) -> Iterator[Signal]:
+    def _replaced(self, line: int, messages: list[Record]) -> Iterator[Output]:
         """Some versions write the whole live history at a start, a resume and a compaction."""
         is_all_new = not self.prompt_lines
         index = next((index for index, message in enumerate(messages[:3]) if _acknowledges(message)), 0)
@@ -66,7 +66,7 @@ class Reader:
             else:
                 self._note_copy(message)
 
-    def _message(self, line: int, message: Record) -> Iterator[Signal]:
+    def _message(self, line: int, message: Record) -> Iterator[Output]:
         kind, message_id = message.get("type"), string(message.get("id")) or f"line-{line}"
         if kind not in ("user", "gemini") or message_id == self.acknowledgement:
             return
@@ -89,7 +89,7 @@ class Reader:
         if original := self.prompt_lines.get(fingerprint(text_of(message.get("content")))):
             remember(self.prompt_lines, string(message.get("id")), original, 2 * _MOST_PROMPTS)
 
-    def _user(self, line: int, message: Record, message_id: str) -> Iterator[Signal]:
+    def _user(self, line: int, message: Record, message_id: str) -> Iterator[Output]:
         sent, shown = text_of(message.get("content")), text_of(message.get("displayContent"))
         if not sent and not shown:
             return
@@ -103,7 +103,7 @@ class Reader:
             yield Aside(line, sent)
         else:
             self.last_prompt_line = line
-            self.last_prompt.hold("text", sent)
+            self.last_prompt.put("text", sent)
             for key in (message_id, fingerprint(sent)):
                 remember(self.prompt_lines, key, line, 2 * _MOST_PROMPTS)
             if self.is_subagent:
@@ -111,7 +111,7 @@ class Reader:
             else:
                 yield from user_words(line, (shown or sent).partition(_REFERENCED_FILES)[0], id=message_id)
 
-    def _reply(self, line: int, message: Record, message_id: str) -> Iterator[Signal]:
+    def _reply(self, line: int, message: Record, message_id: str) -> Iterator[Output]:
         remember(self.reply_lines, message_id, self.reply_lines.get(message_id, line))
         content = message.get("content")
         text = text_of([part for part in tables(content) if not part.get("thought")] or string(content))
@@ -125,7 +125,7 @@ class Reader:
             had_ended, has_ended = self.calls_ended.get(key, False), string(call.get("status")) in ENDINGS
             remember(self.calls_ended, key, had_ended or has_ended)
             if has_ended and not had_ended:
-                yield from tool_result(line, call, is_users=not self.is_subagent)
+                yield from tool_result(line, call, is_main_agent=not self.is_subagent)
                 if is_file_name(agent := string(call.get("agentId"))) and is_file_name(self.session):
                     yield Include(line, f"{self.session}/{agent}.jsonl", edits_only=True)
 

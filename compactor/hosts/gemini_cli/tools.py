@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from compactor.core.events import Event, FileTouch, Outcome, Setting, ToolCall, ToolResult
 from compactor.transcript.fields import json_table, string, table, tables
-from compactor.transcript.ownership import user_words
 from compactor.transcript.protocol import Record
 from compactor.transcript.tools import describe_call
+from compactor.transcript.user_messages import user_words
 
 ENDINGS: dict[str, Outcome] = {"success": "ok", "error": "error", "cancelled": "interrupted"}
 _TRAILER = re.compile(r"(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)|Error: \(none\)")
@@ -15,29 +15,35 @@ _BACKGROUND = re.compile(r"Command (?:is running in|moved to) background[^\n]{0,
 
 
 def tool_call(line: int, record: Record, time: str) -> ToolCall:
-    call = describe_call(line, string(record.get("id")), string(record.get("name")), table(record.get("args")))
-    call.time = time
+    call = describe_call(line, record.get("id"), record.get("name"), record.get("args"), time)
     if call.name == "enter_plan_mode":
         call.effects.append(Setting(line, "mode", "plan"))
     return call
 
 
-def tool_result(line: int, record: Record, is_users: bool) -> Iterator[Event]:
-    name, arguments = record.get("name"), table(record.get("args"))
-    responses = [table(table(part.get("functionResponse")).get("response")) for part in tables(record.get("result"))]
-    text = "\n".join(string(response.get("output") or response.get("error")) for response in responses)
-    text = text.partition("<hook_context>")[0].rstrip().removeprefix("<untrusted_context>\n")
-    text = text.removesuffix("\n</untrusted_context>")
+def tool_result(line: int, record: Record, is_main_agent: bool) -> Iterator[Event]:
+    text = _response_text(record)
     result = ToolResult(line, string(record.get("id")), text, ENDINGS[record["status"]])
     result.time = string(record.get("timestamp"))
     if result.outcome == "interrupted" and re.search("denied|did not allow", text[:200]):
         result.outcome = "rejected"
-    elif name == "run_shell_command" and result.outcome == "ok":
+    elif record.get("name") == "run_shell_command" and result.outcome == "ok":
         _read_shell_report(result)
     yield result
-    if result.outcome != "ok":
-        return
-    if name == "ask_user" and is_users:
+    if result.outcome == "ok":
+        yield from _effects(line, record, text, is_main_agent)
+
+
+def _response_text(record: Record) -> str:
+    responses = [table(table(part.get("functionResponse")).get("response")) for part in tables(record.get("result"))]
+    text = "\n".join(string(response.get("output") or response.get("error")) for response in responses)
+    text = text.partition("<hook_context>")[0].rstrip()
+    return text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+
+
+def _effects(line: int, record: Record, text: str, is_main_agent: bool) -> Iterator[Event]:
+    name, arguments = record.get("name"), table(record.get("args"))
+    if name == "ask_user" and is_main_agent:
         answers = table(json_table(text).get("answers"))
         for index, question in enumerate(tables(arguments.get("questions"))):
             yield from user_words(line, string(answers.get(str(index))), "answer", string(question.get("question")))

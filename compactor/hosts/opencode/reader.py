@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from compactor.core.events import AgentText, Aside, Brief, Event, FileTouch, Outcome, ToolCall, ToolResult
-from compactor.transcript.fields import integer, string, table, tables, text_of, texts_of
-from compactor.transcript.memory import Settings, fingerprint
-from compactor.transcript.ownership import compaction, user_words
+from compactor.transcript.fields import blocks_of, integer, string, table, tables, text_of, texts_of
 from compactor.transcript.protocol import Record
-from compactor.transcript.tools import describe_call
+from compactor.transcript.reader_state import Settings, fingerprint
+from compactor.transcript.tools import describe_call, edited_paths
+from compactor.transcript.user_messages import compaction, user_words
 
 _USERS_SHELL = "The following tool was executed by the user"
 _REJECTED = "The user rejected permission"
@@ -52,13 +52,13 @@ class Reader:
             self.is_replaying = False
             yield from self._assistant(line, parts)
         elif not info.get("error"):
-            yield from compaction(line, text_of([part for part in parts if part.get("type") == "text"]))
+            yield from compaction(line, text_of(blocks_of(parts, "text")))
 
     def _user(self, line: int, info: Record, parts: list[Record]) -> Iterator[Event]:
         yield from self.settings.change(line, "mode", info.get("agent"))
         self.is_users_shell = text_of(parts) == _USERS_SHELL
-        self.is_replaying |= any(part.get("type") == "compaction" and part.get("overflow") for part in parts)
-        typed = texts_of([p for p in parts if p.get("type") == "text" and not (p.get("synthetic") or p.get("ignored"))])
+        self.is_replaying |= any(part.get("overflow") for part in blocks_of(parts, "compaction"))
+        typed = texts_of([p for p in blocks_of(parts, "text") if not (p.get("synthetic") or p.get("ignored"))])
         if not typed:
             return
         text = "\n".join(typed)
@@ -69,26 +69,21 @@ class Reader:
             yield from user_words(line, typed, id=self.checkpoint)
 
     def _assistant(self, line: int, parts: list[Record]) -> Iterator[Event]:
-        events: list[Event] = []
-        for part in parts:
-            if part.get("type") == "text" and not part.get("synthetic") and (text := string(part.get("text"))):
-                events.append(AgentText(line, text))
-            elif part.get("type") == "tool" and self.is_users_shell:
-                events.append(Aside(line, string(table(part.get("state")).get("output"))))
-            elif part.get("type") == "tool":
-                events += self._tool(line, part, table(part.get("state")))
-        # The host also lists what changed on disk in each step. That goes first, since the calls say more.
-        effects = [effect for event in events if isinstance(event, ToolCall) for effect in event.effects]
-        edited = {effect.path for effect in effects if isinstance(effect, FileTouch) and effect.how != "read"}
-        for part in parts:
-            if part.get("type") == "patch" and not self.is_users_shell:
-                yield from (
-                    FileTouch(line, path, "modified") for path in texts_of(part.get("files")) if path not in edited
-                )
+        events = [event for part in parts for event in self._part(line, part)]
+        if not self.is_users_shell:
+            yield from _other_changes(line, parts, events)  # first, so that what the calls say of a file wins
         yield from events
 
+    def _part(self, line: int, part: Record) -> Iterator[Event]:
+        if part.get("type") == "text" and not part.get("synthetic") and (text := string(part.get("text"))):
+            yield AgentText(line, text)
+        elif part.get("type") == "tool" and self.is_users_shell:
+            yield Aside(line, string(table(part.get("state")).get("output")))
+        elif part.get("type") == "tool":
+            yield from self._tool(line, part, table(part.get("state")))
+
     def _tool(self, line: int, part: Record, state: Record) -> Iterator[Event]:
-        call = describe_call(line, string(part.get("callID")), string(part.get("tool")), table(state.get("input")))
+        call = describe_call(line, part.get("callID"), part.get("tool"), state.get("input"))
         details, error = table(state.get("metadata")), string(state.get("error"))
         for effect in call.effects:
             if isinstance(effect, FileTouch) and details.get("exists") is False:
@@ -104,6 +99,13 @@ class Reader:
         elif call.name == "question" and isinstance(answers := details.get("answers"), list):
             for question, chosen in zip(tables(call.arguments.get("questions")), answers, strict=False):
                 yield from user_words(line, texts_of(chosen), "answer", string(question.get("question")))
+
+
+def _other_changes(line: int, parts: list[Record], events: list[Event]) -> list[FileTouch]:
+    """The files that the host saw change on disk, and that no tool call names."""
+    edited = {path for event in events if isinstance(event, ToolCall) for path in edited_paths(event)}
+    changed = [path for patch in blocks_of(parts, "patch") for path in texts_of(patch.get("files"))]
+    return [FileTouch(line, path, "modified") for path in changed if path not in edited]
 
 
 def _outcome(state: Record, details: Record, error: str) -> Outcome:

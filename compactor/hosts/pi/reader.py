@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from compactor.core.events import AgentText, Aside, Event, Injected, Setting, ToolResult
 from compactor.core.marker import split_snapshot
-from compactor.transcript.fields import string, table, tables, text_of, texts_of
-from compactor.transcript.lineage import Lineage
-from compactor.transcript.memory import Settings
-from compactor.transcript.ownership import compaction, user_words
-from compactor.transcript.protocol import Record, Signal
+from compactor.transcript.fields import blocks_of, string, table, text_of, texts_of
+from compactor.transcript.protocol import Output, Record
+from compactor.transcript.reader_state import Settings
+from compactor.transcript.record_tree import RecordTree
 from compactor.transcript.tools import describe_call
+from compactor.transcript.user_messages import compaction, user_words
 
 _ENTRIES = ("message", "compaction", "custom", "custom_message", "model_change", "thinking_level_change")
 _ENDING = re.compile(r"\s*Command (?:exited with code (-?\d{1,10})|aborted|timed out after [\d.]+ seconds)")
@@ -23,7 +23,7 @@ class Reader:
     checkpoint: str = ""
     is_working: bool = False  # the last reply called a tool, so a message now is steering
     settings: Settings = field(default_factory=Settings)
-    lineage: Lineage = field(default_factory=Lineage)
+    tree: RecordTree = field(default_factory=RecordTree)
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -32,10 +32,10 @@ class Reader:
             return "cwd" in record
         return kind in _ENTRIES and ("parentId" in record or "role" in table(record.get("message")))
 
-    def read(self, line: int, record: Record) -> Iterator[Signal]:
+    def read(self, line: int, record: Record) -> Iterator[Output]:
         kind, entry_id = record.get("type"), string(record.get("id"))
         if entry_id and "parentId" in record:
-            if rewind := self.lineage.add_leaf(line, entry_id, string(record["parentId"])):
+            if rewind := self.tree.add_leaf(line, entry_id, string(record["parentId"])):
                 yield rewind
             if kind != "custom":
                 self.checkpoint = entry_id
@@ -60,14 +60,10 @@ class Reader:
             if text := text_of(content):
                 yield AgentText(line, text)
             was_cut = message.get("stopReason") in ("aborted", "error")  # its calls are never run
-            blocks = [block for block in tables(content) if block.get("type") == "toolCall" and not was_cut]
+            blocks = [] if was_cut else blocks_of(content, "toolCall")
             self.is_working = bool(blocks)
             for block in blocks:
-                call = describe_call(
-                    line, string(block.get("id")), string(block.get("name")), table(block.get("arguments"))
-                )
-                call.time = time
-                yield call
+                yield describe_call(line, block.get("id"), block.get("name"), block.get("arguments"), time)
         elif role == "toolResult":
             yield _result(line, message, time)
         elif role == "bashExecution":

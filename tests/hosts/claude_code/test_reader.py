@@ -4,7 +4,7 @@ from compactor.core.events import Brief, Compaction, Injected, Plan, Setting, To
 from compactor.hosts import READERS
 from compactor.transcript.transcript import Transcript
 from tests.claude_session import ClaudeSession
-from tests.transcript.sessions import SNAPSHOT, endings, jsonl, live, only, read, said, text, touched
+from tests.transcript.sessions import SNAPSHOT, endings, only, read, said, text, touched
 
 REJECTED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
 NOTIFICATION = "<task-notification><task-id>{}</task-id><status>{}</status><summary>{}</summary></task-notification>"
@@ -67,19 +67,6 @@ def test_a_rewind_drops_turns_even_across_a_compaction_but_keeps_the_branch():
     events = read(session.user("Four.").records)
     assert (said(events), only(Compaction, events)) == (["One.", "Four."], [])
     assert only(Setting, events)[-1].value == "tides"
-
-
-def test_a_rewind_is_found_after_the_lineage_was_trimmed():
-    session = ClaudeSession().user("One.").agent("Done.")
-    point = session.parent
-    for _ in range(300):
-        session.user("More.")
-    transcript = Transcript(jsonl(session.records), READERS)
-    events = list(transcript.events())
-    transcript.reader.lineage.trim()
-    session.parent = point
-    transcript.source = jsonl(session.user("Instead.").records)
-    assert said(live([*events, *transcript.events()])) == ["One.", "Instead."]
 
 
 def test_parallel_calls_and_partial_summaries_undo_nothing():

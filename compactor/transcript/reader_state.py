@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar
 from zlib import crc32
 
 from compactor.core.events import Setting
-from compactor.transcript.protocol import TextNotHeld
+from compactor.transcript.protocol import TextNotSaved
 
 Value = TypeVar("Value")
 
@@ -23,8 +23,8 @@ def fingerprint(text: str) -> str:
 
 
 @dataclass
-class Held:
-    """Text that a later record gives meaning to, such as a question. Only the keys are saved."""
+class PendingText:
+    """Text that a later record needs, such as a question until its answer comes. Only the keys are saved."""
 
     keys: dict[str, bool] = field(default_factory=dict)
 
@@ -34,13 +34,13 @@ class Held:
     def __contains__(self, key: str) -> bool:
         return key in self.keys
 
-    def hold(self, key: str, text: str) -> None:
+    def put(self, key: str, text: str) -> None:
         remember(self.keys, key, True, 32)
         self._texts = {kept: self._texts[kept] for kept in self.keys if kept in self._texts} | {key: text}
 
     def take(self, key: str) -> str:
         if key not in self._texts:
-            raise TextNotHeld
+            raise TextNotSaved
         del self.keys[key]
         return self._texts.pop(key)
 

@@ -1,4 +1,4 @@
-"""Parting a human's words from what hosts and tools add to a user-role message."""
+"""Separating the user's own words from what hosts and tools add to a user-role message."""
 
 import re
 from collections.abc import Iterator
@@ -10,13 +10,13 @@ from compactor.text.redact import masked_answer
 _TAG = re.compile(r"<([a-zA-Z]{1,30}(?:[-_][a-zA-Z]{1,30}){0,5})(?: [^<>\n]{0,500})?>")
 _MID_LINE_TAGS = ("pasted_content", "system-reminder", "system_reminder")
 _CLOSING = re.compile(r"</([\w-]{1,200})")
-# The families of names that hosts use. Any other tag is a person's own, unless it is all that a block holds.
+# The families of names that hosts use. Any other tag is the user's own, unless it wraps a whole block.
 _HOST_TAG = re.compile(
     r"(?:system|ide|local|command|bash|hook|session|environment|pasted|teammate|subagent|attached|codex)_\w+"
     r"|\w+_(?:reminder|notification|hook|aborted)"
     r"|user_(?:instructions|shell_command|action|memory_input)|current_datetime|skill|reminder|INSTRUCTIONS"
 )
-_OWN_TAGS = ("user_query", "user_message", "user_request", "user_input")  # applications put the human inside these
+_OWN_TAGS = ("user_query", "user_message", "user_request", "user_input")  # applications put the user's words in these
 _NOTICE = re.compile(r"\[(?:Request interrupted by user|Image:)[^\]\n]{0,500}\]")
 _SUMMARY = re.compile(
     r"[\s#*\[]{0,9}(?:This session is being continued from a previous conversation"
@@ -38,8 +38,8 @@ def user_words(
     for block in [text] if isinstance(text, str) else text:
         block = _NOTICE.sub("", block)
         for part, is_own in _parts(block) if "<" in block else [(block, True)]:
-            words, held_snapshot = cut_snapshots(part) if is_own else split_snapshot(part)
-            if held_snapshot:
+            words, has_snapshot = cut_snapshots(part) if is_own else split_snapshot(part)
+            if has_snapshot:
                 yield Injected(line)
             if words.strip() and is_own:
                 own.append(words.strip())
@@ -57,37 +57,49 @@ def is_summary(text: str) -> bool:
 
 def compaction(line: int, summary: str) -> Iterator[Event]:
     """A host's summary, which may end in our snapshot."""
-    summary, held_snapshot = split_snapshot(summary)
+    summary, has_snapshot = split_snapshot(summary)
     yield Compaction(line, summary.strip() or None)
-    if held_snapshot:
+    if has_snapshot:
         yield Injected(line)
 
 
 def _parts(text: str) -> Iterator[tuple[str, bool]]:
-    """The text in pieces, each with whether it is the person's own."""
+    """The text in pieces, each with whether it is the user's own."""
     last_closing = {closing[1]: closing.start() for closing in _CLOSING.finditer(text)}
     first = len(text) - len(text.lstrip())
     start = position = 0
     while opening := _TAG.search(text, position):
-        tag, position = opening[1], opening.end()
-        if not (tag.startswith(_MID_LINE_TAGS) or _stands_apart(text, opening.start())):
+        name, position, is_first = opening[1].replace("-", "_"), opening.end(), opening.start() <= first
+        if not _is_wrapper(text, opening, is_first):
             continue
-        name, is_first = tag.replace("-", "_"), opening.start() <= first
-        fills_block = is_first and "_" in name and text.rstrip().endswith(f"</{tag}>")
-        if not (name in _OWN_TAGS or fills_block or _HOST_TAG.fullmatch(name) or '<file name="' in opening[0]):
-            continue
-        if name == "pasted_content":  # its id is repeated at its end, so that a paste cannot end itself
-            end = text.find("</" + opening[0][1:], position)
-            end = last_closing.get(tag, -1) if end < 0 else end
-        else:
-            end = text.find(f"</{tag}", position) if last_closing.get(tag, -1) >= position else -1
-        if end < position and not is_first and name != "pasted_content":
-            continue  # a person who mentions a tag leaves it open
-        end = len(text) if end < position else end
+        end = _closing_of(text, opening, last_closing.get(opening[1], -1))
+        if end is None:
+            if not is_first and name != "pasted_content":
+                continue  # a person who mentions a tag leaves it open
+            end = len(text)
         yield text[start : opening.start()], True
         yield text[position:end], name in _OWN_TAGS
         start = position = text.find(">", end) + 1 or len(text)
     yield text[start:], True
+
+
+def _is_wrapper(text: str, opening: re.Match[str], is_first: bool) -> bool:
+    """Whether a host or an application wrote this tag, rather than the user."""
+    tag, name = opening[1], opening[1].replace("-", "_")
+    if not (tag.startswith(_MID_LINE_TAGS) or _stands_apart(text, opening.start())):
+        return False
+    fills_block = is_first and "_" in name and text.rstrip().endswith(f"</{tag}>")
+    return bool(name in _OWN_TAGS or fills_block or _HOST_TAG.fullmatch(name) or '<file name="' in opening[0])
+
+
+def _closing_of(text: str, opening: re.Match[str], last_closing: int) -> int | None:
+    """Where the tag closes. `last_closing` spares a search of the whole text for each tag that never does."""
+    if last_closing < opening.end():
+        return None
+    if opening[1].replace("-", "_") != "pasted_content":
+        return text.find(f"</{opening[1]}", opening.end())
+    end = text.find("</" + opening[0][1:], opening.end())  # the id is repeated, so that a paste cannot close itself
+    return end if end >= 0 else last_closing
 
 
 def _stands_apart(text: str, start: int) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from compactor.transcript.ownership import user_words
+from compactor.transcript.user_messages import user_words
 from tests.transcript.sessions import SNAPSHOT, said
 
 
