@@ -31,7 +31,10 @@ _BEFORE_A_REQUEST = (
 )
 _POLITE = r"\bplease\b|\b(?:can|could|would|will) (?:you|we)\b|\b(?:i|we)(?:'d| would)? (?:want|like|need)\b"
 _WONDERS = r"\b(?:what|why|how|whether|did you|have you|(?:can|could|should) i)\b"
-_CONDITION = r"\b(?:(?<!even )if(?! possible)|when(?:ever)?|once(?! more| again)|provided that|as (?:long|soon) as)\b"
+_COURTESY = r"(?: (?:that|it)(?:'s| is))? (?:possible|ok|okay|alright|all right|fine)\b"  # after "if", no condition
+_CONDITION = (
+    rf"\b(?:(?<!even )if(?!{_COURTESY})|when(?:ever)?|once(?! more| again)|provided that|as (?:long|soon) as)\b"
+)
 
 _VERB_ENDINGS = ("", "e", "s", "es", "ed", "ing", "led", "ling", "lation", "ment", "ion", "ication", "al")
 _VAGUE_VERBS = frozenset("apply create file initiate issue make open place process request set submit".split())

@@ -25,7 +25,7 @@ from compactor.gather.context import Context, Gatherer, Session
 from compactor.gather.conversation import Conversation
 from compactor.gather.crashes import Crashes
 from compactor.gather.extracts.gatherer import Extracts
-from compactor.gather.files import Files
+from compactor.gather.files.gatherer import Files
 from compactor.gather.tasks import Tasks
 from compactor.gather.workspace import Workspace
 from compactor.gather.writes.gatherer import Writes

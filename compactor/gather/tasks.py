@@ -13,7 +13,7 @@ from compactor.gather.context import Context, fade
 from compactor.text.sentences import shorten
 
 _MOST = 100
-_TODOS_LAST = 12  # turns; a list that the agent has left untouched for so long is in doubt
+_STALE_AFTER = 12  # turns; a list that the agent has left untouched for so long is in doubt
 
 
 class Task(Struct):
@@ -40,8 +40,10 @@ class Tasks:
             old = known.get(key)
             if old and old.status == item.status and text in ("", old.text):
                 self.todos[key] = old
-            elif text or old:
-                self.todos[key] = Task(text or old.text if old else text, item.status, event.line, turn)
+            elif text:
+                self.todos[key] = Task(text, item.status, event.line, turn)
+            elif old:
+                self.todos[key] = Task(old.text, item.status, event.line, turn)
         if len(self.todos) > _MOST:
             self.todos = {key: task for key, task in self.todos.items() if task.status not in ("done", "cancelled")}
             keep_latest(self.todos, _MOST)
@@ -58,9 +60,9 @@ class Tasks:
             fact.aside = "" if task.status == "pending" else task.status.replace("_", " ")
             if task.status == "cancelled":
                 fact.retired = "cancelled"
-            elif turn - self.todos_turn > (1 if place < last_done else 3) * _TODOS_LAST:
+            elif turn - self.todos_turn > (1 if place < last_done else 3) * _STALE_AFTER:
                 fact.retired = "its list was abandoned"
-            elif turn - self.todos_turn > _TODOS_LAST:
+            elif turn - self.todos_turn > _STALE_AFTER:
                 fact.worth, fact.aside = 0.1, "from an old list; may be done"
             open_so_far += 1
             yield fact

@@ -62,17 +62,22 @@ class Workspace:
                 self._set("branch", branch, use.call.line, context)
 
     def facts(self, context: Context) -> Iterable[Fact]:
-        for name, value in self.settings.items():
-            if text := value.text:
-                if name in ("worktree", "plan file"):
-                    text = relative(join("", text), *roots_of(context)) or text
-                worth = _WORTH[name] * (fade(value.at.age(context.session), 16) if name == "plan file" else 1)
-                worth *= 0.5 if (name, text) in (("branch", "main"), ("branch", "master")) else 1
-                yield Fact("workspace", name, "system", value.at.line, text, worth, label=name)
+        yield from (_setting_fact(name, value, context) for name, value in self.settings.items() if value.text)
         for name, at in self.skills.items():
             worth = 0.08 * fade(at.age(context.session), 6)
             yield Fact("workspace", f"skill {name}", "system", at.line, name, worth, label="skill used")
         yield from _jobs(context)
+
+
+def _setting_fact(name: str, value: Value, context: Context) -> Fact:
+    text, worth = value.text, _WORTH[name]
+    if name in ("worktree", "plan file"):
+        text = relative(join("", text), *roots_of(context)) or text
+    if name == "plan file":
+        worth *= fade(value.at.age(context.session), 16)
+    if name == "branch" and text in ("main", "master"):
+        worth *= 0.5
+    return Fact("workspace", name, "system", value.at.line, text, worth, label=name)
 
 
 def _jobs(context: Context) -> Iterator[Fact]:

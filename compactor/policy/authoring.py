@@ -9,10 +9,10 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from compactor.core.errors import CompactorError, nearest
 from compactor.policy.cases import PolicyFile, cases_of
+from compactor.policy.consistency import check_consistency
 from compactor.policy.files import built_in, project_of
 from compactor.policy.load import DEFAULT
 from compactor.policy.models import Policy
-from compactor.policy.soundness import check_soundness
 from compactor.system.files import write_atomically
 from compactor.system.folders import inside
 
@@ -47,9 +47,9 @@ class Checked:
 
 
 def check_policy(policy: Policy) -> Checked:
-    """Everything that can be known without a transcript. A fault raises."""
+    """Everything that can be known without a transcript. A problem raises."""
     if policy.origin.path in built_in().values():  # any other was checked as it was loaded
-        check_soundness(policy, policy.origin.path)
+        check_consistency(policy, policy.origin.path)
     if policy.template:
         from compactor.policy.template import try_template
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from compactor.core.errors import CompactorError, nearest
-from compactor.policy.faults import fault, validated
+from compactor.policy.errors import policy_error, validated
 from compactor.policy.files import named_file
 from compactor.policy.models import Budget, Policy
 from compactor.policy.tables import Line, Name, Table
@@ -86,7 +86,7 @@ def cases_of(policy: Policy) -> list[Case]:
     ids = [invariant.id for invariant in policy.invariant]
     for place, case in enumerate(cases, 1):
         if unknown := next((id for id in case.breaks if id not in ids), None):
-            raise fault(path, f"test[{place}].breaks", f"unknown invariant {unknown!r}; {nearest(unknown, ids)}")
+            raise policy_error(path, f"test[{place}].breaks", f"unknown invariant {unknown!r}; {nearest(unknown, ids)}")
         if case.transcript:
             named_file(path, f"test[{place}].transcript", case.transcript, project)
     return cases

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from compactor.core.errors import CompactorError
-from compactor.policy.faults import fault
+from compactor.policy.errors import policy_error
 from compactor.system.files import read_text
 from compactor.system.folders import PROJECT_FOLDER, inside
 
@@ -33,31 +33,33 @@ def named_file(owner: Path, key: str, name: str, project: Path | None) -> Path:
     try:
         path = inside(project, path.absolute()) if project else path
     except CompactorError as error:
-        raise fault(owner, key, f"{name!r} leads outside the project") from error
+        raise policy_error(owner, key, f"{name!r} leads outside the project") from error
     if not os.path.isfile(path):
-        raise fault(owner, key, f"{name!r}: no such file")
+        raise policy_error(owner, key, f"{name!r}: no such file")
     return path
 
 
 def read_small(path: Path) -> str:
     if os.path.exists(path) and not os.path.isfile(path):
-        raise fault(path, "", "not a regular file")  # reading a pipe would never end
+        raise policy_error(path, "", "not a regular file")  # reading a pipe would never end
     is_large = os.path.exists(path) and os.path.getsize(path) > _LARGEST_FILE
     if is_large or len(text := read_text(path)) > _LARGEST_FILE:  # it may have been gzipped
-        raise fault(path, "", f"larger than {_LARGEST_FILE:,} bytes")
+        raise policy_error(path, "", f"larger than {_LARGEST_FILE:,} bytes")
     return text
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     text = read_small(path)
     if any(line.count(".") > 1000 for line in text.split("\n")):
-        raise fault(path, "", "a line has over 1,000 dots")  # the parser is quadratic in the parts of a dotted key
+        raise policy_error(
+            path, "", "a line has over 1,000 dots"
+        )  # the parser is quadratic in the parts of a dotted key
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise fault(path, "", f"invalid TOML: {error}{_advice(text, str(error))}") from error
+        raise policy_error(path, "", f"invalid TOML: {error}{_advice(text, str(error))}") from error
     if _is_deeper(data, _DEEPEST):
-        raise fault(path, "", "nested too deeply")
+        raise policy_error(path, "", "nested too deeply")
     return data
 
 

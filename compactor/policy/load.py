@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from compactor.core.errors import CompactorError, nearest
-from compactor.policy.faults import fault, validated
+from compactor.policy.errors import policy_error, validated
 from compactor.policy.files import built_in, named_file, project_of, read_small, read_toml
 from compactor.policy.merge import ENTRY_LISTS, Data, merge
 from compactor.policy.models import Origin, Policy
@@ -41,7 +41,7 @@ def load_policy(choice: str | os.PathLike[str]) -> Policy:
     elif name.endswith(".toml") or os.path.exists(name):
         path, project = Path(name), project_of(Path(name))
     else:
-        raise fault(f"policy {name!r}", "", f"no such policy; {nearest(name, list(known))}")
+        raise policy_error(f"policy {name!r}", "", f"no such policy; {nearest(name, list(known))}")
     if project:
         name = Path(os.path.relpath(path, project)).as_posix()
     policy, _ = _read(path, project, ())
@@ -68,9 +68,9 @@ def _read(path: Path, project: Path | None, children: tuple[str, ...]) -> tuple[
     data = merge(base, _with_template(own, path, project), path)
     policy = validated(Policy, data, path)
     if path not in built_in().values():  # those are checked by their tests, and a hook need not pay for it
-        from compactor.policy.soundness import check_soundness
+        from compactor.policy.consistency import check_consistency
 
-        check_soundness(policy, path)
+        check_consistency(policy, path)
     return policy.with_origin(Origin("", path, project, tests)), data
 
 
@@ -81,13 +81,15 @@ def _inherited(parent: object, path: Path, project: Path | None, chain: tuple[st
     if parent in known:
         return _read(known[parent], None, chain)[1]
     if not parent.endswith(".toml"):
-        raise fault(path, "extends", f"{parent!r} is no built-in policy or .toml file; {nearest(parent, list(known))}")
+        raise policy_error(
+            path, "extends", f"{parent!r} is no built-in policy or .toml file; {nearest(parent, list(known))}"
+        )
     file = named_file(path, "extends", parent, project)
     if os.path.realpath(file) in chain:
         names = " -> ".join(map(os.path.basename, [*chain, str(file)]))
-        raise fault(path, "extends", f"the policies extend each other in a cycle: {names}")
+        raise policy_error(path, "extends", f"the policies extend each other in a cycle: {names}")
     if len(chain) >= _LONGEST_CHAIN:
-        raise fault(path, "extends", f"more than {_LONGEST_CHAIN} policies extend each other")
+        raise policy_error(path, "extends", f"more than {_LONGEST_CHAIN} policies extend each other")
     return _read(file, project, chain)[1]
 
 
@@ -96,8 +98,8 @@ def _with_template(own: Data, path: Path, project: Path | None) -> Data:
     if not name or not isinstance(name, str):
         return own
     if "template" in own:
-        raise fault(path, "template_file", "set this or template, not both")
+        raise policy_error(path, "template_file", "set this or template, not both")
     file = named_file(path, "template_file", name, project)
     if file.suffix not in (".j2", ".jinja", ".jinja2"):  # or a project's policy could show the model its .env
-        raise fault(path, "template_file", f"{name!r}: expected a .j2 file")
+        raise policy_error(path, "template_file", f"{name!r}: expected a .j2 file")
     return own | {"template": read_small(file), "template_file": ""}

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from compactor.core.errors import nearest
-from compactor.policy.faults import fault
+from compactor.policy.errors import policy_error
 
 Data = dict[str, Any]
 
@@ -15,17 +15,21 @@ def merge(base: Data, own: Data, path: Path) -> Data:
     """`base` is known to be valid. Whatever is wrong with `own` is passed on, for validation to name."""
     merged = {key: value for key, value in base.items() if key != "description"}
     for key, value in own.items():
-        inherited = base.get(key)
-        if key in ENTRY_LISTS and isinstance(value, dict):
-            raise fault(path, key, f"write each entry as [[{key}]], with two brackets")
-        if key in ENTRY_LISTS and isinstance(value, list):
-            value = _merge_entries(inherited or [], value, path, key)
-        elif key == "protected" and inherited and isinstance(value, list):
-            value = inherited + [glob for glob in value if glob not in inherited]
-        elif isinstance(inherited, dict) and isinstance(value, dict):
-            value = inherited | value
-        merged[key] = value
+        merged[key] = _merge_value(key, base.get(key), value, path)
     return merged
+
+
+def _merge_value(key: str, inherited: Any, own: Any, path: Path) -> Any:
+    match own:
+        case dict() if key in ENTRY_LISTS:
+            raise policy_error(path, key, f"write each entry as [[{key}]], with two brackets")
+        case dict() if isinstance(inherited, dict):
+            return inherited | own
+        case list() if key in ENTRY_LISTS:
+            return _merge_entries(inherited or [], own, path, key)
+        case list() if key == "protected" and inherited:
+            return inherited + [glob for glob in own if glob not in inherited]
+    return own
 
 
 def _merge_entries(inherited: list[Data], own: list[Any], path: Path, key: str) -> list[Data]:
@@ -34,12 +38,12 @@ def _merge_entries(inherited: list[Data], own: list[Any], path: Path, key: str) 
     for place, entry in enumerate(own, 1):
         id = entry.get("id") if isinstance(entry, dict) else None
         if not isinstance(id, str):
-            raise fault(path, f"{key}[{place}]", 'expected a table with an id, such as id = "tickets"')
+            raise policy_error(path, f"{key}[{place}]", 'expected a table with an id, such as id = "tickets"')
         if id in seen:
-            raise fault(path, f"{key}[{id}]", "two entries have this id")
+            raise policy_error(path, f"{key}[{id}]", "two entries have this id")
         if id not in entries and entry.keys() == {"id", "enabled"}:
             hint = f"; {nearest(id, list(entries))}" if entries else ""
-            raise fault(path, f"{key}[{id}]", f"no inherited entry has this id{hint}")
+            raise policy_error(path, f"{key}[{id}]", f"no inherited entry has this id{hint}")
         seen.add(id)
         entries[id] = entries.get(id, {}) | entry
     return list(entries.values())

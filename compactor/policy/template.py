@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import TemplateSyntaxError, nodes
 
 from compactor.core.errors import CompactorError, nearest
-from compactor.policy.faults import fault
+from compactor.policy.errors import policy_error
 from compactor.policy.sandbox import FILTERS, LOOP_FIELDS, Sandbox
 from compactor.policy.timer import PROJECT_SECONDS, Timer
 from compactor.text.strings import printable
@@ -55,11 +55,11 @@ class PolicyTemplate:
         except CompactorError:
             raise
         except TemplateSyntaxError as error:
-            raise fault(self._name, "template", f"line {error.lineno}: {error.message}") from error
+            raise policy_error(self._name, "template", f"line {error.lineno}: {error.message}") from error
         except (RecursionError, SyntaxError) as error:
-            raise fault(self._name, "template", "nested too deeply") from error
+            raise policy_error(self._name, "template", "nested too deeply") from error
         except Exception as error:  # an expression can raise almost anything
-            raise fault(self._name, "template", str(error)) from error
+            raise policy_error(self._name, "template", str(error)) from error
 
 
 def check_template(source: str, path: Path) -> None:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from compactor.policy.faults import fault
+from compactor.policy.errors import policy_error
 
 PROJECT_SECONDS = 3.0  # a project's policy may have come with a cloned repository
 OWN_SECONDS = 20.0
@@ -30,7 +30,7 @@ class Timer:
             yield
             self.allowance()
         except (TimeoutError, MemoryError) as error:
-            raise fault(self._policy_name, key, "passed its time limit; simplify it") from error
+            raise policy_error(self._policy_name, key, "passed its time limit; simplify it") from error
         finally:
             self._left = self._deadline - time.thread_time()
 

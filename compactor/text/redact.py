@@ -2,122 +2,80 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, Literal
 
+from msgspec import Struct, convert
+
+from compactor.core.tables import load_table
 from compactor.text.strings import cut, head, one_line, printable
 
 MASK = "[redacted]"
 
-_TOKENS = (
-    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b",  # AWS
-    r"gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}",
-    r"gl(?:pat|rt|dt|ptt)-[\w.-]{20,}",  # GitLab
-    r"sk-(?:ant|proj|svcacct|admin|or|lf)-[\w-]{16,}|sk-[A-Za-z0-9]{20,}",  # model providers
-    r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,}",  # Stripe
-    r"xox[abeprs]-[\w-]{10,}|xapp-\d-[\w-]{10,}",  # Slack
-    r"AIza[\w-]{35}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}",  # Google
-    r"(?:npm|hf|gsk|r8|shpat|shpss|sbp|lin_api|dop_v1)_[A-Za-z0-9]{30,}",
-    r"pypi-Ag[\w-]{30,}|dckr_pat_[\w-]{20,}|xai-[A-Za-z0-9]{30,}|hv[sb]\.[\w-]{24,}|dapi[a-f0-9]{32}",
-    r"SG\.[\w-]{16,}\.[\w-]{16,}|AGE-SECRET-KEY-1[A-Z0-9]{40,}",
-    r"eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",  # JWT
-)
-_TOKEN = "|".join(_TOKENS)
-# An escape such as `\n`, `%3D` or `[32m` ends in a letter, but what follows it is a new word.
-_WORD_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=%\w\w)|(?<=\\x\w\w)|(?<=\\u\w{4})|(?<=[\d\[]m))"
 _LONG_WORD = re.compile(rb" [^ ]{15,}")  # no token is shorter
 _WORDS_APART = re.sub(rb"[^\w.\x80-\xff-]", b" ", bytes(range(256)))  # for `translate`
-_SECRET_NAME = (
-    r"(?:passw(?:or)?d|passphrase|secret(?:_key_base)?|token|credential"
-    r"|(?:api|access|account|private|secret|signing|encryption|master)[_ -]?key)"
-)
-_SECRET_KEY = rf"(?i)(?:{_SECRET_NAME}|(?:password|secret|credential|api_?key)s)$"  # `max_tokens` is a count
-_NAME_AND_SIGN = r"(?:pass(?:w(?:or)?d|phrase)?|pwd|secret(?:_key_base)?|token|credential|key)\W{0,5}?(?:[:=]|is)"
-_VALUE = r"""(?P<secret>(?<=")[^"\n]{4,400}(?=")|(?<=')[^'\n]{4,400}(?=')|[^\s"'`,;&\\]{4,})"""
-_SIGNS_IN = "(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|az|oc|cf)"  # elsewhere `-p` is a profile or a port
-_OPTIONS = r"(?: [^\s-]\S{0,200})?(?: -\S{1,200}(?: [^\s-]\S{0,200})?){0,8}?"  # after a host, if any
-_ARGUMENT = r"""["']?(?P<secret>(?<=")[^"\n]{1,200}(?=")|(?<=')[^'\n]{1,200}(?=')|[^\s"']+)"""
-_ASKS_FOR_SECRET = (
-    r"(?i)\W*(?:(?:can|could) you )?(?:please )?(?:what(?: is|['’]s)|enter|provide|paste) (?:the|your) "
-    rf"(?:[\w-]{{1,30}} ){{0,2}}{_SECRET_NAME}(?: (?:for|of|on|to) |\s*(?:[?:.(]|$))"
-)
-_PLACEHOLDER = r"\$[{(]|\$[A-Z_a-z]+\W*$|[<{\[]|%\w*[%s(]|\*+$"
-_CODE = rf"{_PLACEHOLDER}|\(|\.{{0,2}}/[a-z]+/|~/|[\w.]+[(\[]|[a-zA-Z_]+(?:\.[a-zA-Z_]+)+\W*$|[A-Z]+_[A-Z_]+\W*$"
 
 
-def _always(match: re.Match[str]) -> bool:
-    return True
+class _Shape(Struct, frozen=True, forbid_unknown_fields=True):
+    """`data/secrets.toml` explains the fields."""
+
+    pattern: str
+    clues: tuple[str, ...] = ("",)
+    precheck: Literal["", "token", "assignment"] = ""
+    only_if: Literal["", "literal", "assigned"] = ""
 
 
-def _has_token(text: str) -> bool:
-    long_words = _LONG_WORD.findall(f" {text}".encode(errors="replace").translate(_WORDS_APART))
-    return bool(long_words and re.search(_TOKEN, b"".join(long_words).decode()))
+@cache
+def _part(name: str) -> str:
+    table = load_table("secrets")
+    return "|".join(table["tokens"].values()) if name == "token" else _expanded(table["parts"][name])
 
 
-def _is_literal(match: re.Match[str]) -> bool:
-    return not re.match(_PLACEHOLDER, match["secret"])
+def _expanded(pattern: str) -> str:
+    return re.sub(r"<<(\w+)>>", lambda reference: _part(reference[1]), pattern)
+
+
+@cache
+def _shapes_by_clue() -> list[tuple[str, _Shape]]:
+    rows = [row | {"pattern": _expanded(row["pattern"])} for row in load_table("secrets")["shapes"]]
+    return [(clue, shape) for shape in convert(rows, list[_Shape]) for clue in shape.clues]
+
+
+def _may_occur(shape: _Shape, text: str) -> bool:
+    if shape.precheck == "token":
+        long_words = _LONG_WORD.findall(f" {text}".encode(errors="replace").translate(_WORDS_APART))
+        return bool(long_words and re.search(_part("token"), b"".join(long_words).decode()))
+    return not shape.precheck or bool(re.search(_part("name_and_sign"), text.lower()))
+
+
+def _is_secret(shape: _Shape, match: re.Match[str]) -> bool:
+    if shape.only_if == "literal":
+        return not re.match(_part("placeholder"), match["secret"])
+    return not shape.only_if or _is_assigned_secret(match)
 
 
 def _is_assigned_secret(match: re.Match[str]) -> bool:
     """Tells `token = "f3a9…"` from `token: string` and from "the token is expired"."""
     value = match["secret"].rstrip(".)]}?!:")
-    if re.match(_CODE, value):
+    if re.match(_part("code"), value):
         return False
     is_password = match["name"].lower().startswith(("pass", "pwd"))
     in_quotes = match.string[match.start("secret") - 1] in "\"'"
     is_named_plainly = is_password or (match["name"].lower() != "token" and len(value) >= 8 and " " not in value)
     if (is_named_plainly and in_quotes) or (match["sign"] == "=" and (is_password or match["name"].isupper())):
         return value.lower() not in ("none", "null", "true", "false", "password")
-    mixed = any(c.isdigit() for c in value) and (is_password or any(c.isalpha() for c in value))
-    return " " not in value and ((mixed and len(value) >= (6 if is_password else 8)) or len(value) >= 32)
+    return " " not in value and _looks_random(value, is_password)
 
 
-class _Shape(NamedTuple):
-    clues: str  # words of which one must occur; they spare most text the search
-    pattern: str  # its group `secret` is masked
-    is_secret: Callable[[re.Match[str]], bool] = _always
-    may_occur: Callable[[str], object] = bool  # a second, quick look, where the clues are too common
+def _looks_random(value: str, is_password: bool) -> bool:
+    is_mixed = any(c.isdigit() for c in value) and (is_password or any(c.isalpha() for c in value))
+    return (is_mixed and len(value) >= (6 if is_password else 8)) or len(value) >= 32
 
 
-_SHAPES = (
-    _Shape(
-        "-----begin", r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]+-----|\Z))"
-    ),
-    _Shape("", rf"{_WORD_START}(?P<secret>{_TOKEN})", may_occur=_has_token),
-    _Shape("whsec_", rf"{_WORD_START}(?P<secret>whsec_[A-Za-z0-9+/=]{{16,}})"),  # Stripe's, which has slashes
-    _Shape("://", r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,200})@", _is_literal),
-    _Shape("://", r"://(?P<secret>[\w-]{24,200})@"),
-    _Shape("sig= signature=", r"(?i)[?&][\w-]{0,10}sig(?:nature)?=(?P<secret>[\w%+/=-]{16,})"),
-    _Shape("hooks", r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]+)"),
-    _Shape(
-        "bearer",
-        rf"(?i)(?:\b|{_WORD_START})bearer(?: +|%20|\+)"
-        r"(?P<secret>(?=[\w.~+/-]{0,40}\d)[\w.~+/=-]{12,}|[\w.~+/=-]{24,})",
-    ),
-    _Shape("authorization", r"(?i)authorization\W{1,6}(?:basic|token) +(?P<secret>[\w+/=.-]{8,})"),
-    _Shape("curl", r"\s(?:-u|--user)[ =][\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)", _is_literal),
-    _Shape("mysql", rf"mysql\w{{0,9}}(?: [^\n|;&]{{0,200}}?)? -p{_ARGUMENT}", _is_literal),
-    _Shape("login", rf"\b{_SIGNS_IN} login{_OPTIONS} -p[ =]?{_ARGUMENT}", _is_literal),
-    _Shape("redis-cli", rf"redis-cli{_OPTIONS} -a {_ARGUMENT}", _is_literal),
-    _Shape("sshpass", rf"sshpass -p ?{_ARGUMENT}", _is_literal),
-    _Shape("--pass", rf"--passw(?:or)?d +[\"']?(?!-|flag|option){_VALUE}", _is_literal),
-    _Shape("--", rf"(?i)--(?:[a-z]{{1,20}}-)?{_SECRET_NAME} +[\"']?(?!-)(?=\S{{0,40}}\d){_VALUE}", _is_literal),
-    _Shape(
-        "pass pwd secret token credential key",
-        rf"(?i)(?P<name>{_SECRET_NAME}|(?<=_)(?:pass|pwd))\\?[\"']?"
-        rf"(?P<sign> {{0,3}}(?::=|=>|=|:(?!:)) {{0,3}}| is:? )\\?[\"'`]?{_VALUE}",
-        _is_assigned_secret,
-        lambda text: re.search(_NAME_AND_SIGN, text.lower()),
-    ),
-)
-_CLUES = [(clue, shape) for shape in _SHAPES for clue in shape.clues.split(" ")]
-
-
-@lru_cache(maxsize=1)  # several gatherers redact one message in turn
 def redact(text: str) -> str:
     lowered = text.lower()
-    for shape in {shape: None for clue, shape in _CLUES if clue in lowered}:
-        if shape.may_occur(text):
+    for shape in dict.fromkeys([shape for clue, shape in _shapes_by_clue() if clue in lowered]):
+        if _may_occur(shape, text):
             text = _mask(text, shape)
     return text
 
@@ -125,12 +83,12 @@ def redact(text: str) -> str:
 def masked_answer(question: str, answer: str) -> str:
     """A password has no shape. Given alone, only the question shows what it is."""
     is_one_word = len(answer) >= 6 and len(answer.split(maxsplit=1)) == 1
-    return MASK if is_one_word and re.match(_ASKS_FOR_SECRET, question[:500]) else answer
+    return MASK if is_one_word and re.match(_part("asks_for_secret"), question[:500]) else answer
 
 
 def _mask(text: str, shape: _Shape) -> str:
     def masked(match: re.Match[str]) -> str:
-        if not shape.is_secret(match):
+        if not _is_secret(shape, match):
             return match[0]
         return text[match.start() : match.start("secret")] + MASK + text[match.end("secret") : match.end()]
 
@@ -156,7 +114,7 @@ class Redactor:
 
     def values(self, data: Any, name: str = "") -> Any:
         """JSON data with every string redacted, and all that stands under a key such as `password` masked."""
-        is_secret = re.search(_SECRET_KEY, name)
+        is_secret = re.search(_part("secret_key"), name)
         if isinstance(data, dict):
             return {self(str(key)): self.values(value, name if is_secret else str(key)) for key, value in data.items()}
         if isinstance(data, list):

@@ -19,6 +19,7 @@ def is_approved(chat, policy="coding"):
         ("Done.", "Looks fine, please {verb}.", True),
         ("Done.", "{Verb} what you have.", True),
         ("Shall I {verb} it?", "Yes.", True),
+        ("Done.", "Please {verb} it, if that’s all right.", True),
         ("Shall I {verb} it?", "ja", True),
         ("Done.", "What happens if you {verb} to origin?", False),
         ("Done.", "Is it safe for you to {verb}?", False),

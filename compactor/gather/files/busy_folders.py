@@ -5,19 +5,19 @@ from collections.abc import Iterable
 
 from compactor.text.paths import is_within, parent
 
-CROWD = 60
-_FOLDER_WEIGHT = 12  # a few crowded folders make their parent a crowd
+CROWD = 60  # files
+_FOLDER_WEIGHT = 12  # a few busy folders make their parent busy
 
 
-def crowds(paths: Iterable[str], root: str) -> dict[str, list[str]]:
-    """Each crowded folder with its paths. The root and its parents never take in what their subfolders hold."""
+def busy_folders(paths: Iterable[str], root: str) -> dict[str, list[str]]:
+    """Each busy folder with its paths. The root and its parents never take in what their subfolders hold."""
     levels: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     weights: dict[str, int] = defaultdict(int)
     for path in paths:
         levels[_depth(parent(path))][parent(path)].append(path)
         weights[parent(path)] += 1
     found: dict[str, list[str]] = {}
-    inner: dict[str, list[str]] = defaultdict(list)  # the crowds below a folder
+    inner: dict[str, list[str]] = defaultdict(list)  # the busy folders below a folder
     for depth in range(max(levels, default=0), -1, -1):
         for folder, members in levels[depth].items():
             if weights[folder] >= CROWD:

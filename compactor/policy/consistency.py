@@ -1,23 +1,25 @@
-"""Faults that no single key shows: unknown kinds, and patterns, globs or a template that cannot be used."""
+"""Errors that no single key shows: unknown kinds, and patterns, globs or a template that cannot be used."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from compactor.core.errors import nearest
 from compactor.core.facts import KINDS
-from compactor.policy.faults import fault
+from compactor.policy.errors import policy_error
 from compactor.policy.models import Policy
 from compactor.policy.patterns import check_patterns
 
 
-def check_soundness(policy: Policy, path: Path) -> None:
+def check_consistency(policy: Policy, path: Path) -> None:
     kinds = [*KINDS, *(entry.kind for entry in policy.extract if entry.kind not in KINDS)]
     for key, kind in _kinds_named(policy):
         if kind not in kinds:
-            raise fault(path, key, f"unknown kind {kind!r}, which no [[extract]] finds; {nearest(kind, kinds)}")
+            raise policy_error(path, key, f"unknown kind {kind!r}, which no [[extract]] finds; {nearest(kind, kinds)}")
     for entry in policy.extract:
         if entry.enabled and entry.kind not in (*KINDS, *policy.tiers) and (close := _misspelt(entry.kind, policy)):
-            raise fault(path, f"extract[{entry.id}].kind", f"unknown kind {entry.kind!r}; did you mean {close!r}?")
+            raise policy_error(
+                path, f"extract[{entry.id}].kind", f"unknown kind {entry.kind!r}; did you mean {close!r}?"
+            )
     check_patterns(dict(_patterns(policy)), path)
     if policy.protected:
         _check_globs(policy.protected, path)
@@ -62,4 +64,4 @@ def _check_globs(globs: list[str], path: Path) -> None:
         try:
             GitIgnoreSpec.from_lines([glob])
         except (ValueError, re.error) as error:
-            raise fault(path, "protected", f"{glob!r} is not a valid glob") from error
+            raise policy_error(path, "protected", f"{glob!r} is not a valid glob") from error

@@ -22,7 +22,7 @@ _EXPECTED = {
 }
 
 
-def fault(path: Path | str, key: str, cause: str) -> CompactorError:
+def policy_error(path: Path | str, key: str, cause: str) -> CompactorError:
     """Any part may hold text from the file."""
     parts = (cut(one_line(printable(str(part))), 400) for part in (path, key, cause) if part)
     return CompactorError(": ".join(parts))
@@ -34,7 +34,7 @@ def validated(model: type[Model], data: dict[str, Any], path: Path) -> Model:
     except ValidationError as error:
         # A misspelt key is also a missing one, and the spelling is the cause.
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        raise fault(path, _key(first["loc"], data), _cause(first, model)) from error
+        raise policy_error(path, _key(first["loc"], data), _cause(first, model)) from error
 
 
 def _key(location: tuple[int | str, ...], data: Any) -> str:
