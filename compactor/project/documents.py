@@ -2,6 +2,8 @@
 
 import os
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Final, TypeVar
 
@@ -10,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from compactor.core.errors import CompactorError
 from compactor.system.files import drop_old_drafts, read_text, write_atomically
 from compactor.system.folders import inside
+from compactor.system.locks import locked
 
 FORMAT: Final = 1
 _LARGEST = 8 * 1024 * 1024
@@ -33,13 +36,17 @@ def read_in(root: Path, name: str) -> str | None:
 
 
 def parse(text: str, schema: type[Document], path: Path) -> Document:
+    return validate(load(text, path), schema, path)
+
+
+def load(text: str, path: Path, newest: int = FORMAT) -> dict[str, Any]:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise CompactorError(f"{path}: invalid TOML: {error}") from error
-    if isinstance(version := data.get("format"), int) and version > FORMAT:
+    if isinstance(version := data.get("format"), int) and version > newest:
         raise CompactorError(f"{path}: has format {version}; upgrade compactor to read it")
-    return validate(data, schema, path)
+    return data
 
 
 def validate(data: Any, schema: type[Document], path: Path) -> Document:
@@ -59,24 +66,19 @@ def toml_of(table: dict[str, Any]) -> str:
     return tomli_w.dumps(table)
 
 
-def toml_entry(name: str, table: dict[str, Any]) -> str:
-    """One `[[name]]` entry, to be put at the end of a file whose other text stays as it is."""
-    plain = {key: value for key, value in table.items() if not isinstance(value, dict)}
-    nested = (f"[{name}.{key}]\n{toml_of(value)}" for key, value in table.items() if isinstance(value, dict))
-    return f"\n[[{name}]]\n{toml_of(plain)}{''.join(nested)}"
-
-
-def writable(root: Path, name: str) -> Path:
-    """The path, with its folder made. No link is followed: it could lead to a file that is not ours."""
+@contextmanager
+def editing(root: Path, name: str) -> Iterator[Path]:
+    """The path, with its folder made and locked. No link is followed: it could lead to a file that is not ours."""
     path = root.resolve() / name
     if inside(root, name) != path:
         raise CompactorError(f"{path}: is reached through a link, which is never written through")
     path.parent.mkdir(parents=True, exist_ok=True)
-    return path
+    with locked(path.parent):
+        yield path
 
 
 def write(path: Path, text: str) -> None:
-    """Replace a file that a team shares, keeping its permissions and line endings. The caller locks its folder."""
+    """Replace a file that a team shares, keeping its permissions and line endings. Call it within `editing`."""
     if path.exists() and "\r" in read_text(path, errors="replace", newline=""):
         text = text.replace("\n", "\r\n")
     if len(data := text.encode()) > _LARGEST:

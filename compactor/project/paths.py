@@ -20,13 +20,13 @@ _START = r"(?:(?<![\w.~/\\*)}\]-])|(?<=file://)|(?<= -[A-Za-z]))"
 _NAME = r"""[^\s/\\"'`<>|;,:()\[\]]+"""
 
 
-def _relative(path: str) -> str:
+def checked_path(path: str) -> str:
     if not is_relative(path):
         raise ValueError(f"{path!r} leads outside the project")
     return path
 
 
-ProjectPath = Annotated[str, AfterValidator(_relative)]
+ProjectPath = Annotated[str, AfterValidator(checked_path)]
 
 
 def typed_path(root: Path, typed: Path) -> str:

@@ -1,24 +1,20 @@
-"""Rules that a project pins. People edit the file too, so it is changed as text and their comments stay."""
+"""Rules that a project pins. People edit the file too, so our edits keep their comments and layout."""
 
-import re
-from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, StrictStr
 
 from compactor.core.errors import CompactorError
 from compactor.core.facts import Fact
-from compactor.project.documents import Table, parse, read_in, toml_entry, writable, write
+from compactor.project.documents import Table, editing, parse, read_in, write
 from compactor.system.folders import PROJECT_FOLDER
-from compactor.system.locks import locked
 from compactor.text.redact import Redactor
 from compactor.text.strings import one_line, printable
 
 PINS = f"{PROJECT_FOLDER}/pins.toml"
 _LONGEST = 2000
 _NEW_FILE = "# Rules that every snapshot of this project keeps. Edit freely.\nformat = 1\n"
-_HEADER = r"""(?m)^(?=[ \t]*\[\[[ \t]*["']?pin["']?[ \t]*\]\])"""
 
 
 def _as_rule(text: str) -> str:
@@ -49,39 +45,40 @@ def add_pin(root: Path, words: str, redact: Redactor) -> tuple[Fact, bool]:
         rule = _as_rule(redact(words))
     except ValueError as error:
         raise CompactorError(f"cannot pin that: {error}") from error
-    path = writable(root, PINS)
-    with locked(path.parent):
+    import tomlkit
+
+    with editing(root, PINS) as path:
         text = read_in(root, PINS) or _NEW_FILE
-        rules = _rules(text, root)
-        if rule not in rules:
-            _replace(root, text.removesuffix("\n") + "\n" + toml_entry("pin", {"text": rule}), [*rules, rule])
-    return _fact(rule), rule not in rules
+        is_new = rule not in _rules(text, root)
+        if is_new:
+            document = tomlkit.parse(text.rstrip("\n") + "\n\n")  # a blank line parts the entries
+            document.setdefault("pin", tomlkit.aot()).append({"text": rule})
+            write(path, document.as_string().rstrip("\n") + "\n")
+    return _fact(rule), is_new
 
 
 def remove_pin(root: Path, fact_id: str, redact: Redactor) -> None:
-    with locked(writable(root, PINS).parent):
+    import tomlkit
+    from tomlkit.items import AoT
+
+    with editing(root, PINS) as path:
         text = read_in(root, PINS) or ""
-        rules = _rules(text, root)
-        stays = [_fact(redact(rule)).id != fact_id for rule in rules]
-        opening, *entries = re.split(_HEADER, text)
-        edited = (entry if kept else _comments_of(entry) for entry, kept in zip(entries, stays, strict=False))
-        remaining = [rule for rule, kept in zip(rules, stays, strict=True) if kept]
-        _replace(root, (opening + "".join(edited)).rstrip("\n") + "\n", remaining)
-
-
-def _comments_of(entry: str) -> str:
-    """The comment lines of an entry that is being removed. The last ones are about the next entry."""
-    outside_strings = re.sub(r"(?ms)^[ \t]*text[ \t]*=[ \t]*(\"{3}|'{3}).*?\1", "", entry)
-    return "".join(re.findall(r"(?m)^[ \t]*#.*\n*", outside_strings))
-
-
-def _replace(root: Path, text: str, expected: list[str]) -> None:
-    written = None
-    with suppress(CompactorError):
-        written = _rules(text, root)
-    if written != expected:
-        raise CompactorError(f"{root / PINS}: not laid out as [[pin]] entries; make this change by hand")
-    write(writable(root, PINS), text)
+        matching = [index for index, rule in enumerate(_rules(text, root)) if _fact(redact(rule)).id == fact_id]
+        document, ending = tomlkit.parse(text), ""
+        for index in reversed(matching):
+            pins: Any = document["pin"]
+            removed = pins.pop(index)
+            if not isinstance(pins, AoT):  # in an inline array, comments are not part of an entry
+                continue
+            # tomlkit counts the comments above the next entry as part of this one.
+            comments = "".join(item.as_string() for key, item in removed.value.body if key is None).lstrip("\n")
+            if index < len(pins):
+                pins[index].trivia.indent = comments + pins[index].trivia.indent
+            else:
+                ending = comments + ending
+        if document.get("pin") == []:
+            del document["pin"]
+        write(path, (document.as_string() + ending).rstrip("\n") + "\n")
 
 
 def _rules(text: str, root: Path) -> list[str]:

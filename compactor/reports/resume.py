@@ -1,17 +1,18 @@
 """A handoff as its next reader needs it: with the project's present rules and tasks, and checked against the tree."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from compactor.core.errors import CompactorError
 from compactor.core.facts import Fact
-from compactor.core.snapshot import Drift
+from compactor.core.snapshot import Drift, TreeRecord
 from compactor.pack.render import render_all
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
 from compactor.project import small
 from compactor.project.facts import project_facts
-from compactor.project.handoff import HANDOFF, HandedFact, read_handoff
+from compactor.project.handoff_file import HANDOFF, HandedFact, read_handoff
 from compactor.text.redact import Redactor
 from compactor.text.strings import counted
 from compactor.worktree.compare import find_drift
@@ -37,21 +38,28 @@ def resume_point(root: Path, policy: Policy) -> ResumePoint:
         source, replay_id, drift, handed = small.small_name("handoff"), "", [], _small_handoff(root)
         verdict = ["That file records no work tree, so nothing was checked."]
     else:
-        source, replay_id, handed = HANDOFF, handoff.replay_id, handoff.facts
-        drift = find_drift(handoff.tree, Tree(root), redact)
-        checked = f"No drift: {counted(len(handoff.tree.files), 'file')} checked."
-        if not handoff.tree.files:
-            checked = "It records no file, so none was checked."
-        verdict = ["## Changed since the handoff", *lines(drift)] if drift else [checked]
-        if handoff.tree.branch:
-            commit = f" at {handoff.tree.head[:12]}" if handoff.tree.head else ""
-            verdict.insert(0, redact.keep(f"Made on branch {handoff.tree.branch}{commit}.", 200))
+        source, replay_id, handed, record = HANDOFF, handoff.replay_id, handoff.facts, handoff.tree
+        drift = find_drift(record, Tree(root), redact)
+        verdict = list(_verdict(record, drift, redact))
         if replay_id != handoff.content_id:
             warnings.append(f"{root / HANDOFF}: its replay id does not match its content; it has been edited")
     facts = project_facts(root, redact, warnings) + [_as_fact(fact, source, redact) for fact in handed]
     opening = f"Handoff from {source}: an earlier agent's record. Newer messages override it."
     text = "\n".join([opening, *verdict, render_all(facts, policy)]).rstrip()
     return ResumePoint(replay_id, text, facts, drift, warnings)
+
+
+def _verdict(record: TreeRecord, drift: list[Drift], redact: Redactor) -> Iterator[str]:
+    if record.branch:
+        commit = f" at {record.head[:12]}" if record.head else ""
+        yield redact.keep(f"Made on branch {record.branch}{commit}.", 200)
+    if drift:
+        yield "## Changed since the handoff"
+        yield from lines(drift)
+    elif record.files:
+        yield f"No drift: {counted(len(record.files), 'file')} checked."
+    else:
+        yield "It records no file, so none was checked."
 
 
 def _small_handoff(root: Path) -> list[HandedFact]:

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from compactor import open_store
-from compactor.project.handoff import read_handoff
+from compactor.project.handoff_file import read_handoff
 from compactor.project.ledger.history import read_ledger
 from compactor.project.pins import pinned_facts
 from compactor.store.toml_format import read_snapshot

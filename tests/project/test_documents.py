@@ -9,25 +9,31 @@ import pytest
 from compactor.project.forgotten import list_path
 
 FORMATS = Path(__file__).parents[1] / "formats"
-DAMAGE = ["<<<<<<< HEAD\n", "format = 2\n", "format = 1\nsurprise = 1\n"]
+DAMAGE = ["<<<<<<< HEAD\n", "format = 99\n", "format = 1\nsurprise = 1\n"]
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
 @pytest.mark.parametrize(
-    ("name", "command"),
+    ("name", "command", "hook_reads_it"),
     [
-        ("pins.toml", "pin rule"),
-        ("ledgers/p.toml", "ledger init p --item 1"),
-        ("handoff.toml", "handoff ../session.jsonl"),
+        ("pins.toml", "pin rule", True),
+        ("ledgers/p.toml", "ledger init p --item 1", True),
+        ("handoff.toml", "handoff ../session.jsonl", False),
     ],
 )
-def test_a_damaged_or_newer_file_is_named_and_left(shop, refused, name, command, damage):
+def test_a_damaged_or_newer_file_is_named_and_left(shop, refused, name, command, hook_reads_it, damage):
     shop.write(f".compactor/{name}", damage)
     delivery = shop.hook().deliver()
     assert "Never edit" in delivery.text
-    assert name in delivery.message or name == "handoff.toml"
+    assert (name in delivery.message) == hook_reads_it
     assert name in refused(*command.split())
     assert (shop.root / ".compactor" / name).read_text() == damage
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_resume_names_a_damaged_or_newer_handoff(shop, refused, damage):
+    shop.write(".compactor/handoff.toml", damage)
+    assert "handoff.toml" in refused("resume")
 
 
 def test_nothing_is_written_through_a_link(shop, refused, tmp_path):

@@ -1,18 +1,16 @@
 import hashlib
-import json
 import os
+import re
 import shutil
+import time
 from pathlib import Path
 
-import jsonschema
 import pytest
 import yaml
 
-from compactor.project.paths import Portable
-from compactor.text.redact import Redactor
-
 SECRET = "ghp_" + "a1B2" * 9
-SHARED = Path(os.environ.get("TEST_SHARED") or Path(__file__).parents[3] / "shared")
+FORMATS = Path(__file__).parents[1] / "formats"
+HANDOFF = Path(".compactor/handoff.toml")
 SMALL = {
     "intent": 'small_version: "1.0.0"\nowner: human\nintent: Sell things\nscope: {include: [shop/], exclude: []}\n',
     "plan": "tasks:\n- {id: a, title: Start, status: completed}\n- {id: b, title: Add coupons, dependencies: [a]}\n",
@@ -72,10 +70,79 @@ def test_a_handed_over_write_keeps_its_tool_and_how_it_ended(shop, cli):
     assert "on trial" not in text
 
 
-def test_paths_are_shortened_and_routes_are_not():
-    portable = Portable(Path("/srv/shop"), Redactor())
-    text = r"cd /srv/shop; /srv/shop/a.py /srv/shop2/b C:\x\c.txt /api/users https://a.example/tmp/x 2>/dev/null"
-    assert portable(text) == "cd .; a.py …/b …/c.txt /api/users https://a.example/tmp/x 2>/dev/null"
+def test_paths_are_shortened_and_routes_are_not(shop, cli, report):
+    paths = rf"{shop.root}/a.py /srv/shop2/b C:\x\c.txt /api/users https://a.example/tmp/x 2>/dev/null"
+    shop.session.user(f"Never run anything in {shop.root} or on {paths}")
+    cli("handoff", shop.saved())
+    shortened = "Never run anything in . or on a.py …/b …/c.txt /api/users https://a.example/tmp/x 2>/dev/null"
+    assert shortened in [fact["text"] for fact in report("resume")["facts"]]
+
+
+@pytest.fixture
+def busy_shop(shop):
+    """The session that the handoffs in `formats/` were written for. Someone changed ship.py between two checks."""
+    shop.write(".compactor/policy.toml", 'extends = "coding"\nprotected = ["migrations/"]\n')
+    shop.write("migrations/001.sql", "one\n")
+    shop.write("migrations/002.sql", "two\n")
+    shop.edit("migrations/003.sql", "three\n")
+    shop.edit("shop/tax.py", "def rate():\n    return 1\n")
+    shop.edit("shop/ship.py", "def cost():\n    return 2\n")
+    shop.bash("pytest", "3 passed in 0.1s")
+    shop.commit()
+    shop.hook().save()
+    shop.write("shop/ship.py", "def cost():\n    return 3\n")
+    shop.clock = time.time() + 100
+    shop.bash("mypy", "Success: no issues found in 3 source files")
+    shop.hook().save()
+    return shop
+
+
+@pytest.mark.parametrize("stored", ["handoff-1-drift.toml", "handoff-2.toml", None])
+def test_every_format_shows_the_same_facts_and_drift(busy_shop, cli, stored):
+    shop = busy_shop
+    if stored:
+        shutil.copy(FORMATS / stored, HANDOFF)
+    else:
+        cli("handoff", shop.saved())
+    shop.rename_function()
+    os.rename("shop/tax.py", "tax.py")
+    os.remove("migrations/002.sql")
+    shop.write("migrations/001.sql", "uno\n")
+    shop.write("migrations/004.sql", "four\n")
+    result = cli("resume")
+    assert (result.returncode, result.stderr) == (1, "")
+    assert result.stdout.splitlines()[2:12] == [
+        "## Changed since the handoff",
+        "- shop/ship.py: changed on disk since",
+        "- shop/tax.py: moved to tax.py",
+        "- shop/cart.py: changed on disk since; `apply_coupon` is gone, probably now `redeem`",
+        "- `pytest`: outdated: shop/ship.py and 2 other files changed after it passed",
+        "- `mypy`: outdated: shop/tax.py and 1 other file changed after it passed",
+        "- migrations/001.sql: protected path, changed",
+        "- migrations/002.sql: protected path, removed",
+        "- migrations/003.sql: protected path, edited in this session",
+        "- migrations/004.sql: protected path, added",
+    ]
+    assert all(words in result.stdout for words in ("Never edit", "Add coupons", "shop/tax.py, shop/cart.py", "passed"))
+
+
+@pytest.mark.parametrize("stored", ["handoff-1-drift.toml", "handoff-2.toml"])
+def test_an_edited_handoff_is_reported_and_the_next_replaces_it(shop, cli, stored):
+    shop.write(HANDOFF, (FORMATS / stored).read_text().replace("Never", "Always"))
+    assert "it has been edited" in cli("resume").stderr
+    cli("handoff", shop.saved())
+    assert HANDOFF.read_text().startswith("format = 2\n")
+    assert cli("resume").stderr == ""
+
+
+def test_an_ignored_protected_file_is_not_taken_for_an_added_one(shop, cli):
+    shop.write(".compactor/policy.toml", 'extends = "coding"\nprotected = ["*.env"]\n')
+    shop.write(".gitignore", "local.env\n")
+    shop.write("local.env", "A=1\n")
+    shop.commit()
+    cli("handoff", shop.saved())
+    assert "local.env" not in HANDOFF.read_text()
+    assert cli("resume").returncode == 0
 
 
 @pytest.fixture
@@ -109,9 +176,17 @@ def test_a_small_handoff_keeps_the_protocols_rules(shop, small):
     assert small()["replayId"]["value"] == "ab" * 32
 
 
-@pytest.mark.skipif(not (SHARED / "formats/small").is_dir(), reason="SMALL's schemas are not at hand")
-def test_a_small_handoff_passes_the_schema(small):
-    jsonschema.validate(small(), json.loads((SHARED / "formats/small/schemas/handoff.schema.json").read_text()))
+def test_a_small_handoff_has_the_protocols_fields_and_no_others(small):
+    handoff = small()
+    assert handoff.pop("summary").startswith("The full resume point is in .compactor/handoff.toml.\nRule: Never edit")
+    assert re.fullmatch("[0-9a-f]{64}", handoff["replayId"].pop("value"))
+    assert handoff == {
+        "small_version": "1.0.0",
+        "owner": "agent",
+        "resume": {"current_task_id": "b", "next_steps": ["Continue b: Add coupons"]},
+        "links": [],
+        "replayId": {"source": "auto"},
+    }
 
 
 def test_resume_names_the_commit_only_where_there_is_one(shop, cli):

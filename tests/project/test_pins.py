@@ -25,6 +25,32 @@ def test_peoples_comments_stay(cli, report, encoding):
     assert PINS.read_text() == "# ours\n# why two\n[[pin]]\ntext = 'Two.' # yes\n\n[[pin]]\ntext = \"Three.\"\n"
 
 
+RULES = {"one": "[[pin]]\ntext = 'One.'\n", "two": '[[pin]]\ntext = """\n# Two.\n"""\n'}
+
+
+@pytest.mark.parametrize(
+    ("before", "rule", "after"),
+    [
+        ("# ours\n{one}\n# why\n{two}# end\n", "# Two.", "# ours\n{one}\n# why\n# end\n"),
+        ("format = 1\n\n{one}# end\n", "One.", "format = 1\n\n# end\n"),
+        ("{one}\n{two}\n{one}", "One.", "{two}"),
+        ("pin = [{{text = 'One.'}}, {{text = 'Two.'}}]  # ours\n", "One.", "pin = [{{text = 'Two.'}}]  # ours\n"),
+    ],
+)
+def test_removing_a_pin_changes_nothing_else(cli, report, before, rule, after):
+    PINS.parent.mkdir()
+    PINS.write_text(before.format(**RULES))
+    assert cli("forget", report("pin", rule)["id"]).returncode == 0
+    assert PINS.read_text() == after.format(**RULES)
+
+
+def test_a_pin_joins_an_inline_list(cli):
+    PINS.parent.mkdir()
+    PINS.write_text("pin = [{text = 'One.'}]  # ours\n")
+    cli("pin", 'Say "two".')
+    assert PINS.read_text() == """pin = [{text = 'One.'}, {text = "Say \\"two\\"."}]  # ours\n"""
+
+
 def test_gzipped_pins_are_read_and_kept(cli):
     PINS.parent.mkdir()
     PINS.write_bytes(gzip.compress(b"[[pin]]\ntext = 'One.'\n", mtime=0))

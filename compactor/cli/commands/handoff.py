@@ -7,11 +7,11 @@ from compactor.cli import inputs
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json
 from compactor.core.snapshot import Snapshot
-from compactor.project.documents import writable, write
+from compactor.project.documents import editing, write
 from compactor.project.forgotten import without_forgotten
-from compactor.project.handoff import HANDOFF, handoff_of, write_handoff
+from compactor.project.handoff import handoff_of
+from compactor.project.handoff_file import HANDOFF, write_handoff
 from compactor.project.small_handoff import SMALL_HANDOFF, small_handoff
-from compactor.system.locks import locked
 from compactor.text.strings import counted
 
 _REF_HELP = "A stored id, a snapshot file, or a transcript. Default: the newest session, else the latest snapshot."
@@ -26,12 +26,13 @@ def run(
     root = inputs.current_project()
     redact = inputs.project_redactor(root)
     handoff = handoff_of(without_forgotten(_source(ref, root), root), root, redact)
-    also = {writable(root, SMALL_HANDOFF): text} if small and (text := small_handoff(handoff, root, redact)) else {}
+    small_text = small_handoff(handoff, root, redact) if small else ""  # first, so that if it fails nothing is written
     write_handoff(root, handoff)
-    for path, text in also.items():
-        with locked(path.parent):
-            write(path, text)
-    written = [HANDOFF, *[SMALL_HANDOFF] * small]
+    written = [HANDOFF]
+    if small:
+        with editing(root, SMALL_HANDOFF) as path:
+            write(path, small_text)
+        written.append(SMALL_HANDOFF)
     if format == "json":
         emit_json({"replay_id": handoff.replay_id, "facts": len(handoff.facts), "written": written})
     else:

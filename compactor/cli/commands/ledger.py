@@ -1,5 +1,4 @@
 import sys
-from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -95,7 +94,10 @@ def _pair(setting: str) -> tuple[str, str]:
 
 
 def _report(ledger: Ledger, root: Path, format: Format, only: str | None = None) -> None:
-    report = project_redactor(root).values(asdict(replay(ledger, Digests(root))))
+    plan = replay(ledger, Digests(root))
+    items = [{"id": one.id, "status": one.status, "reason": one.reason, "values": one.values} for one in plan.items]
+    whole = {"plan": plan.plan, "next": plan.next, "items": items, "values": plan.values}
+    report = project_redactor(root).values(whole)
     if format == "json":
         emit_json(report)
         return

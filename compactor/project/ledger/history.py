@@ -10,10 +10,9 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from compactor.core.errors import CompactorError, nearest
-from compactor.project.documents import FORMAT, Table, parse, read_in, toml_entry, toml_of, writable, write
+from compactor.project.documents import FORMAT, Table, editing, parse, read_in, write
 from compactor.project.paths import ProjectPath
 from compactor.system.folders import PROJECT_FOLDER, inside
-from compactor.system.locks import locked
 
 LEDGERS = f"{PROJECT_FOLDER}/ledgers"
 _PLAN_NAME = r"\w[\w.-]{0,79}"
@@ -114,15 +113,16 @@ def read_ledger(root: Path, plan: str) -> Ledger:
 
 def append(root: Path, plan: str, next_step: Callable[[Ledger], Step | None]) -> Ledger:
     """Add the step that follows from the ledger as it is under the lock, starting the file if there is none."""
-    path = writable(root, ledger_name(plan))
-    with locked(path.parent):
+    import tomlkit
+
+    with editing(root, ledger_name(plan)) as path:
         text = read_in(root, ledger_name(plan))
         if text is None:
-            text = toml_of({"format": FORMAT, "plan": plan})
+            text = tomlkit.dumps({"format": FORMAT, "plan": plan})
         ledger = _parse(text, root, plan)
         if step := next_step(ledger):
             fields = {"action": step.action, "time": step.time} | step.model_dump(exclude_defaults=True)
-            text = text.removesuffix("\n") + "\n" + toml_entry("step", fields)
+            text = text.removesuffix("\n") + "\n\n" + tomlkit.dumps({"step": [fields]})
             ledger = _parse(text, root, plan)
             write(path, text)
     return ledger

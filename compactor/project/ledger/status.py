@@ -19,8 +19,12 @@ _MOST_TASKS = 8
 class ItemStatus:
     id: str
     status: Status
-    reason: str
+    detail: str  # what there is to say besides the status
     values: dict[str, str]
+
+    @property
+    def reason(self) -> str:
+        return self.detail or ("not started" if self.status == "pending" else f"marked {self.status}")
 
     @property
     def is_open(self) -> bool:
@@ -50,10 +54,10 @@ def _values(steps: Iterable[Step]) -> dict[str, str]:
 
 def _verdict(steps: list[Mark | Receipt], inputs: list[str], digests: Digests) -> tuple[Status, str]:
     if not steps:
-        return "pending", "not started"
+        return "pending", ""
     last = steps[-1]
     if isinstance(last, Mark) and last.action != "done":
-        return last.action, last.evidence or f"marked {last.action}"
+        return last.action, last.evidence
     if isinstance(last, Receipt) and last.exit_status:
         return "in-progress", _outcome(last)
     if changes := _changes(last, inputs, digests):
@@ -78,16 +82,16 @@ def _outcome(receipt: Receipt) -> str:
 
 
 def _changes(step: Mark | Receipt, inputs: list[str], digests: Digests) -> str:
-    rests_on: list[tuple[str, str, str | None]] = [
-        ("artifact", path, digest) for path, digest in step.artifacts.items()
-    ]
-    rests_on += [("input", path, step.inputs.get(path)) for path in inputs]
-    changes = [
-        f"{role} {path} {'was added' if digest is None else 'is gone' if digests(path) == ABSENT else 'changed'}"
-        for role, path, digest in rests_on
-        if digests(path) != digest
-    ]
-    return ", ".join(changes[:3] + [f"and {len(changes) - 3} more"] * (len(changes) > 3))
+    recorded = [("artifact", path, digest or None) for path, digest in step.artifacts.items()]
+    recorded += [("input", path, step.inputs.get(path)) for path in inputs]
+    found = [f"{role} {path} {_how(was, digests(path))}" for role, path, was in recorded if digests(path) != was]
+    return ", ".join(found[:3]) + (f", and {len(found) - 3} more" if len(found) > 3 else "")
+
+
+def _how(was: str | None, now: str) -> str:
+    if was is None:
+        return "was added"
+    return "is gone" if now == ABSENT else "changed"
 
 
 def open_tasks(status: PlanStatus, redact: Redactor) -> Iterator[Fact]:
@@ -95,7 +99,7 @@ def open_tasks(status: PlanStatus, redact: Redactor) -> Iterator[Fact]:
     waiting = [item for item in status.items if item.is_open]
     for rank, item in enumerate(waiting[:_MOST_TASKS]):
         brief = f"{status.plan} item {item.id}: {item.status}"
-        details = [item.reason] * (item.reason not in ("not started", f"marked {item.status}"))
+        details = [item.detail] if item.detail else []
         if rank == 0:
             details += [f"{key}={value}" for key, value in redact.values(status.values).items()]
         yield Fact(

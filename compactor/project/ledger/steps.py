@@ -123,7 +123,7 @@ def _run(command: Sequence[str], output: BinaryIO) -> tuple[int, str]:
         words = [shutil.which(command[0]) or command[0], *command[1:]]  # Windows finds npm.cmd only by its full name
         process = subprocess.Popen(words, bufsize=0, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     except OSError as error:
-        hint = "; it runs without a shell, so give its words apart, or use sh -c" * (" " in command[0])
+        hint = "; it runs without a shell, so give its words apart, or use sh -c" if " " in command[0] else ""
         raise CompactorError(f"{command[0]!r}: cannot run: {error.strerror}{hint}") from error
     with process:
         while process.stdout and (chunk := process.stdout.read(65536)):
