@@ -15,7 +15,7 @@ from compactor.pack.render import Renderer
 from compactor.pack.report import report_facts, report_invariants
 from compactor.policy.limits import limits_passed
 from compactor.policy.models import Policy
-from compactor.transcript.pacing import newest_events
+from compactor.transcript.tail import newest_events
 from compactor.transcript.transcript import Transcript
 
 _PARTIAL = "This record is partial: time ran out before every message was read."

@@ -16,6 +16,7 @@ from typing import IO, Any
 from compactor.core.errors import CompactorError
 
 _GZIP = b"\x1f\x8b"
+_BUFFER = 1 << 18  # a transcript's lines are long
 _DRAFTS = f".*.{'[0-9a-f]' * 8}.tmp"
 
 
@@ -38,7 +39,8 @@ def open_text(
 ) -> Iterator[io.TextIOWrapper]:
     """The one place where bytes become text. They may be gzipped. `options` are those of `io.TextIOWrapper`."""
     try:
-        with source.open("rb") if isinstance(source, Path) else io.BufferedReader(io.BytesIO(source)) as file:
+        raw: Any = io.FileIO(source) if isinstance(source, Path) else io.BytesIO(source)
+        with io.BufferedReader(raw, _BUFFER) as file:
             content = _LimitedGzip(file, most_unpacked) if file.peek(2).startswith(_GZIP) else file
             start = content.peek(4)[:4].lstrip(b"\0")  # a crash can leave zeros, which would pass for UTF-32
             yield io.TextIOWrapper(content, json.detect_encoding(start), **options)

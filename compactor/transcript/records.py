@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -20,6 +20,7 @@ MOST_LINES_WITHOUT_RECORD = 100_000
 _LIST_KEYS = ("messages", "input")
 
 Numbered = Iterator[tuple[int, Record]]
+ReadLine = Callable[[int], bytes]  # the next line in UTF-8, cut at the given size
 
 
 @dataclass
@@ -47,14 +48,12 @@ class Position:
 
 def read_records(source: Path | bytes, name: str, position: Position) -> Numbered:
     """Yield the records after `position`, which follows along."""
-    with open_text(source, name, MOST_UNPACKED, errors="replace", newline="") as stream:
-        is_document = not position.offset and _is_document(stream)
-        stream.seek(0)
-        if is_document:
+    with open_text(source, name, MOST_UNPACKED, errors="replace") as stream:
+        if not position.offset and _is_document(stream):
+            stream.seek(0)
             yield from _document_records(read_whole(stream, name), name, position)
         else:
-            _seek(stream, position)
-            yield from _line_records(stream, name, position)
+            yield from _line_records(_line_reader(stream, position), name, position)
 
 
 def read_whole(stream: IO[AnyStr], name: str) -> AnyStr:
@@ -97,21 +96,27 @@ def _plain(value: Any, depth: int) -> Any:
     return [_plain(item, depth - 1) for item in value] if isinstance(value, list | tuple) else value
 
 
-def _seek(stream: io.TextIOWrapper, position: Position) -> None:
-    if stream.encoding.startswith("utf-8") and isinstance(stream.buffer, io.BufferedReader):
+def _line_reader(stream: io.TextIOWrapper, position: Position) -> ReadLine:
+    """Plain UTF-8 is read as bytes: that is faster, and can start at an offset."""
+    if stream.encoding.startswith("utf-8") and stream.newlines != "\r" and isinstance(stream.buffer, io.BufferedReader):
         position.is_seekable = True
-        stream.reconfigure(errors="surrogateescape")  # an invalid byte must count as one byte of the offset
-        position.offset = position.offset or len("".encode(stream.encoding))  # the size of the byte-order mark
         stream.buffer.seek(position.offset)
+        return stream.buffer.readline
+    stream.seek(0)
+    return _as_utf8(stream)
 
 
-def _line_records(stream: IO[str], name: str, position: Position) -> Numbered:
+def _as_utf8(stream: IO[str]) -> ReadLine:
+    return lambda size: stream.readline(size).encode()
+
+
+def _line_records(readline: ReadLine, name: str, position: Position) -> Numbered:
     position.is_torn, last_record = False, position.line
-    while text := stream.readline(LONGEST_LINE):
-        raw, is_ended = _utf8(text), _is_ended(text)
-        if len(text) == LONGEST_LINE and not is_ended:
+    while raw := readline(LONGEST_LINE):
+        is_ended = raw.endswith(b"\n")
+        if len(raw) >= LONGEST_LINE and not is_ended:
             records, fault = list[Record](), f"a line is longer than the limit of {LONGEST_LINE >> 20} MiB"
-            position.offset += _skip_line(stream)
+            position.offset += _skip_line(readline)
             is_ended = True
         else:
             records, fault = parse_line(raw)
@@ -130,27 +135,19 @@ def _line_records(stream: IO[str], name: str, position: Position) -> Numbered:
             raise CompactorError(f"{name}: not a transcript: {MOST_LINES_WITHOUT_RECORD:,} lines without a record")
 
 
-def _utf8(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
-
-
-def _is_ended(line: str) -> bool:
-    return line.endswith(("\n", "\r"))
-
-
-def _skip_line(stream: IO[str], most: float = float("inf")) -> int:
+def _skip_line(readline: ReadLine, most: float = float("inf")) -> int:
     """Pass over the rest of a line, and return its size in bytes."""
     size = 0
-    while size < most and (rest := stream.readline(1 << 20)):
-        size += len(_utf8(rest))
-        if _is_ended(rest):
+    while size < most and (rest := readline(1 << 20)):
+        size += len(rest)
+        if rest.endswith(b"\n"):
             break
     return size
 
 
 def _is_document(stream: IO[str]) -> bool:
     """Whether the first lines open a JSON list, an object around one, or pretty-printed records."""
-    first, *others = [*islice(filter(None, _line_starts(stream)), 20)] or [b""]
+    first, *others = [*islice(filter(None, _line_starts(_as_utf8(stream))), 20)] or [b""]
     if not first.lstrip().startswith((b"[", b"{")):
         return False
     records, fault = parse_line(first)
@@ -164,11 +161,11 @@ def _is_document(stream: IO[str]) -> bool:
     return first.lstrip().startswith(b"[") or len(others) > 1 or bool(re.search(rb'"(messages|input)": ?\[', first))
 
 
-def _line_starts(stream: IO[str]) -> Iterator[bytes]:
+def _line_starts(readline: ReadLine) -> Iterator[bytes]:
     for _ in range(1000):
-        row = stream.readline(1 << 20)
-        yield _utf8(row).rstrip()
-        if not _is_ended(row) and not 0 < _skip_line(stream, LONGEST_LINE) < LONGEST_LINE:
+        row = readline(1 << 20)
+        yield row.rstrip()
+        if not row.endswith(b"\n") and not 0 < _skip_line(readline, LONGEST_LINE) < LONGEST_LINE:
             return
 
 

@@ -48,6 +48,9 @@ class Reader:
     settings: Settings = field(default_factory=Settings)
     tree: RecordTree = field(default_factory=RecordTree)
 
+    def __post_init__(self) -> None:
+        self._last_place: tuple[object, ...] = ()  # every message repeats the folder and branch; this is not saved
+
     @staticmethod
     def recognises(record: Record) -> bool:
         kind = record.get("type")
@@ -63,7 +66,9 @@ class Reader:
             return
         if self.tree.knows(uuid):
             return  # a resumed session can write its history a second time
-        if uuid and (rewind := self.tree.add(line, uuid, string(record.get("parentUuid")), _is_prompt(record))):
+        results = blocks_of(_content(record), "tool_result") if kind == "user" else []
+        is_prompt = kind == "user" and not results and _is_prompt(record)
+        if uuid and (rewind := self.tree.add(line, uuid, string(record.get("parentUuid")), is_prompt)):
             yield rewind
         if kind == "assistant":
             yield from self._settings(line, record)
@@ -71,7 +76,7 @@ class Reader:
             self.checkpoint, self.started, self.delivered = uuid, True, ""
         elif kind == "user":
             yield from self._settings(line, record)
-            yield from self._user(line, record)
+            yield from self._user(line, record, results)
             self.checkpoint, self.started = uuid, True
         else:
             yield from self._bookkeeping(line, record)
@@ -89,16 +94,18 @@ class Reader:
 
     def _settings(self, line: int, record: Record) -> Iterator[Setting]:
         self.session = string(record.get("sessionId")) or self.session
-        yield from self.settings.change(line, "cwd", record.get("cwd"))
-        yield from self.settings.change(line, "branch", record.get("gitBranch"))
-        yield from self.settings.change(line, "mode", record.get("permissionMode"))
+        if (place := (record.get("cwd"), record.get("gitBranch"))) != self._last_place:
+            self._last_place = place
+            yield from self.settings.change(line, "cwd", place[0])
+            yield from self.settings.change(line, "branch", place[1])
+        if "permissionMode" in record:
+            yield from self.settings.change(line, "mode", record["permissionMode"])
 
-    def _user(self, line: int, record: Record) -> Iterator[Output]:
+    def _user(self, line: int, record: Record, results: list[Record]) -> Iterator[Output]:
         self.queue.note_version(string(record.get("version")))
-        content = _content(record)
-        results, text = blocks_of(content, "tool_result"), text_of(content)
         yield from self._results(line, record, results)
-        if not text:
+        content = _content(record)
+        if not (text := text_of(content)):
             return
         if record.get("isCompactSummary") or text.startswith(_SUMMARY):
             yield from self._summary(line, text, record)
@@ -118,7 +125,7 @@ class Reader:
                 else:
                     yield event
         details = table(record.get("toolUseResult"))
-        if details.get("status") != "async_launched":
+        if "agentId" in details and details.get("status") != "async_launched":
             yield from self._subagent_edits(line, string(details.get("agentId")))
 
     def _typed_text(self, line: int, content: object, channel: Channel, origin: object, uuid: str) -> Iterator[Output]:
@@ -185,11 +192,9 @@ def _content(record: Record) -> object:
 
 
 def _is_prompt(record: Record) -> bool:
-    if record.get("type") != "user" or record.get("isMeta") or record.get("isCompactSummary"):
+    if record.get("isMeta") or record.get("isCompactSummary"):
         return False
-    if blocks_of(content := _content(record), "tool_result"):
-        return False
-    return not text_of(content).startswith(("<local-command", "[Request interrupted", "<task-notification"))
+    return not text_of(_content(record)).startswith(("<local-command", "[Request interrupted", "<task-notification"))
 
 
 def _assistant(line: int, record: Record) -> Iterator[Event]:

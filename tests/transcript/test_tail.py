@@ -8,7 +8,7 @@ from compactor.gather.conversation import Conversation
 from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
-from compactor.transcript import pacing
+from compactor.transcript import tail
 from compactor.transcript.transcript import Transcript
 from tests.claude_session import ClaudeSession
 
@@ -16,8 +16,8 @@ CODING = load_policy("coding")
 
 
 @pytest.fixture(autouse=True)
-def short_ending(monkeypatch):
-    monkeypatch.setattr(pacing, "TAIL", 2000)
+def short_tail(monkeypatch):
+    monkeypatch.setattr(tail, "TAIL", 2000)
 
 
 def long_session():
@@ -60,9 +60,9 @@ def test_an_ending_that_is_slow_to_gather_still_gives_the_last_request(project, 
     session.agent("Shall I drop the old orders table?").user("Now add a chart.")
     transcript = Transcript(session.write(project / "session.jsonl"), READERS, deadline=time.monotonic() - 1)
     list(transcript.events())
-    ending = iter(pacing.newest_events(transcript))
+    ending = iter(tail.newest_events(transcript))
     assert next(ending).text == "Agreed."
-    monkeypatch.setattr(pacing.time, "monotonic", lambda: float("inf"))
+    monkeypatch.setattr(tail.time, "monotonic", lambda: float("inf"))
     assert [event.text for event in ending] == ["", "Now add a chart."]
 
 
