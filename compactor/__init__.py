@@ -1,8 +1,10 @@
 """Keep an agent's rules, goal and working state across context compaction."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from compactor.core.version import VERSION
 
-TYPE_CHECKING = False  # importing `typing` would slow down hooks that run on every request
 if TYPE_CHECKING:
     from compactor.api import snapshot
     from compactor.core.errors import CompactorError
@@ -27,6 +29,4 @@ _MODULES = {
 def __getattr__(name: str) -> object:
     if name not in _MODULES:
         raise AttributeError(f"module 'compactor' has no attribute {name!r}")
-    from importlib import import_module
-
     return getattr(import_module(f"compactor.{_MODULES[name]}"), name)

@@ -1,12 +1,12 @@
 """The entry point. `hook` is dispatched first, so that it never pays for the CLI's imports."""
 
+import os
 import sys
-
-from compactor.tuning import tune_process
 
 
 def main() -> None:
-    tune_process()
+    # A pydantic plugin that logs would see the user's private words. The library leaves this to its caller.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and arguments[1:] != ["--help"]:
         from compactor.hook import run_hook

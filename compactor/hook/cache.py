@@ -6,7 +6,6 @@ It is good only beside the stored snapshot of the same read, whose record of the
 
 import json
 import os
-import time
 from contextlib import suppress
 from dataclasses import asdict
 from hashlib import sha256
@@ -22,8 +21,8 @@ from compactor.core.snapshot import Snapshot
 from compactor.core.version import VERSION
 from compactor.gather.saving import dump_state, load_state
 from compactor.gather.state import State
+from compactor.hook.expiring import DAY, write_expiring
 from compactor.policy.models import Policy
-from compactor.system.files import make_private_folder, write_atomically
 from compactor.system.folders import state_folder
 from compactor.transcript.formats import reader_class
 from compactor.transcript.records import Position
@@ -73,9 +72,7 @@ class Bookmark:
                 "reader": to_jsonable_python(transcript.reader),
                 "state": dump_state(state, self._policy),
             }
-            make_private_folder(path.parent)
-            write_atomically(path, json.dumps(saved).encode())
-            os.utime(path, (time.time(), time.time() + self._policy.retention.days * 86_400))  # its expiry
+            write_expiring(str(path), saved, self._policy.retention.days * DAY)
 
     def _stamp(self, source: Path, position: Position, stored: Snapshot) -> str:
         """Everything that the gathered state depends on: our code, the policy, and the bytes read so far."""
@@ -89,14 +86,6 @@ class Bookmark:
             for start, size in _parts(offset):
                 digest.update(_read(file, start, size))
         return digest.hexdigest()
-
-
-def sweep_bookmarks(everything: bool = False) -> None:
-    """Delete those that have expired."""
-    with suppress(OSError):
-        for path in list((state_folder() / "cache").glob("*.json")):
-            if everything or path.stat().st_mtime < time.time():
-                path.unlink(missing_ok=True)
 
 
 def _path_for(source: Path) -> Path:

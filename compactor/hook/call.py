@@ -1,6 +1,7 @@
 """One run of the hook: its arguments and its payload."""
 
-TYPE_CHECKING = False
+from typing import TYPE_CHECKING
+
 if TYPE_CHECKING:
     from pathlib import Path
 

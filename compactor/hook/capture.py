@@ -11,9 +11,9 @@ from compactor.core.snapshot import Drift, Snapshot
 from compactor.gather.state import State
 from compactor.hook.cache import Bookmark
 from compactor.hook.call import Call
-from compactor.hook.claims import claim
 from compactor.hook.log import log, log_fault
 from compactor.hook.message import summarise
+from compactor.hook.once import is_first_to_deliver
 from compactor.hook.sweep import sweep_state
 from compactor.pack.budget import Cap
 from compactor.pipeline import Destination, take_snapshot
@@ -88,7 +88,7 @@ class Capture:
         if (
             not drift
             or not self._fits(text)
-            or not claim(self._key, f"{built and built.snapshot.checkpoint_id} {text}")
+            or not is_first_to_deliver(self._key, f"{built and built.snapshot.checkpoint_id} {text}")
         ):
             return Delivery()
         problems = [*(built.snapshot.warnings if built else ()), *self._call.problems]
@@ -100,7 +100,7 @@ class Capture:
         snapshot = built.snapshot if built else self._fallback()
         if snapshot is None:
             return Delivery(message=f"compactor: no snapshot: {'; '.join(self._call.problems)}")
-        if not claim(self._key, f"{snapshot.compaction} {snapshot.checkpoint_id}"):
+        if not is_first_to_deliver(self._key, f"{snapshot.compaction} {snapshot.checkpoint_id}"):
             return Delivery()
         if built and not self._store(built):
             snapshot = _without_search_hint(snapshot)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from compactor.core.errors import CompactorError
-from compactor.hook.notes import sweep_notes
+from compactor.hook.expiring import delete_texts_of
 from compactor.install.commands import mentions_hook
 from compactor.install.files import HostFile
 from compactor.install.programs import too_old, version_of
@@ -59,7 +59,7 @@ def uninstall(host: str, setup: Setup, scope: str, root: Path, dry_run: bool) ->
             file.write(text)
             _remove_if_empty([folder for folder in file.path.parents if str(folder) in receipt.made_folders])
             _try_to_keep(file.path, Receipt())
-            sweep_notes(host)
+            delete_texts_of(host)
         if text and mentions_hook(text, host):
             raise CompactorError(f"{file.path}: an entry that you have edited still runs the hook; remove it by hand")
     except CompactorError as error:

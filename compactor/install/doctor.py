@@ -11,7 +11,7 @@ from typing import Any
 
 from compactor.core.errors import CompactorError
 from compactor.core.marker import OPENING
-from compactor.hook.notes import last_fired
+from compactor.hook.fired import last_fired
 from compactor.install.commands import WINDOWS
 from compactor.install.files import HostFile
 from compactor.install.programs import too_old, version_of

@@ -6,7 +6,7 @@ A file's name holds its place in the session, its times and its id, so a search 
 import re
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -17,10 +17,11 @@ from compactor.core.snapshot import Snapshot
 from compactor.store.protocol import SessionKey, digest, refuse_if_stale, times_of
 from compactor.store.toml_format import is_newer, passing_over_unreadable, read_snapshot, to_toml
 from compactor.system.files import drop_old_drafts, make_private_folder, write_atomically
+from compactor.system.locks import lock_file
 
 _NAME = re.compile(r"(\d+)-(\d+)-(\d+)-(\w+)\.toml")
 _HOUR = 3600
-_LOCK_PATIENCE = 2  # seconds
+_LOCK_TIMEOUT = 2  # seconds
 
 
 class _Entry(NamedTuple):
@@ -51,7 +52,8 @@ class FileStore:
 
     def advance(self, snapshot: Snapshot, previous: Snapshot | None) -> None:
         key = SessionKey.of(snapshot)
-        with self._locked(key):
+        # Sessions share 256 lock files, so that none ever has to be deleted.
+        with lock_file(self._folder / "locks" / self._session_folder(key).name[:2], _LOCK_TIMEOUT):
             refuse_if_stale(self.latest(key), previous)
             self.save(snapshot)
 
@@ -94,19 +96,6 @@ class FileStore:
 
     def _session_folder(self, key: SessionKey) -> Path:
         return self._folder / digest(key.memory_scope) / digest(key.host, key.session_id, key.run_id)
-
-    @contextmanager
-    def _locked(self, key: SessionKey) -> Iterator[None]:
-        """Sessions share 256 lock files, so that none is ever deleted. A lock ends with its process."""
-        from filelock import FileLock
-
-        path = make_private_folder(self._folder / "locks") / self._session_folder(key).name[:2]
-        try:
-            held = FileLock(path, mode=0o600).acquire(_LOCK_PATIENCE, poll_interval=0.005)
-        except OSError as error:
-            raise CompactorError(f"{path}: cannot lock: {error.strerror or 'another writer holds it'}") from error
-        with held:
-            yield
 
 
 def _paths(folder: Path, pattern: str) -> list[Path]:

@@ -1,4 +1,7 @@
-"""Where our state is. Hooks that run on every request ask, so this does without `pathlib` and `platformdirs`."""
+"""Where our state is: the folder that platformdirs would give, as a test checks.
+
+Hooks that run on every request ask for it, and importing `platformdirs` or `pathlib` would put them over their limit.
+"""
 
 import os
 import sys

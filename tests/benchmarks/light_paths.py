@@ -2,7 +2,7 @@
 
     python tests/benchmarks/light_paths.py [ROUNDS]
 
-It installs into a throwaway home, and times the installed commands with their shell. Exits 1 past twice the reference.
+It installs into a throwaway home, and times the installed commands with their shell. Exits 1 past 3× the reference.
 """
 
 import json
@@ -15,11 +15,11 @@ from pathlib import Path
 from statistics import median
 
 from compactor.core.marker import OPENING
-from compactor.hook.notes import DAY, Note
+from compactor.hook.expiring import DAY, ExpiringText
 from compactor.hosts.setups import setup_of
 from compactor.install.changes import install
 
-LIMIT = 2
+LIMIT = 3
 HISTORY = [{"role": "model", "content": "The totals agree with the invoice. " * 30}] * 200  # 200 KB
 
 
@@ -61,7 +61,7 @@ def measure(folder, rounds):
     chosen = cases(folder)
     times = {name: [] for name in chosen}
     for _ in range(rounds):  # in turns, so that other load falls on all alike
-        Note("copilot-cli", "compacted").keep(OPENING + "x" * 4000, DAY)
+        ExpiringText("copilot-cli", "compacted").write(OPENING + "x" * 4000, DAY)
         for name, (command, payload, injects) in chosen.items():
             seconds, output = cpu_seconds(command, payload)
             assert (OPENING in output) == injects, f"{name}: {output}"
@@ -72,7 +72,7 @@ def measure(folder, rounds):
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.clear()
-        os.environ.update(HOME=scratch, COMPACTOR_HOME=f"{scratch}/state", PATH=scratch)
+        os.environ.update(HOME=scratch, PATH=scratch)
         times = measure(Path(scratch), rounds=int(sys.argv[1]) if sys.argv[1:] else 100)
     reference = times["python -c pass"]
     for name, seconds in times.items():

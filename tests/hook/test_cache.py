@@ -14,7 +14,8 @@ import compactor
 from compactor.core.events import AgentText, UserText
 from compactor.gather.tasks import Tasks
 from compactor.hook import cache as bookmark
-from compactor.hook.cache import Bookmark, sweep_bookmarks
+from compactor.hook.cache import Bookmark
+from compactor.hook.sweep import sweep_state
 from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
@@ -213,10 +214,10 @@ def test_a_bookmark_is_private_and_expires_with_retention(project):
     [file] = (state_folder() / "cache").iterdir()
     assert file.stat().st_mode & 0o077 == 0
     assert round((file.stat().st_mtime - time.time()) / 86_400) == CODING.retention.days
-    sweep_bookmarks()
+    sweep_state()
     assert file.exists()
     os.utime(file, (0, time.time() - 1))
-    sweep_bookmarks()
+    sweep_state()
     assert not file.exists()
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from compactor import open_store
-from compactor.hook.notes import mark_fired
+from compactor.hook.fired import mark_fired
 from compactor.hosts import HOSTS
 from compactor.hosts.setups import setup_of
 from compactor.system import launcher

@@ -8,7 +8,7 @@ from typing import Any
 from compactor.core.errors import CompactorError
 from compactor.hook.call import Call
 from compactor.hook.capture import Capture, HostSession
-from compactor.hook.notes import MINUTE, Note
+from compactor.hook.expiring import MINUTE, ExpiringText
 from compactor.hook.replies import session_start_reply
 from compactor.hosts.claude_code.subagents import compacting_subagent, recent_subagents
 from compactor.pack.budget import Cap
@@ -69,7 +69,8 @@ def _session(call: Call) -> HostSession:
 def _unnamed_subagent(call: Call, transcript: Path) -> str:
     if call.field("source") == "resume" or not recent_subagents(transcript):
         return ""
-    trigger = Note(call.host, call.field("session_id"))  # only PreCompact is told, and only a parent has /compact
+    # Only PreCompact is told the trigger, and only a parent has /compact.
+    trigger = ExpiringText(call.host, call.field("session_id"))
     if call.field("trigger"):
-        trigger.keep(call.field("trigger"), 15 * MINUTE)
+        trigger.write(call.field("trigger"), 15 * MINUTE)
     return "" if trigger.read() == "manual" else compacting_subagent(transcript)

@@ -1,15 +1,16 @@
 """Copilot CLI's hooks. Nothing fires after a compaction, and the output of preCompact is ignored.
 
-So preCompact leaves the snapshot in a note, and the next prompt or tool result carries it, with no heavy import.
+So preCompact leaves the snapshot in a file, and the next prompt or tool result carries it, with no heavy import.
 """
 
+import json
 import os
 import sys
 import time
+from contextlib import suppress
 
-from compactor.hook import quick_json
 from compactor.hook.call import Call
-from compactor.hook.notes import DAY, Note
+from compactor.hook.expiring import DAY, ExpiringText
 from compactor.system.state_path import state_path
 
 _CAP = 9_000  # bytes; all hooks share 10 KB
@@ -18,11 +19,11 @@ _TAIL = 256 * 1024
 
 
 def respond(call: Call) -> dict[str, object] | None:
-    note = Note(call.host, call.field("sessionId"))
+    pending = ExpiringText(call.host, call.field("sessionId"))
     if call.event == "preCompact":
-        _prepare(call, note)
+        _prepare(call, pending)
         return None
-    text = note.take()
+    text = pending.take()
     return {"additionalContext": text} if text else None
 
 
@@ -30,7 +31,7 @@ def complain(call: Call, message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def _prepare(call: Call, note: Note) -> None:
+def _prepare(call: Call, pending: ExpiringText) -> None:
     from pathlib import Path
 
     from compactor.hook.capture import Capture, HostSession
@@ -41,7 +42,7 @@ def _prepare(call: Call, note: Note) -> None:
     capture = Capture(call, session)
     _wait_for_own_record(call.field("transcriptPath"), call.payload.get("timestamp"))
     delivery = capture.deliver()
-    if delivery.text and not note.keep(delivery.text, 7 * DAY):
+    if delivery.text and not pending.write(delivery.text, 7 * DAY):
         complain(call, f"compactor: no snapshot: cannot write in {state_path()}")
     elif delivery.message:
         complain(call, delivery.message)
@@ -62,7 +63,8 @@ def _wait_for_own_record(path: str, timestamp: object) -> None:
 
 
 def _started_at(line: bytes) -> object:
-    match quick_json.loads(line):
-        case {"type": "hook.start", "data": {"input": {"timestamp": timestamp}}}:
-            return timestamp
+    with suppress(ValueError, RecursionError):  # the line may be cut at either end
+        match json.loads(line):
+            case {"type": "hook.start", "data": {"input": {"timestamp": timestamp}}}:
+                return timestamp
     return None

@@ -1,13 +1,13 @@
 """Gemini CLI's hook: BeforeModel, which runs on every request and changes only that one.
 
-So the text is built once for each compaction and then repeated from a note, with no heavy import.
+So the text is built once for each compaction and then repeated from a file, with no heavy import.
 """
 
 import os
 from zlib import crc32
 
 from compactor.hook.call import Call
-from compactor.hook.notes import DAY, MINUTE, Note
+from compactor.hook.expiring import DAY, MINUTE, ExpiringText
 
 ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 _MAIN_AGENT = "<session_context>"  # subagents send their parent's session id, but start otherwise
@@ -18,12 +18,12 @@ def respond(call: Call) -> dict[str, object] | None:
     if not head:
         return None
     summary, _, *tail = head
-    note = Note(call.host, call.field("session_id"))
+    cached = ExpiringText(call.host, call.field("session_id"))
     key = f"{len(summary)} {crc32(''.join([summary, *tail]).encode(errors='replace'))}"
-    text, message = note.read(key), ""
+    text, message = cached.read(key), ""
     if text is None:
-        note.keep("", 5 * MINUTE, key)  # should this run out of time, the next requests do not wait as well
-        text, message = _build(call, note, key)
+        cached.write("", 5 * MINUTE, key)  # should this run out of time, the next requests do not wait as well
+        text, message = _build(call, cached, key)
 
     reply: dict[str, object] = {"systemMessage": message} if message else {}
     if text:  # the host merges by position, so the first message alone is sent back
@@ -48,7 +48,7 @@ def _compacted_head(request: object) -> list[str]:
     return []
 
 
-def _build(call: Call, note: Note, key: str) -> tuple[str, str]:
+def _build(call: Call, cached: ExpiringText, key: str) -> tuple[str, str]:
     from pathlib import Path
 
     from compactor.hook.capture import Capture, HostSession
@@ -57,5 +57,5 @@ def _build(call: Call, note: Note, key: str) -> tuple[str, str]:
     session = HostSession(call.field("session_id"), call.path("transcript_path"), folder, already_compacted=True)
     delivery = Capture(call, session).deliver()
     if delivery.text:
-        note.keep(delivery.text, DAY, key)
+        cached.write(delivery.text, DAY, key)
     return delivery.text, delivery.message
