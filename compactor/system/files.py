@@ -67,7 +67,7 @@ def encode_like(text: str, original: bytes) -> bytes:
     return text.encode(json.detect_encoding(original))
 
 
-def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
+def write_atomically(path: Path, data: bytes, mode: int = 0o600, modified: float | None = None) -> None:
     """Write a draft and rename it. `mode` is for a new file: one that exists keeps its permissions and owner."""
     draft = path.with_name(
         f".{path.name[:50]}.{os.urandom(4).hex()}.tmp"
@@ -80,6 +80,8 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
             os.fsync(file.fileno())
         if exists:
             _copy_access(path, draft)
+        if modified is not None:
+            os.utime(draft, (time.time(), modified))
         os.replace(draft, path)
     except OSError as error:
         raise CompactorError(f"{path}: cannot write: {error.strerror}") from error
