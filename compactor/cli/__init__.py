@@ -20,7 +20,11 @@ def run_cli(arguments: list[str]) -> None:
         app = build_app(arguments[0] if arguments else "")
         sys.exit(app(arguments, prog_name="compactor", standalone_mode=False))
     except typer.TyperException as error:
-        _report_usage(error.format_message())
+        message = error.format_message()
+        if message.startswith("Usage:"):  # the help, for a missing command; typer keeps that error's class private
+            print(message, file=sys.stderr)
+        else:
+            tell(f"compactor: {message} See --help.")
         sys.exit(2)
     except typer.Abort:
         sys.exit(130)
@@ -30,15 +34,6 @@ def run_cli(arguments: list[str]) -> None:
     except OSError as error:
         tell(f"compactor: {error.filename or 'output'}: {error.strerror}")
         sys.exit(2)
-
-
-def _report_usage(message: str) -> None:
-    from compactor.cli.output import tell
-
-    if message.startswith("Usage:"):  # a command was left out, and this is the help
-        print(message, file=sys.stderr)
-    else:
-        tell(f"compactor: {message} See --help.")
 
 
 def build_app(only: str = "") -> typer.Typer:

@@ -1,8 +1,7 @@
 """The options and the report that `install` and `uninstall` share."""
 
 from dataclasses import asdict
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,14 +10,8 @@ from compactor.cli.output import emit, emit_json, tell
 from compactor.hosts import HOSTS
 from compactor.install.changes import Change
 
-
-class Scope(StrEnum):
-    user = "user"
-    project = "project"
-
-
 HostsArgument = Annotated[list[str] | None, typer.Argument(metavar="HOST", help=f"Any of: {', '.join(HOSTS)}.")]
-ScopeOption = Annotated[Scope, typer.Option("--scope", help="Your own settings, or this project's.")]
+ScopeOption = Annotated[Literal["user", "project"], typer.Option(help="Your own settings, or this project's.")]
 DryRunOption = Annotated[bool, typer.Option("--dry-run", help="Show the diff and change nothing.")]
 
 _WORDING = {

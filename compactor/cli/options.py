@@ -1,28 +1,12 @@
 """Arguments and options that several commands share."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-
-class Format(StrEnum):
-    text = "text"
-    json = "json"
-
-
-class SnapshotFormat(StrEnum):
-    text = "text"
-    json = "json"
-    toml = "toml"
-
-
-class DiffFormat(StrEnum):
-    text = "text"
-    json = "json"
-    markdown = "markdown"
-
+Format = Literal["text", "json"]
+SnapshotFormat = Literal["text", "json", "toml"]
 
 FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 SnapshotFormatOption = Annotated[SnapshotFormat, typer.Option("--format", help="How to print the snapshot.")]

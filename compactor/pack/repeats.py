@@ -11,7 +11,7 @@ class UniquePlacements:
     def __init__(self, chosen: Iterable[Placement] = ()) -> None:
         self.placements: list[Placement] = []
         self._by_fact: dict[int, Placement] = {}
-        self._all_text = ""
+        self._all_text = ""  # one search of this spares most facts a comparison with every other
         # Of two with the same words, the one with a label says more.
         for placement in sorted(chosen, key=lambda placement: (-len(placement.text), not placement.fact.label)):
             if self.holder_of(placement) is None:

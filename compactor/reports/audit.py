@@ -1,9 +1,9 @@
 """What each of a host's past summaries kept of the facts that stood when it was written."""
 
-from collections.abc import Iterator
+from itertools import groupby
 from typing import Literal
 
-from compactor.core.events import Compaction, Event, Restart
+from compactor.core.events import Compaction, Restart
 from compactor.core.facts import Fact, Owner
 from compactor.core.marker import split_snapshot
 from compactor.core.snapshot import Model
@@ -36,29 +36,19 @@ class AuditedCompaction(Model):
 
 def audit(transcript: Transcript, policy: Policy, every_fact: bool = False) -> list[AuditedCompaction]:
     """By default, of the facts that the policy's invariants cover or that are in its first tier."""
-    events = transcript.events()
     state = State()
     audited: list[AuditedCompaction] = []
-    reached: list[Event] = []
-
-    def up_to_compaction() -> Iterator[Event]:
-        yield from [reached.pop()] if reached else []
+    for is_boundary, events in groupby(transcript.events(), lambda event: isinstance(event, Compaction | Restart)):
+        if not is_boundary:
+            state = gather(events, policy, state)
+            continue
         for event in events:
             if isinstance(event, Compaction):
-                reached.append(event)
-                return
-            if isinstance(event, Restart):
+                audited.append(_audited(len(audited) + 1, event, _due(facts_of(state, policy), policy, every_fact)))
+            else:
                 audited.clear()
-            yield event
-
-    while True:
-        state = gather(up_to_compaction(), policy, state)
-        match reached:
-            case [Compaction() as compaction]:
-                facts = _due(facts_of(state, policy), policy, every_fact)
-                audited.append(_audited(len(audited) + 1, compaction, facts))
-            case _:
-                return audited
+            state = gather([event], policy, state)
+    return audited
 
 
 def _due(facts: list[Fact], policy: Policy, every_fact: bool) -> list[Fact]:

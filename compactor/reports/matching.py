@@ -32,13 +32,18 @@ class Summary:
         words = topic_words(fact.brief or fact.text)
         if not words or (fact.evidence and self._holds_an_id_of(fact)):
             return "uncertain"
-        is_negated = bool(_NEGATION.search(fact.text))
-        for sentence, own in self._sentences if len(words) >= _FEWEST_WORDS else ():
-            if _share(words, own) >= _KEPT and bool(_NEGATION.search(sentence)) == is_negated:
-                return "kept"
+        if len(words) >= _FEWEST_WORDS and self._has_sentence_with(words, is_negated=bool(_NEGATION.search(fact.text))):
+            return "kept"
+        return "uncertain" if self._has_traces_of(words) else "lost"
+
+    def _has_sentence_with(self, words: frozenset[str], is_negated: bool) -> bool:
+        close = (sentence for sentence, own in self._sentences if _share(words, own) >= _KEPT)
+        return any(bool(_NEGATION.search(sentence)) == is_negated for sentence in close)
+
+    def _has_traces_of(self, words: frozenset[str]) -> bool:
         neighbours = pairwise([frozenset[str](), *(own for _, own in self._sentences)])
-        nearby = max((_share(words, first | second) for first, second in neighbours), default=0)
-        return "uncertain" if nearby >= _NEARBY or _share(words, self._words) >= _ANYWHERE else "lost"
+        is_nearby = any(_share(words, first | second) >= _NEARBY for first, second in neighbours)
+        return is_nearby or _share(words, self._words) >= _ANYWHERE
 
     def _holds_an_id_of(self, fact: Fact) -> bool:
         """A summary names a call's record, and seldom its tool."""

@@ -67,6 +67,37 @@ def test_the_agents_own_edits_are_not_drift(shop, drift):
     assert drift() == []
 
 
+@pytest.mark.parametrize("is_during_a_poll", [True, False])
+def test_a_background_job_hides_drift_only_while_it_is_polled(shop, drift, is_during_a_poll):
+    shop.hook().save()
+    shop.tick()
+    shop.session.tool("Bash", {"command": "./serve"}, "Command running in background with ID: b1")
+    shop.tick()
+    if is_during_a_poll:
+        shop.tick()
+    shop.write("shop/cart.py", "changed\n", by_agent=True)
+    if not is_during_a_poll:
+        shop.tick()
+    shop.session.tool("TaskOutput", {"task_id": "b1"}, "<status>completed</status><output>bye</output>")
+    shop.hook().save()
+    assert (("changed", "shop/cart.py", "") in drift()) != is_during_a_poll
+
+
+def test_a_file_named_deleted_is_watched_after_its_rename(shop, drift):
+    shop.bash("mv shop/deleted.py shop/archive.py")
+    shop.hook().save()
+    assert ("gone", "shop/archive.py", "") in drift()
+
+
+def test_drift_is_found_after_a_rewind(shop):
+    before = shop.session.parent
+    shop.session.user("Rewrite it in Go.").agent("Starting.")
+    shop.session.parent = before
+    shop.session.user("Add a tax rate.")
+    shop.rename_function()
+    assert "`apply_coupon` is gone" in shop.hook().save().text
+
+
 def test_a_copy_of_the_tree_is_not_drift_though_every_file_is_newer(shop, cli):
     os.utime("shop/cart.py")
     assert cli("verify", shop.saved()).returncode == 0

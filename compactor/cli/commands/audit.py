@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from compactor.cli.inputs import current_project, open_transcript, warn
-from compactor.cli.options import Format, FormatOption, PolicyOption, TranscriptArgument
+from compactor.cli.options import FormatOption, PolicyOption, TranscriptArgument
 from compactor.cli.output import emit_coloured, emit_json, tell
 from compactor.cli.progress import showing_progress
 from compactor.policy.load import find_policy
@@ -18,7 +18,7 @@ def run(
     transcript: TranscriptArgument = None,
     policy: PolicyOption = None,
     every_fact: Annotated[bool, typer.Option("--all", help="Every fact, not only those that must survive.")] = False,
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """Show what each of the host's past summaries kept and lost. Nothing need be installed."""
     chosen = find_policy(policy, current_project())

@@ -1,9 +1,8 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from compactor.cli.inputs import current_project, is_transcript, open_transcript, resolve
-from compactor.cli.options import DiffFormat
 from compactor.cli.output import emit, emit_coloured, emit_json
 from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
@@ -12,6 +11,7 @@ from compactor.reports.diff import Diff, compare
 from compactor.reports.diff_text import diff_lines, diff_markdown
 from compactor.reports.policy_diff import Setup, diff_tests, diff_transcripts
 
+_Format = Literal["text", "json", "markdown"]
 _COLOURS = {"+": "green", "-": "red", "!": "yellow", "=": "cyan"}
 
 
@@ -22,7 +22,7 @@ def run(
     ] = None,
     policy: Annotated[list[str] | None, typer.Option(metavar="P", help="Twice: the old policy, then the new.")] = None,
     budget: Annotated[list[str] | None, typer.Option(metavar="B", help="Twice: the old budget, then the new.")] = None,
-    format: Annotated[DiffFormat, typer.Option(help="Markdown suits a pull request.")] = DiffFormat.text,
+    format: Annotated[_Format, typer.Option(help="Markdown suits a pull request.")] = "text",
     exit_zero: Annotated[bool, typer.Option("--exit-zero", help="Exit 0 even if they differ.")] = False,
 ) -> None:
     """Compare two snapshots fact by fact, or show what a change of policy or budget does.
@@ -46,9 +46,8 @@ def _diffs(refs: list[str], policies: list[str], budgets: list[str]) -> list[Dif
     if 2 in (len(policies), len(budgets)):
         old = Setup(find_policy(old_policy, current_project()), old_budget, showing_progress)
         new = Setup(find_policy(new_policy, current_project()), new_budget, showing_progress)
-        return list(
-            diff_transcripts([open_transcript(ref) for ref in refs], old, new) if refs else diff_tests(old, new)
-        )
+        transcripts = [open_transcript(ref) for ref in refs]
+        return list(diff_transcripts(transcripts, old, new) if transcripts else diff_tests(old, new))
     if len(refs) != 2:
         raise CompactorError("diff: expected two snapshots or transcripts, or --policy or --budget twice")
     if (policies or budgets) and not any(map(is_transcript, refs)):

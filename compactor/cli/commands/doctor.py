@@ -5,7 +5,7 @@ from pathlib import Path
 import typer
 
 from compactor.cli.changes import HostsArgument
-from compactor.cli.options import Format, FormatOption
+from compactor.cli.options import FormatOption
 from compactor.cli.output import emit, emit_json, emit_table
 from compactor.hook.log import log_path
 from compactor.hosts.setups import named_setups
@@ -15,7 +15,7 @@ from compactor.system.folders import project_root, state_folder
 _ANSWERS = {True: "yes", False: "NO", None: "-"}
 
 
-def run(hosts: HostsArgument = None, format: FormatOption = Format.text) -> None:
+def run(hosts: HostsArgument = None, format: FormatOption = "text") -> None:
     """Play a compaction through each installed hook. Exits 1 if something needs mending."""
     root = project_root(Path.cwd())
     checkups = [examine(host, setup, root) for host, setup in named_setups(hosts).items()]

@@ -1,7 +1,7 @@
 from collections import Counter
 
 from compactor.cli.inputs import is_transcript, resolve
-from compactor.cli.options import BudgetOption, Format, FormatOption, PolicyOption, RefArgument
+from compactor.cli.options import BudgetOption, FormatOption, PolicyOption, RefArgument
 from compactor.cli.output import emit, emit_json, emit_table
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import FactReport, Snapshot
@@ -14,7 +14,7 @@ def run(
     ref: RefArgument = None,
     policy: PolicyOption = None,
     budget: BudgetOption = None,
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """Show every fact: its tier, cost and source line, whether it was kept, and why."""
     if (policy or budget) and not is_transcript(ref):

@@ -12,7 +12,7 @@ from compactor.cli.inputs import (
     snapshot_of,
     stored_snapshots,
 )
-from compactor.cli.options import Format, FormatOption
+from compactor.cli.options import FormatOption
 from compactor.cli.output import emit, emit_json
 from compactor.core.errors import CompactorError
 from compactor.core.facts import Fact
@@ -32,7 +32,7 @@ def run(
         typer.Option("--from", metavar="REF", help="Where the fact is. Default: this project's recent snapshots."),
     ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Bring a forgotten fact back.")] = False,
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """Remove a pin, or keep a wrongly gathered fact out of later snapshots."""
     root = current_project()

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from compactor.cli import inputs
-from compactor.cli.options import Format, FormatOption
+from compactor.cli.options import FormatOption
 from compactor.cli.output import emit, emit_json
 from compactor.core.snapshot import Snapshot
 from compactor.project.documents import editing, write
@@ -20,7 +20,7 @@ _REF_HELP = "A stored id, a snapshot file, or a transcript. Default: the newest 
 def run(
     ref: Annotated[str | None, typer.Argument(metavar="REF", help=_REF_HELP)] = None,
     small: Annotated[bool, typer.Option("--small", help="Also write the SMALL Protocol's handoff.")] = False,
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """Write the resume point into the project, fit to commit."""
     root = inputs.current_project()
@@ -36,9 +36,8 @@ def run(
     if format == "json":
         emit_json({"replay_id": handoff.replay_id, "facts": len(handoff.facts), "written": written})
     else:
-        emit(
-            f"Wrote {' and '.join(written)}: {counted(len(handoff.facts), 'fact')}, replay id {handoff.replay_id[:12]}."
-        )
+        facts = counted(len(handoff.facts), "fact")
+        emit(f"Wrote {' and '.join(written)}: {facts}, replay id {handoff.replay_id[:12]}.")
 
 
 def _source(ref: str | None, root: Path) -> Snapshot:

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import typer
 
-from compactor.cli.changes import DryRunOption, HostsArgument, Scope, ScopeOption, report_changes
-from compactor.cli.options import Format, FormatOption
+from compactor.cli.changes import DryRunOption, HostsArgument, ScopeOption, report_changes
+from compactor.cli.options import FormatOption
 from compactor.cli.output import tell
 from compactor.hosts.setups import named_setups, setups_on_this_machine
 from compactor.install.changes import install
@@ -13,9 +13,9 @@ from compactor.system.launcher import as_typed
 
 def run(
     hosts: HostsArgument = None,
-    scope: ScopeOption = Scope.user,
+    scope: ScopeOption = "user",
     dry_run: DryRunOption = False,
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """Add the hook to a host's settings. With no host: to each one on this machine."""
     root = project_root(Path.cwd())

@@ -1,7 +1,6 @@
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -17,13 +16,7 @@ from compactor.worktree.digests import Digests
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Track a plan's progress, with evidence.")
 
-
-class Progress(StrEnum):
-    in_progress = "in-progress"
-    edited = "edited"
-    done = "done"
-
-
+Progress = Literal["in-progress", "edited", "done"]
 Plan = Annotated[str, typer.Argument(metavar="PLAN", help="The plan's name.")]
 Item = Annotated[str, typer.Argument(metavar="ITEM", help="One of its items.")]
 Artifacts = Annotated[
@@ -38,7 +31,7 @@ def init(
     inputs: Annotated[
         list[Path] | None, typer.Option("--input", metavar="PATH", help="A file or folder that every item rests on.")
     ] = None,
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """Start a plan's ledger, or add items and inputs to it."""
     root = current_project()
@@ -55,11 +48,11 @@ def mark(
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="A value that later steps need.")
     ] = None,
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """Record a claim about an item. Only `check` verifies one."""
     root, values = current_project(), dict(map(_pair, settings or []))
-    ledger = Recorder(root, plan, project_redactor(root)).mark(item, progress.value, evidence, artifacts or [], values)
+    ledger = Recorder(root, plan, project_redactor(root)).mark(item, progress, evidence, artifacts or [], values)
     _report(ledger, root, format, item)
 
 
@@ -69,7 +62,7 @@ def check(
     item: Item,
     command: Annotated[list[str], typer.Argument(metavar="COMMAND", help="After --. It is run without a shell.")],
     artifacts: Artifacts = None,
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """Run a command and keep a receipt. Exits 1 if the command fails."""
     root, output = current_project(), sys.stderr if format == "json" else sys.stdout
@@ -80,7 +73,7 @@ def check(
 
 
 @app.command()
-def status(plan: Plan, format: FormatOption = Format.text) -> None:
+def status(plan: Plan, format: FormatOption = "text") -> None:
     """Say where each item stands on the disk as it is now, and which is next. Runs nothing."""
     root = current_project()
     _report(read_ledger(root, plan), root, format)

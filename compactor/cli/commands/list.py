@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from compactor.cli.inputs import current_project
-from compactor.cli.options import Format, FormatOption
+from compactor.cli.options import FormatOption
 from compactor.cli.output import emit_json, emit_table, tell
 from compactor.core.snapshot import Snapshot
 from compactor.store import chosen_scope, open_store
@@ -17,7 +17,7 @@ _FIELDS = {
 def run(
     all_scopes: Annotated[bool, typer.Option("--all", help="Every project's and tenant's.")] = False,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the newest N.")] = None,
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """List this project's stored snapshots, newest first.
 
@@ -41,14 +41,5 @@ def _row(snapshot: Snapshot) -> list[object]:
     saved = f"{snapshot.created_at.astimezone():%Y-%m-%d %H:%M}" if snapshot.created_at else ""
     session = "/".join(filter(None, [snapshot.session_id, snapshot.run_id]))
     invariants = f"{len(snapshot.broken)} broken" if snapshot.broken else "held"
-    size = snapshot.size.tokens
-    return [
-        snapshot.id,
-        saved,
-        snapshot.host,
-        session,
-        snapshot.compaction,
-        size,
-        invariants,
-        snapshot.memory_scope,
-    ]
+    tokens = snapshot.size.tokens
+    return [snapshot.id, saved, snapshot.host, session, snapshot.compaction, tokens, invariants, snapshot.memory_scope]

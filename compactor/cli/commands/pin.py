@@ -3,14 +3,14 @@ from typing import Annotated
 import typer
 
 from compactor.cli.inputs import current_project, project_redactor
-from compactor.cli.options import Format, FormatOption
+from compactor.cli.options import FormatOption
 from compactor.cli.output import emit, emit_json
 from compactor.project.pins import PINS, add_pin
 
 
 def run(
     words: Annotated[list[str], typer.Argument(metavar="TEXT", help="The rule, as the agent should read it.")],
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """Add a rule that every snapshot of this project keeps."""
     root = current_project()

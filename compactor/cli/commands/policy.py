@@ -24,7 +24,7 @@ PolicyArgument = Annotated[
 
 
 @app.command("list")
-def list_policies(format: FormatOption = Format.text) -> None:
+def list_policies(format: FormatOption = "text") -> None:
     """List the policies at hand, and mark the one in use."""
     project = current_project()
     own = {"project": project / PROJECT_POLICY, "user": user_policy()}
@@ -50,7 +50,7 @@ def _description(choice: str) -> str:
 
 
 @app.command()
-def show(policy: PolicyArgument = None, format: FormatOption = Format.text) -> None:
+def show(policy: PolicyArgument = None, format: FormatOption = "text") -> None:
     """Print a policy merged with those that it extends, as TOML."""
     import tomli_w
 
@@ -67,7 +67,7 @@ def init(
         Path | None, typer.Argument(metavar="PATH", help=f"Where to write. Default: the project's {PROJECT_POLICY}.")
     ] = None,
     extends: Annotated[str, typer.Option(metavar="NAME", help="The built-in policy to start from.")] = DEFAULT,
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """Write a short commented policy with a test. Never overwrites a file."""
     target = path or current_project() / PROJECT_POLICY
@@ -79,7 +79,7 @@ def init(
 
 
 @app.command()
-def check(policy: PolicyArgument = None, format: FormatOption = Format.text) -> None:
+def check(policy: PolicyArgument = None, format: FormatOption = "text") -> None:
     """Check a policy's keys, kinds, patterns, template and tests, without running the tests."""
     checked = check_policy(find_policy(policy, current_project()))
     passed = bool(checked.invariants or checked.tests)
@@ -95,7 +95,7 @@ def check(policy: PolicyArgument = None, format: FormatOption = Format.text) -> 
 
 
 @app.command()
-def test(policy: PolicyArgument = None, format: FormatOption = Format.text) -> None:
+def test(policy: PolicyArgument = None, format: FormatOption = "text") -> None:
     """Run a policy's own tests, and its invariants on each."""
     chosen = find_policy(policy, current_project())
     invariants = check_policy(chosen).invariants
@@ -106,8 +106,8 @@ def test(policy: PolicyArgument = None, format: FormatOption = Format.text) -> N
             {"name": v.name, "passed": not v.problems, "problems": v.problems, "text": v.snapshot.text}
             for v in verdicts
         ]
-        passed = bool(verdicts) and not failed
-        emit_json({"passed": passed, "policy": chosen.name, "invariants": invariants * bool(tests), "tests": tests})
+        passed, evaluated = bool(verdicts) and not failed, invariants if verdicts else 0
+        emit_json({"passed": passed, "policy": chosen.name, "invariants": evaluated, "tests": tests})
     elif verdicts:
         for verdict in verdicts:
             emit(verdict.report())
@@ -120,6 +120,6 @@ def test(policy: PolicyArgument = None, format: FormatOption = Format.text) -> N
 
 
 @app.command()
-def schema(format: Annotated[Format, typer.Option("--format", help="Either way it is JSON.")] = Format.json) -> None:
+def schema(format: Annotated[Format, typer.Option("--format", help="Either way it is JSON.")] = "json") -> None:
     """Print the JSON Schema of a policy file, for completion in editors."""
     emit_json(json_schema())

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from compactor.cli.inputs import current_project
-from compactor.cli.options import Format, FormatOption
+from compactor.cli.options import FormatOption
 from compactor.cli.output import emit, emit_json
 from compactor.hook.sweep import sweep_state
 from compactor.store import chosen_scope, open_store
@@ -16,7 +16,7 @@ def run(
         int | None,
         typer.Option(min=0, max=36_500, metavar="DAYS", help="Also delete this project's older snapshots; 0 is all."),
     ] = None,
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """Delete the snapshots whose retention has ended.
 

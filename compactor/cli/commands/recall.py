@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from compactor.cli import inputs
-from compactor.cli.options import Format, FormatOption
+from compactor.cli.options import FormatOption
 from compactor.cli.output import emit, emit_json, tell
 from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
@@ -31,7 +31,7 @@ def run(
     ],
     budget: Annotated[str, typer.Option(metavar="B", help="How much to print: tokens, or bytes such as 2kb.")] = "600",
     policy: Annotated[str | None, typer.Option(metavar="P", help="Also redact by this policy's patterns.")] = None,
-    format: FormatOption = Format.text,
+    format: FormatOption = "text",
 ) -> None:
     """Find dropped facts, and earlier messages and tool output."""
     search, limit, project = Search(words), SizeLimit(Budget.parse(budget)), inputs.current_project()

@@ -1,7 +1,7 @@
 import typer
 
 from compactor.cli.inputs import current_project, warn
-from compactor.cli.options import Format, FormatOption, RootOption
+from compactor.cli.options import FormatOption, RootOption
 from compactor.cli.output import emit, emit_json
 from compactor.policy.load import find_policy
 from compactor.reports.resume import resume_point
@@ -10,7 +10,7 @@ from compactor.system.folders import work_tree
 _FIELDS = ("kind", "owner", "text", "label", "aside")
 
 
-def run(root: RootOption = None, format: FormatOption = Format.text) -> None:
+def run(root: RootOption = None, format: FormatOption = "text") -> None:
     """Print the project's handoff, checked against the work tree. Exits 1 on drift."""
     root = work_tree(root) or current_project()
     point = resume_point(root, find_policy(None, root))

@@ -5,7 +5,6 @@ from compactor.cli.options import (
     BudgetOption,
     PolicyOption,
     RootOption,
-    SnapshotFormat,
     SnapshotFormatOption,
     TranscriptArgument,
 )
@@ -17,7 +16,7 @@ def run(
     policy: PolicyOption = None,
     budget: BudgetOption = None,
     root: RootOption = None,
-    format: SnapshotFormatOption = SnapshotFormat.text,
+    format: SnapshotFormatOption = "text",
 ) -> None:
     """Build and print a snapshot. Nothing is stored."""
     snapshot = build_snapshot(transcript, policy, budget, root)

@@ -4,7 +4,7 @@ from pathlib import Path
 import typer
 
 from compactor.cli.inputs import current_project, is_snapshot_file, project_redactor, resolve
-from compactor.cli.options import Format, FormatOption, RefArgument, RootOption
+from compactor.cli.options import FormatOption, RefArgument, RootOption
 from compactor.cli.output import emit, emit_json, tell
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
@@ -15,7 +15,7 @@ from compactor.worktree.tree import Tree
 from compactor.worktree.wording import lines
 
 
-def run(ref: RefArgument = None, root: RootOption = None, format: FormatOption = Format.text) -> None:
+def run(ref: RefArgument = None, root: RootOption = None, format: FormatOption = "text") -> None:
     """Say where a snapshot no longer matches its work tree. Exits 1 on drift."""
     root, project = work_tree(root), current_project()
     snapshot = resolve(ref, root=root or project)

@@ -64,8 +64,11 @@ def _verdict(steps: list[Mark | Receipt], inputs: list[str], digests: Digests) -
         return "stale", f"{changes} since it was {'verified' if isinstance(last, Receipt) else 'done'}"
     if isinstance(last, Receipt):
         return "verified", _outcome(last)
+    return _verdict_on_done(last, steps)
 
-    # Saying "done" neither undoes a check that still holds nor hides one that failed.
+
+def _verdict_on_done(last: Mark, steps: list[Mark | Receipt]) -> tuple[Status, str]:
+    """Saying "done" neither undoes a check that still holds nor hides one that failed."""
     before = next((step for step in reversed(steps) if step.action != "done"), None)
     if isinstance(before, Receipt) and before.exit_status:
         return "done", f"{last.evidence}, but {_outcome(before)}"

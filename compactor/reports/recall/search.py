@@ -112,4 +112,4 @@ def _excerpt(text: str, place: int) -> str:
         start = text.find(" ", start, place) + 1 or start
     if end < len(text):
         end = max(text.rfind(" ", end - 40, end), 0) or end
-    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+    return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
