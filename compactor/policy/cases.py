@@ -23,7 +23,7 @@ _STEPS = {
 }
 
 
-class Message(Table):
+class CaseStep(Table):
     """One step of a test's conversation."""
 
     user: str = Field(default="", description="What the user typed.")
@@ -53,7 +53,7 @@ class Case(Table):
 
     name: Line = Field(description="What the test proves.")
     budget: Any = Field(default=None, description='Tokens (600) or bytes ("2kb"). Default: the policy\'s budget.')
-    messages: list[Message] = Field(default=[], description="The conversation.")
+    messages: list[CaseStep] = Field(default=[], description="The conversation.")
     transcript: Line = Field(default="", description="The relative path of a transcript, in place of `messages`.")
     shows: Phrases = Field(default=[], description="Text that the snapshot must hold.")
     hides: Phrases = Field(default=[], description="Text that it must not hold.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from compactor.core.snapshot import Snapshot
 from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
-from compactor.policy.cases import Case, Message, cases_of
+from compactor.policy.cases import Case, CaseStep, cases_of
 from compactor.policy.files import named_file
 from compactor.policy.models import Policy
 from compactor.testing import Conversation
@@ -38,7 +38,7 @@ def transcript_of(case: Case, policy: Policy) -> Transcript:
     return Transcript(conversation.records, READERS, case.name)
 
 
-def _add_step(step: Message, conversation: Conversation) -> None:
+def _add_step(step: CaseStep, conversation: Conversation) -> None:
     if step.tool:
         result = "Error" if step.error and step.result is None else step.result
         conversation.tool(step.tool, step.arguments, result, error=step.error)

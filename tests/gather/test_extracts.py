@@ -2,26 +2,20 @@ import json
 
 import pytest
 
-from compactor.gather.saving import dump_state, load_state
-from compactor.gather.state import facts_of, gather
-from compactor.hosts import READERS
-from compactor.policy.load import load_policy
+import compactor
 from compactor.testing import Conversation
-from compactor.transcript.transcript import Transcript
-
-SUPPORT = load_policy("support")
 
 
-def facts(chat, kind="write", policy=SUPPORT):
-    found = facts_of(gather(Transcript(chat.records, READERS).events(), policy), policy)
-    return [fact for fact in found if fact.kind == kind and not fact.retired]
+def facts(chat, kind="write", policy="support"):
+    found = [fact for fact in chat.snapshot(policy, "60kb").facts if fact.kind == kind and not fact.retired]
+    return sorted(found, key=lambda fact: fact.line)
 
 
 @pytest.fixture
 def policy_with(project):
     def policy_with(entry):
         (project / "p.toml").write_text(f'[tiers]\nfound = 1\n[[extract]]\nid = "x"\nkind = "found"\n{entry}')
-        return load_policy("p.toml")
+        return "p.toml"
 
     return policy_with
 
@@ -37,7 +31,7 @@ def test_writes_are_known_by_their_verb(policy, writes, others):
     chat = Conversation()
     for name in f"{writes} {others}".split():
         chat.tool(name)
-    assert [fact.evidence.tool for fact in facts(chat, policy=load_policy(policy))] == writes.split()
+    assert [fact.evidence.tool for fact in facts(chat, policy=policy)] == writes.split()
 
 
 STATUSES = {
@@ -63,7 +57,16 @@ def test_outcome(status, result):
     assert fact.evidence.status == status
     assert (fact.label == "done") == (status == "done")
     if status in ("unknown", "awaiting approval"):
-        assert '{"order":"A1","amount":40.5}' in fact.text and not fact.brief
+        assert '{"order":"A1","amount":40.5}' in fact.text
+
+
+@pytest.mark.parametrize(
+    ("result", "is_shortened"), [("ok", True), (None, False), ({"requires_approval": True}, False)]
+)
+def test_only_a_call_with_a_known_outcome_has_a_short_form(result, is_shortened):
+    chat = Conversation().tool("refund", {"order_id": "A1", "note": "torn box " * 6, "memo": "wet book " * 6}, result)
+    shown = [fact for size in range(200, 420, 20) for fact in chat.snapshot("support", f"{size}b").facts]
+    assert any(fact.full_text for fact in shown if fact.kind == "write") == is_shortened
 
 
 @pytest.mark.parametrize("result", ["Claim 7 rejected", {"status": "rejected"}])
@@ -125,7 +128,7 @@ def test_an_approval_is_quoted_once_beside_what_it_covered():
 def test_a_uuid_is_shown_only_where_the_record_has_no_other_name():
     uuid = "49c3b7f6-4944-479a-89c2-cbd43a776158"
     chat = Conversation().tool("update_issue", {"id": "ENG-7"}, {"id": uuid}).tool("create_issue", {}, {"id": uuid})
-    assert [fact.brief for fact in facts(chat)] == ["update_issue ENG-7", f"create_issue {uuid}"]
+    assert [fact.text for fact in facts(chat)] == ["update_issue ENG-7", f"create_issue {uuid}"]
 
 
 def test_evidence_points_back_to_the_call():
@@ -147,11 +150,10 @@ def test_a_write_outlives_ten_compactions_and_saving_changes_nothing():
         for number in range(30):
             chat.tool("get_order", {"order_id": f"o{round}x{number}"})
         chat.agent("Shall I send it?").user("Yes.").tool("send_mail", {"n": round}).compaction()
-    events = list(Transcript(chat.records, READERS).events())
-    state = None
-    for start in range(0, len(events), 61):
-        state = load_state(dump_state(gather(events[start : start + 61], SUPPORT, state), SUPPORT))
-    assert facts_of(state, SUPPORT) == facts_of(gather(events, SUPPORT), SUPPORT)
+    records, carried = chat.records, None
+    for start in range(0, len(records), 61):
+        carried = compactor.snapshot(records[start : start + 61], policy="support", previous=carried)
+    assert carried.text.partition("\n")[2] == chat.snapshot("support").text.partition("\n")[2]
     assert "done: refund re_71 for 88123" in chat.snapshot("support", "2kb").text
 
 
@@ -159,7 +161,7 @@ def test_state_is_bounded_and_says_what_it_let_go():
     chat = Conversation()
     for number in range(230):
         chat.tool("send_mail", {"n": number})
-    *listed, notice = facts(chat)
+    notice, *listed = facts(chat)
     assert len(listed) + int(notice.text.split()[0]) == 230 and len(listed) <= 200
 
 
@@ -200,7 +202,7 @@ def test_paths(policy_with, path, expected):
 def test_built_in_patterns_stay_within_their_time_limit_on_repetitive_text(policy, unit):
     text = unit * (19_000 // len(unit))
     chat = Conversation().user(text).agent(text).shell(text).tool("send_mail", {"url": text}, text)
-    assert len(facts(chat, policy=load_policy(policy))) == (policy != "research")
+    assert len(facts(chat, policy=policy)) == (policy != "research")
 
 
 def test_a_result_cannot_forge_a_line():
