@@ -1,22 +1,18 @@
-"""The library's `snapshot`, and carrying one snapshot's state into the next."""
+"""The library's `snapshot`."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from compactor.core.errors import CompactorError
-from compactor.core.events import Brief, Event, Restart, UserText
-from compactor.core.snapshot import FORMAT, Snapshot
-from compactor.gather.saving import dump_state, load_state
-from compactor.gather.state import State
+from compactor.core.snapshot import Snapshot
 from compactor.hosts import READERS
-from compactor.pipeline import Destination, take_snapshot
+from compactor.pipeline import Destination
 from compactor.policy.load import load_policy
-from compactor.policy.models import Policy
+from compactor.session import snapshot_after
 from compactor.system.folders import work_tree
-from compactor.transcript.transcript import Source, Transcript
+from compactor.transcript.transcript import Source
 
 
 def snapshot(
@@ -40,41 +36,7 @@ def snapshot(
         CompactorError: An argument cannot be used. A broken invariant is no error; see `Snapshot.broken`.
     """
     chosen = load_policy(policy).with_budget(budget)
-    return snapshot_after(previous, _checked(source), chosen, Destination(work_tree(root)))
-
-
-def snapshot_after(
-    previous: Snapshot | None, source: Source, policy: Policy, destination: Destination, is_delegated: bool = False
-) -> Snapshot:
-    """Fold `source` onto what `previous` carries, and make the result carry it all in turn."""
-    state = State() if previous is None else _carried_by(previous)
-    transcript = (_Delegated if is_delegated else Transcript if previous is None else _Sequel)(source, READERS)
-    if not isinstance(source, Path | bytes):  # a file's lines are its own
-        transcript.position.line = state.session.lines
-        destination = replace(destination, earlier=previous.tree if previous else None)
-    taken, state = take_snapshot(transcript, policy, destination, state)
-    state.session.lines = transcript.position.line
-    return taken.model_copy(update={"carried": dump_state(state, policy)})
-
-
-class _Sequel(Transcript):
-    """A transcript that follows another. A rewind in it undoes its own turns only."""
-
-    def events(self) -> Iterator[Event]:
-        live: list[Event] = []
-        for event in super().events():
-            if isinstance(event, Restart):
-                live.clear()
-            else:
-                live.append(event)
-        return iter(live)
-
-
-class _Delegated(Transcript):
-    """A subagent's messages. What has the user's role in them was written by the agent that called it."""
-
-    def events(self) -> Iterator[Event]:
-        return (Brief(event.line, event.text) if isinstance(event, UserText) else event for event in super().events())
+    return snapshot_after(previous, _checked(source), READERS, chosen, Destination(work_tree(root)))
 
 
 def _checked(source: object) -> Source:
@@ -83,13 +45,3 @@ def _checked(source: object) -> Source:
     if not isinstance(source, Sequence):
         raise CompactorError(f"source: expected a path or a list of messages, got {type(source).__name__}")
     return source
-
-
-def _carried_by(previous: object) -> State:
-    if not isinstance(previous, Snapshot):
-        raise CompactorError(f"previous: expected a Snapshot, got {type(previous).__name__}")
-    if previous.format > FORMAT:
-        raise CompactorError(f"previous: has format {previous.format}; upgrade compactor to read it")
-    if not previous.carried:
-        raise CompactorError("previous: carries no state; it must come from the library, with its `carried` field")
-    return load_state(previous.carried)

@@ -1,4 +1,4 @@
-"""The whole flow. The hook, the CLI and the library all come through `take_snapshot`."""
+"""The whole flow. The hook, the CLI and the library all come through `examine` and `render`."""
 
 from copy import deepcopy
 from dataclasses import dataclass
@@ -33,10 +33,31 @@ class Destination:
     earlier: TreeRecord | None = None  # the work tree in this session's last snapshot
 
 
+@dataclass(frozen=True)
+class Findings:
+    """All that a snapshot is rendered from."""
+
+    transcript: Transcript
+    policy: Policy
+    destination: Destination
+    facts: list[Fact]
+    compaction: int
+    tree: TreeRecord | None
+    drift: list[Drift]
+    warnings: list[str]
+    resumable: State  # what a later reading goes on from
+
+
 def take_snapshot(
     transcript: Transcript, policy: Policy, destination: Destination, state: State | None = None
 ) -> tuple[Snapshot, State]:
-    """Read, gather, verify, pack and render. `state` is what was gathered before the transcript's position."""
+    """The whole flow. `state` is what was gathered before the transcript's position."""
+    findings = examine(transcript, policy, destination, state)
+    return render(findings, destination.command), findings.resumable
+
+
+def examine(transcript: Transcript, policy: Policy, destination: Destination, state: State | None) -> Findings:
+    """Read, gather, select and verify."""
     root, state = destination.root, state or State()
     if root and not state.activity:
         state.activity = Activity()
@@ -53,12 +74,19 @@ def take_snapshot(
         facts, tree, drift, warnings = verify(facts, state.activity, root, policy, destination.earlier, path)
 
     compaction = max(1, state.session.compactions + (not destination.already_compacted))
+    if not state.session.has_requester:
+        warnings = [f"{transcript.name}: {_NO_HUMAN}", *warnings]
+    return Findings(transcript, policy, destination, facts, compaction, tree, drift, warnings, resumable)
+
+
+def render(findings: Findings, command: str) -> Snapshot:
+    """Pack and render. `command` is how the agent's shell runs compactor, or empty if the snapshot is not stored."""
+    transcript, policy, facts, compaction = findings.transcript, findings.policy, findings.facts, findings.compaction
     alerts = [_PARTIAL] * transcript.partial + limits_passed(policy, facts, compaction)
-    renderer = Renderer(policy, compaction, alerts, destination.command, _identify(facts, policy))
-    limit = SizeLimit(policy.budget, destination.cap)
+    renderer = Renderer(policy, compaction, alerts, command, _identify(facts, policy))
+    limit = SizeLimit(policy.budget, findings.destination.cap)
     packed = pack(facts, policy, renderer, limit)
 
-    unrecognised = [f"{transcript.name}: {_NO_HUMAN}"] * (not state.session.has_requester)
     return Snapshot(
         id=renderer.snapshot_id,
         text=packed.text,
@@ -66,16 +94,16 @@ def take_snapshot(
         policy=policy.name,
         compaction=compaction,
         alerts=alerts,
-        warnings=[*transcript.warnings, *unrecognised, *warnings],
+        warnings=[*transcript.warnings, *findings.warnings],
         host=transcript.format,
         transcript=_path_of(transcript),
-        root=str(root or ""),
+        root=str(findings.destination.root or ""),
         checkpoint_id=transcript.checkpoint,
         invariants=report_invariants(packed, policy),
         facts=report_facts(facts, packed, policy),
-        tree=tree,
-        drift=drift,
-    ), resumable
+        tree=findings.tree,
+        drift=findings.drift,
+    )
 
 
 def _path_of(transcript: Transcript) -> str:

@@ -92,9 +92,10 @@ def _read_payload() -> object:
 
 def _fault_reply(call: Call, hooks: Hooks, error: BaseException) -> object:
     with suppress(BaseException):  # with a broken installation, silence is all that is safe
+        from compactor.core.faults import Fault
         from compactor.hook.log import log_fault
 
-        message = f"compactor: {log_fault(call.host, error)}"
+        message = f"compactor: {log_fault(call.host, Fault.of(error))}"
         if call.host in hooks:
             return hooks[call.host]().complain(call, message)
         print(message, file=sys.stderr, flush=True)

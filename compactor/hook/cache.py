@@ -28,18 +28,18 @@ from compactor.transcript.formats import reader_class
 from compactor.transcript.records import Position
 from compactor.transcript.transcript import Transcript
 
-SMALLEST = 1 << 20  # bytes; a shorter transcript is read faster than a bookmark is
+SMALLEST = 1 << 20  # bytes; a shorter transcript is read faster than its cache is
 
 _HASHED_WHOLE = 16 << 20  # of a longer file, the two ends and evenly spread samples are compared
 _END, _SAMPLE, _SAMPLES = 1 << 20, 4096, 1024
 
 
-class Bookmark:
+class ReadCache:
     def __init__(self, transcript: Transcript, policy: Policy) -> None:
         self._transcript, self._policy = transcript, policy
         self._source = transcript.source if isinstance(transcript.source, Path) else None
 
-    def open(self, stored: Snapshot | None) -> State | None:
+    def load(self, stored: Snapshot | None) -> State | None:
         """Move the transcript to where the last read stopped, and return what was gathered up to there."""
         if self._source is None or stored is None:
             return None
@@ -55,7 +55,7 @@ class Bookmark:
                 return state
         return None
 
-    def keep(self, state: State, stored: Snapshot) -> None:
+    def save(self, state: State, stored: Snapshot) -> None:
         transcript = self._transcript
         if self._source is None or not transcript.can_go_on or _bytes_read(transcript.position) < SMALLEST:
             return

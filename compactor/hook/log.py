@@ -3,11 +3,11 @@
 import os
 import sys
 import time
-import traceback
 from contextlib import suppress
 from pathlib import Path
 
 from compactor.core.errors import CompactorError
+from compactor.core.faults import Fault
 from compactor.core.version import VERSION
 from compactor.system.files import make_private_folder
 from compactor.system.folders import state_folder
@@ -31,12 +31,12 @@ def log(host: str, message: str) -> None:
             file.write(entry.encode())
 
 
-def log_fault(host: str, error: BaseException) -> str:
+def log_fault(host: str, fault: Fault) -> str:
     """Log it, and return one line for the user."""
-    if isinstance(error, CompactorError):
-        log(host, str(error))
-        return Redactor().keep(str(error), 400)
-    # An unexpected error's own message may quote the transcript, so only its type and place are kept.
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    log(host, f"{type(error).__name__} in compactor {VERSION}, Python {sys.version.split()[0]}\n{frames}")
-    return f"unexpected {type(error).__name__}; see {log_path()}"
+    if fault.trace:
+        log(host, f"{fault.cause} in compactor {VERSION}, Python {sys.version.split()[0]}\n{fault.trace}")
+        cause = f"{fault.cause}; see {log_path()}"
+    else:
+        log(host, fault.cause)
+        cause = Redactor().keep(fault.cause, 400)
+    return f"{cause}; {fault.consequence}" if fault.consequence else cause

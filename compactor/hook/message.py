@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from compactor.core.snapshot import Snapshot
 from compactor.text.strings import counted, one_line
+from compactor.worktree import wording
 
 _NOUNS = {
     "constraint": "rule",
@@ -17,11 +18,14 @@ _NOUNS = {
 
 def summarise(snapshot: Snapshot, problems: Sequence[str] = ()) -> str:
     shown = Counter(fact.kind for fact in snapshot.facts if fact.state != "dropped")
-    kept = ["the goal"] * bool(shown.pop("goal", 0))
+    kept = ["the goal"] if shown.pop("goal", 0) else []
     kept += [counted(shown.pop(kind), noun) for kind, noun in _NOUNS.items() if kind in shown]
     if shown:
         kept.append(counted(shown.total(), "other fact"))
     parts = [f"compactor: kept {', '.join(kept) or 'nothing'} in {snapshot.size.tokens} tokens ({snapshot.id[:6]})"]
     parts += [f"BROKEN invariant {invariant.id}: {invariant.reason}" for invariant in snapshot.broken]
-    parts += [*snapshot.alerts, *snapshot.warnings, *problems]
+    parts += [*snapshot.alerts, *snapshot.warnings]
+    if snapshot.drift:
+        parts.append(wording.summary(snapshot.drift))
+    parts += problems
     return one_line(". ".join(part.rstrip(".") for part in parts)) + "."

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from compactor.hook.capture import Delivery
+from compactor.hook.handler import Delivery
 
 
 def session_start_reply(delivery: Delivery) -> dict[str, Any] | None:

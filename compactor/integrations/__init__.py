@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from compactor.integrations.claude_agent_sdk import compactor_hooks
-    from compactor.integrations.keeper import BrokenInvariantError
+    from compactor.integrations.integration import BrokenInvariantError
     from compactor.integrations.langchain import CompactorMiddleware
     from compactor.integrations.openai_agents import CompactorSession
     from compactor.integrations.pydantic_ai import CompactorCapability
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 __all__ = ["BrokenInvariantError", "CompactorCapability", "CompactorMiddleware", "CompactorSession", "compactor_hooks"]
 
 _MODULES = {
-    "BrokenInvariantError": "keeper",
+    "BrokenInvariantError": "integration",
     "CompactorCapability": "pydantic_ai",
     "CompactorMiddleware": "langchain",
     "CompactorSession": "openai_agents",

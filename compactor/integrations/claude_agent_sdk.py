@@ -8,16 +8,17 @@ from asyncio import to_thread
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from compactor.api import snapshot_after
+from compactor.core.faults import tolerating
 from compactor.core.snapshot import Snapshot
 from compactor.hosts.claude_code.hook import CAP, SUMMARISER_INSTRUCTION, subagent_transcript
 from compactor.integrations.extras import needs
-from compactor.integrations.faults import tolerating
-from compactor.integrations.keeper import BrokenInvariantError, Keeper, Name, Options, Run
+from compactor.integrations.integration import BrokenInvariantError, Integration, Name, Options, Run
 from compactor.pipeline import Destination
+from compactor.session import Session
 
 with needs("claude-agent-sdk"):
     from claude_agent_sdk import HookMatcher
@@ -32,13 +33,13 @@ def compactor_hooks(*, session_id: Name | None = None, **options: Unpack[Options
 
     `session_id` defaults to the SDK's. It and `scope` may be functions of the hook's input.
     """
-    keeper = Keeper("claude-agent-sdk", session_id, **options)
-    callbacks = _Callbacks(keeper)
+    integration = Integration("claude-agent-sdk", session_id, **options)
+    callbacks = _Callbacks(integration)
     hooks = {
         "PreCompact": [_matcher(None, callbacks.before_compaction)],
         "SessionStart": [_matcher("compact", callbacks.after_compaction)],
     }
-    if keeper.store:  # the SDK calls no SessionStart callback at start-up, so the first prompt stands in for it
+    if integration.store:  # the SDK calls no SessionStart callback at start-up, so the first prompt stands in for it
         hooks["UserPromptSubmit"] = [_matcher(None, callbacks.take_over)]
     if options.get("strict"):  # it swallows what a callback raises, and SessionStart cannot end a turn
         hooks["PreToolUse"] = [_matcher(None, callbacks.stop_if_broken)]
@@ -55,8 +56,8 @@ def _matcher(source: str | None, respond: Callable[[Payload], Payload]) -> HookM
 
 
 class _Callbacks:
-    def __init__(self, keeper: Keeper) -> None:
-        self._keeper = keeper
+    def __init__(self, integration: Integration) -> None:
+        self._integration = integration
         self._prompted: deque[str] = deque(maxlen=1000)  # the transcript lags, so it cannot be asked
         self._broken: dict[str, str] = {}  # why a session is to be stopped
 
@@ -65,16 +66,14 @@ class _Callbacks:
 
     def after_compaction(self, payload: Payload) -> Payload:
         run, transcript = _run(payload), Path(payload["transcript_path"])
-        destination = Destination(self._keeper.root, CAP)
+        session = self._session(run, already_compacted=False)
         if agent := payload.get("agent_id"):  # a subagent never gets its parent's state
             own = subagent_transcript(transcript, agent)
-            return _context("SessionStart", snapshot_after(None, own, self._keeper.policy, destination))
-        snapshot = None
-        with tolerating("sending the stored snapshot, if there is one"):
-            inherited = self._keeper.recall(run, _inheritance(payload))
-            snapshot = snapshot_after(inherited, transcript, self._keeper.policy, destination)
+            return _context("SessionStart", session.build_after(None, own, "sending no snapshot"))
+        inherited = self._integration.stored(run, _inheritance(payload))
+        snapshot = session.build_after(inherited, transcript, "sending the stored snapshot, if there is one")
         try:
-            snapshot = self._keeper.publish(run, snapshot) if snapshot else self._keeper.recall(run)
+            snapshot = self._integration.store_and_report(run, snapshot) if snapshot else self._integration.stored(run)
         except BrokenInvariantError as error:
             self._broken[payload["session_id"]] = f"compactor: {error}"
         return _context("SessionStart", snapshot)
@@ -90,13 +89,18 @@ class _Callbacks:
         if payload["session_id"] in self._prompted:
             return {}
         self._prompted.append(payload["session_id"])
-        if _has_begun(Path(payload["transcript_path"])) or not (stored := self._keeper.recall(_run(payload))):
+        if _has_begun(Path(payload["transcript_path"])) or not (stored := self._integration.stored(_run(payload))):
             return {}
         # Its state was saved just before its own compaction, which has to be counted.
-        destination = Destination(self._keeper.root, CAP, already_compacted=True)
-        inherited = snapshot_after(stored, [{"type": "compaction"}], self._keeper.policy, destination)
-        self._keeper.set_aside(_run(payload), inherited, _inheritance(payload))
-        return _context("UserPromptSubmit", stored)
+        session = self._session(_run(payload), already_compacted=True, run_id=_inheritance(payload))
+        if inherited := session.build_after(stored, [{"type": "compaction"}], "sending no snapshot"):
+            session.store(inherited)
+            return _context("UserPromptSubmit", stored)
+        return {}
+
+    def _session(self, run: Run, already_compacted: bool, run_id: str = "") -> Session:
+        destination = Destination(self._integration.root, CAP, already_compacted=already_compacted)
+        return replace(self._integration.session(run, run_id), destination=destination)
 
 
 def _run(payload: Payload) -> Run:

@@ -10,8 +10,8 @@ from typing import Any, Unpack
 
 from compactor.core.snapshot import Snapshot
 from compactor.integrations.extras import needs
-from compactor.integrations.history import NOTE, Message, from_note, to_note
-from compactor.integrations.keeper import Keeper, Name, Options, Run
+from compactor.integrations.history import METADATA_KEY, HistoryItem, from_metadata, to_metadata
+from compactor.integrations.integration import Integration, Name, Options, Run
 
 with needs("langchain"):
     from langchain.agents.middleware import (
@@ -43,17 +43,17 @@ class CompactorMiddleware(AgentMiddleware[AgentState[Any], Any]):
         **options: Unpack[Options],
     ) -> None:
         self._summarizer = summarizer
-        self._keeper = Keeper("langchain", session_id, **options)
+        self._integration = Integration("langchain", session_id, **options)
 
     def before_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> Update:
         """A history that carries no snapshot takes up the session's stored one."""
         messages = state["messages"]
-        if messages and not _carrier(messages) and (stored := self._keeper.recall(_run(runtime))):
+        if messages and not _carrier(messages) and (stored := self._integration.stored(_run(runtime))):
             return {"messages": [_carrying(messages[0], stored)]}
         return None
 
     async def abefore_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> Update:
-        return await to_thread(self.before_agent, state, runtime) if self._keeper.store else None
+        return await to_thread(self.before_agent, state, runtime) if self._integration.store else None
 
     def before_model(self, state: AgentState[Any], runtime: Runtime[Any]) -> Update:
         update = self._summarizer.before_model(state, runtime)
@@ -76,7 +76,7 @@ class CompactorMiddleware(AgentMiddleware[AgentState[Any], Any]):
     def _with_snapshot(self, update: dict[str, Any], history: Sequence[AnyMessage], runtime: Runtime[Any]) -> Update:
         if not any(map(_is_summary, update.get("messages", ()))):
             return update
-        snapshot = self._keeper.compact(_run(runtime), _messages(history), _carried(history))
+        snapshot = self._integration.compact(_run(runtime), _history_items(history), _carried(history))
         messages = [_carrying(message, snapshot if _is_summary(message) else None) for message in update["messages"]]
         return update | {"messages": messages}
 
@@ -94,19 +94,19 @@ def _is_summary(message: AnyMessage) -> bool:
 
 
 def _carrier(messages: Sequence[AnyMessage]) -> AnyMessage | None:
-    return next((message for message in messages if NOTE in message.additional_kwargs), None)
+    return next((message for message in messages if METADATA_KEY in message.additional_kwargs), None)
 
 
 def _carried(messages: Sequence[AnyMessage]) -> Snapshot | None:
     carrier = _carrier(messages)
-    return from_note(carrier.additional_kwargs) if carrier else None
+    return from_metadata(carrier.additional_kwargs) if carrier else None
 
 
 def _carrying(message: AnyMessage, snapshot: Snapshot | None) -> AnyMessage:
-    if snapshot is None and NOTE not in message.additional_kwargs:
+    if snapshot is None and METADATA_KEY not in message.additional_kwargs:
         return message
-    others = {key: value for key, value in message.additional_kwargs.items() if key != NOTE}
-    return message.model_copy(update={"additional_kwargs": others | (to_note(snapshot) if snapshot else {})})
+    others = {key: value for key, value in message.additional_kwargs.items() if key != METADATA_KEY}
+    return message.model_copy(update={"additional_kwargs": others | (to_metadata(snapshot) if snapshot else {})})
 
 
 def _injected(request: ModelRequest[Any]) -> ModelRequest[Any]:
@@ -121,7 +121,7 @@ def _injected(request: ModelRequest[Any]) -> ModelRequest[Any]:
     return request.override(messages=messages)
 
 
-def _messages(history: Sequence[AnyMessage]) -> Iterator[Message]:
+def _history_items(history: Sequence[AnyMessage]) -> Iterator[HistoryItem]:
     for message in history:
         record: dict[str, Any] | None = None
         if isinstance(message, HumanMessage) and not _is_summary(message):
@@ -131,4 +131,4 @@ def _messages(history: Sequence[AnyMessage]) -> Iterator[Message]:
         elif isinstance(message, ToolMessage) and message.tool_call_id:
             record = {"role": "tool", "content": message.content, "tool_call_id": message.tool_call_id}
             record["status"] = message.status
-        yield Message(message.id or "", record)
+        yield HistoryItem(message.id or "", record)

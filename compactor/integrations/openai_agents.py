@@ -6,8 +6,8 @@ from typing import Any, Unpack
 
 from compactor.core.snapshot import Snapshot
 from compactor.integrations.extras import needs
-from compactor.integrations.history import Message
-from compactor.integrations.keeper import BrokenInvariantError, Keeper, Options, Run
+from compactor.integrations.history import HistoryItem
+from compactor.integrations.integration import BrokenInvariantError, Integration, Options, Run
 from compactor.store.protocol import digest
 from compactor.transcript.messages import Reader
 
@@ -48,7 +48,7 @@ class CompactorSession(OpenAIResponsesCompactionSession):
             "max_rollback_items": max_rollback_items,
         }
         super().__init__(session_id, underlying_session, **{name: v for name, v in own.items() if v is not None})
-        self._keeper = Keeper("openai-agents", **options)
+        self._integration = Integration("openai-agents", **options)
         self._run = Run(session_id, self)
         self._snapshot: Snapshot | None = None
         self._synced_at: str | None = None  # the compaction item that `_snapshot` goes with; "" before any
@@ -60,21 +60,23 @@ class CompactorSession(OpenAIResponsesCompactionSession):
         before = await self.underlying_session.get_items(_ALL)
         await super().run_compaction(args, wrapper=wrapper)
         after = await self.underlying_session.get_items(_ALL)
-        _, mark = _last_compaction(after)
-        if mark and mark != _last_compaction(before)[1]:
+        _, compaction = _last_compaction(after)
+        if compaction and compaction != _last_compaction(before)[1]:
             await to_thread(self._catch_up, before)
-            await to_thread(self._compact, before, mark)
+            await to_thread(self._compact, before, compaction)
 
     async def inject(self, data: CallModelData[Any]) -> ModelInputData:
         """The `call_model_input_filter`. It only inserts, since an edited item would stop automatic compaction."""
         items = list(data.model_data.input)
-        end, mark = _last_compaction(items)
-        if mark != self._synced_at or (self._snapshot and not mark):
+        end, compaction = _last_compaction(items)
+        if compaction != self._synced_at or (self._snapshot and not compaction):
             held = await self.underlying_session.get_items(_ALL)
-            if held and not _gists(held) & _gists(items):  # an agent used as a tool inherits its caller's filter
+            if held and not _fingerprints(held) & _fingerprints(
+                items
+            ):  # an agent used as a tool inherits its caller's filter
                 return data.model_data
             # An input that is limited to the latest items hides the compaction item, which the session still holds.
-            history = items if mark else held
+            history = items if compaction else held
             if _last_compaction(history)[1] != self._synced_at:
                 await to_thread(self._catch_up, history)
         if self._snapshot and self._snapshot.text:
@@ -84,52 +86,56 @@ class CompactorSession(OpenAIResponsesCompactionSession):
     async def clear_session(self) -> None:
         await super().clear_session()
         self._snapshot = self._synced_at = None
-        await to_thread(self._keeper.forget, self._run)
+        await to_thread(self._integration.clear, self._run)
 
     def _catch_up(self, items: Sequence[Any]) -> None:
         """With a compaction by another worker, or by the server. At worst, what is left before it is all there is."""
-        end, mark = _last_compaction(items)
-        was_cleared = self._synced_at and not mark
-        known = filter(None, [self._keeper.recall(self._run), None if was_cleared else self._snapshot])
+        end, compaction = _last_compaction(items)
+        was_cleared = self._synced_at and not compaction
+        known = filter(None, [self._integration.stored(self._run), None if was_cleared else self._snapshot])
         self._snapshot = max(known, key=lambda snapshot: snapshot.compaction, default=None)
-        if mark and not (self._snapshot and self._snapshot.checkpoint_id == mark):
-            self._compact(items[:end], mark)
-        self._synced_at = mark
+        if compaction and not (self._snapshot and self._snapshot.checkpoint_id == compaction):
+            self._compact(items[:end], compaction)
+        self._synced_at = compaction
 
-    def _compact(self, items: Sequence[Any], mark: str) -> None:
-        self._synced_at = mark
+    def _compact(self, items: Sequence[Any], compaction: str) -> None:
+        self._synced_at = compaction
         try:
-            self._snapshot = self._keeper.compact(self._run, [*_messages(items), Message(mark, None)], self._snapshot)
+            self._snapshot = self._integration.compact(
+                self._run, [*_history_items(items), HistoryItem(compaction, None)], self._snapshot
+            )
         except BrokenInvariantError as error:
             self._snapshot = error.snapshot  # the items are gone, whether or not the caller goes on
             raise
 
 
-def _messages(items: Sequence[Any]) -> Iterator[Message]:
+def _history_items(items: Sequence[Any]) -> Iterator[HistoryItem]:
     for item in items:
-        if mark := _mark(item):
-            yield Message(mark, None)
+        if compaction := _compaction_id(item):
+            yield HistoryItem(compaction, None)
         elif isinstance(item, dict) and Reader.recognises(item):
-            yield Message("", item)
+            yield HistoryItem("", item)
 
 
-def _mark(item: Any) -> str:
-    """Only compaction items are marked. Their ids may be stripped, so their content is used."""
+def _compaction_id(item: Any) -> str:
+    """Only compaction items need an id. Their own may be stripped, so their content is used."""
     if isinstance(item, dict) and item.get("type") == "compaction":
         return digest(str(item.get("encrypted_content")))
     return ""
 
 
-def _gists(items: Sequence[Any]) -> set[str]:
+def _fingerprints(items: Sequence[Any]) -> set[str]:
     """What stays the same of each item between the session and the model's input."""
     tables = (item for item in items if isinstance(item, dict))
-    return {str(gist) for item in tables if (gist := item.get("call_id") or _mark(item) or item.get("content"))}
+    return {
+        str(part) for item in tables if (part := item.get("call_id") or _compaction_id(item) or item.get("content"))
+    }
 
 
 def _last_compaction(items: Sequence[Any]) -> tuple[int, str]:
-    """The index after the last compaction item, and its mark."""
-    marked = ((index + 1, _mark(items[index])) for index in reversed(range(len(items))))
-    return next((found for found in marked if found[1]), (0, ""))
+    """The index after the last compaction item, and its id."""
+    ends = ((index + 1, _compaction_id(items[index])) for index in reversed(range(len(items))))
+    return next((found for found in ends if found[1]), (0, ""))
 
 
 def _clear_of_calls(items: Sequence[Any], index: int) -> int:

@@ -11,8 +11,8 @@ from typing import Any, Unpack
 from compactor.core.marker import cut_snapshots
 from compactor.core.snapshot import Snapshot
 from compactor.integrations.extras import needs
-from compactor.integrations.history import NOTE, Message, from_note, to_note
-from compactor.integrations.keeper import Keeper, Name, Options, Run
+from compactor.integrations.history import METADATA_KEY, HistoryItem, from_metadata, to_metadata
+from compactor.integrations.integration import Integration, Name, Options, Run
 from compactor.store.protocol import digest
 
 with needs("pydantic-ai"):
@@ -45,15 +45,15 @@ class CompactorCapability(WrapperCapability[Any]):
         self, wrapped: AbstractCapability[Any], *, session_id: Name | None = None, **options: Unpack[Options]
     ) -> None:
         super().__init__(wrapped)
-        self._keeper = Keeper("pydantic-ai", session_id, **options)
+        self._integration = Integration("pydantic-ai", session_id, **options)
 
     async def compact_history(self, ctx: RunContext[Any], request: CompactionRequest) -> CompactionResult | None:
         history = list(request.messages)
         result = await super().compact_history(ctx, request)
         if result is None:
             return None
-        snapshot = await to_thread(self._keeper.compact, _run(ctx), _messages(history), _carried(history))
-        return replace(result, messages=_holding(snapshot, result.messages), kept_from=None)
+        snapshot = await to_thread(self._integration.compact, _run(ctx), _history_items(history), _carried(history))
+        return replace(result, messages=_with_snapshot(snapshot, result.messages), kept_from=None)
 
     async def process_history(self, ctx: RunContext[Any], messages: list[ModelMessage]) -> list[ModelMessage]:
         """Takes up the session's stored snapshot, and answers a compaction that a provider made unasked."""
@@ -63,11 +63,11 @@ class CompactorCapability(WrapperCapability[Any]):
         if any(map(_is_ours, current)):
             return messages
         snapshot = _carried(messages)
-        if snapshot is None and self._keeper.store and ctx.run_step <= 1:
-            snapshot = await to_thread(self._keeper.recall, _run(ctx))
+        if snapshot is None and self._integration.store and ctx.run_step <= 1:
+            snapshot = await to_thread(self._integration.stored, _run(ctx))
         if start is not None and not any(map(_is_echo, current)):
-            snapshot = await to_thread(self._keeper.compact, _run(ctx), _messages(messages), snapshot)
-        return _holding(snapshot, messages) if snapshot else messages
+            snapshot = await to_thread(self._integration.compact, _run(ctx), _history_items(messages), snapshot)
+        return _with_snapshot(snapshot, messages) if snapshot else messages
 
 
 def _run(ctx: RunContext[Any]) -> Run:
@@ -84,14 +84,14 @@ def _texts(part: UserPromptPart) -> list[str]:
     return [item if isinstance(item, str) else item.content for item in content if isinstance(item, str | TextContent)]
 
 
-def _notes(part: object) -> list[dict[str, Any]]:
+def _our_metadata(part: object) -> list[dict[str, Any]]:
     content = part.content if isinstance(part, UserPromptPart) and not isinstance(part.content, str) else ()
     metadata = (item.metadata for item in content if isinstance(item, TextContent))
-    return [data for data in metadata if isinstance(data, dict) and NOTE in data]
+    return [data for data in metadata if isinstance(data, dict) and METADATA_KEY in data]
 
 
 def _is_ours(part: object) -> bool:
-    return bool(_notes(part))
+    return bool(_our_metadata(part))
 
 
 def _is_echo(part: object) -> bool:
@@ -101,16 +101,16 @@ def _is_echo(part: object) -> bool:
 
 
 def _carried(messages: Sequence[ModelMessage]) -> Snapshot | None:
-    notes = [note for message in messages for part in message.parts for note in _notes(part)]
-    return from_note(notes[-1]) if notes else None
+    found = [data for message in messages for part in message.parts for data in _our_metadata(part)]
+    return from_metadata(found[-1]) if found else None
 
 
-def _holding(snapshot: Snapshot | None, history: Sequence[ModelMessage]) -> list[ModelMessage]:
+def _with_snapshot(snapshot: Snapshot | None, history: Sequence[ModelMessage]) -> list[ModelMessage]:
     """The history with this snapshot and no other: after the summary, and after any tool results that are due."""
     messages = list(_without_snapshots(history))
     if not (snapshot and snapshot.text):
         return messages
-    ours = UserPromptPart([TextContent(snapshot.text, metadata=to_note(snapshot))])
+    ours = UserPromptPart([TextContent(snapshot.text, metadata=to_metadata(snapshot))])
     at = _last_compaction(messages) or 0
     while at + 1 < len(messages) and isinstance(due := messages[at], ModelResponse) and due.tool_calls:
         at += 1
@@ -136,21 +136,21 @@ def _without_snapshots(history: Sequence[ModelMessage]) -> Iterator[ModelMessage
         yield message
 
 
-def _messages(history: Sequence[ModelMessage]) -> Iterator[Message]:
-    """Part by part, since the framework merges and splits messages. Only a request's parts need marks."""
+def _history_items(history: Sequence[ModelMessage]) -> Iterator[HistoryItem]:
+    """Part by part, since the framework merges and splits messages. Only a request's parts need ids."""
     for part in (part for message in history for part in message.parts if not _is_ours(part)):
         if isinstance(part, UserPromptPart):
             text = "\n".join(_texts(part))
-            yield Message(digest(str(part.timestamp.timestamp()), text), {"role": "user", "content": text})
+            yield HistoryItem(digest(str(part.timestamp.timestamp()), text), {"role": "user", "content": text})
         elif isinstance(part, TextPart):
-            yield Message("", {"role": "assistant", "content": part.content})
+            yield HistoryItem("", {"role": "assistant", "content": part.content})
         elif isinstance(part, BaseToolCallPart):
             call = {"type": "function_call", "call_id": part.tool_call_id, "name": part.tool_name}
-            yield Message("", call | {"arguments": part.args})
+            yield HistoryItem("", call | {"arguments": part.args})
         elif isinstance(part, BaseToolReturnPart):
-            yield Message(digest(str(part.timestamp.timestamp()), part.tool_call_id), _result(part))
+            yield HistoryItem(digest(str(part.timestamp.timestamp()), part.tool_call_id), _result(part))
         elif hasattr(part, "timestamp"):
-            yield Message(digest(str(part.timestamp.timestamp()), part.part_kind), None)
+            yield HistoryItem(digest(str(part.timestamp.timestamp()), part.part_kind), None)
 
 
 def _result(part: BaseToolReturnPart) -> dict[str, Any] | None:

@@ -14,7 +14,7 @@ import compactor
 from compactor.core.events import AgentText, UserText
 from compactor.gather.tasks import Tasks
 from compactor.hook import cache as bookmark
-from compactor.hook.cache import Bookmark
+from compactor.hook.cache import ReadCache
 from compactor.hook.sweep import sweep_state
 from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
@@ -61,10 +61,10 @@ def small_files_too(monkeypatch):
 def cached(path, policy=CODING, deadline=None):
     """The snapshot, and whether the read went on from a bookmark."""
     transcript = Transcript(path, READERS, deadline=deadline)
-    mark = Bookmark(transcript, policy)
-    saved = mark.open(STORED)
+    mark = ReadCache(transcript, policy)
+    saved = mark.load(STORED)
     snapshot, state = take_snapshot(transcript, policy, Destination(), saved)
-    mark.keep(state, STORED)
+    mark.save(state, STORED)
     return snapshot, saved is not None
 
 
@@ -205,7 +205,7 @@ def test_every_reader_can_stop_anywhere_with_its_rewinds_known(project, host):
         transcript = Transcript(path, READERS)
         transcript._is_late = lambda by=0, t=transcript, stop=stop: t.position.rewinds and t.position.line >= stop
         transcript.deadline = float("inf")
-        Bookmark(transcript, CODING).keep(take_snapshot(transcript, CODING, Destination())[1], STORED)
+        ReadCache(transcript, CODING).save(take_snapshot(transcript, CODING, Destination())[1], STORED)
         assert cached(path)[0] == fresh(path)
 
 

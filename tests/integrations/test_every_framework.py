@@ -89,7 +89,7 @@ def test_a_fault_of_ours_costs_no_turn_and_no_earlier_fact(framework, monkeypatc
     story.begin(agent)
     story.talk_until(agent, 1)
     with monkeypatch.context() as patch:
-        patch.setattr("compactor.api.take_snapshot", lambda *_: {}[RULE])
+        patch.setattr("compactor.session.take_snapshot", lambda *_: {}[RULE])
         assert RULE in story.talk_until(agent, agent.summaries + 1).snapshots[0]
     assert "unexpected KeyError" in caplog.text
     assert "migrations" not in caplog.text

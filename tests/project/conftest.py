@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import pytest
 
 from compactor.hook.call import Call
-from compactor.hook.capture import Capture, HostSession
+from compactor.hook.handler import Handler, Payload
 from compactor.hosts import READERS
 from tests.claude_session import ClaudeSession
 
@@ -62,8 +62,8 @@ class Shop:
         return self.session.write(self.transcript)
 
     def hook(self, write=True):
-        return Capture(
-            Call(["claude-code"], READERS), HostSession("s1", self.saved() if write else self.transcript, self.root)
+        return Handler(
+            Call(["claude-code"], READERS), Payload("s1", self.saved() if write else self.transcript, self.root)
         )
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from compactor.core.errors import CompactorError
 from compactor.hook.call import Call
-from compactor.hook.capture import Capture, HostSession
 from compactor.hook.expiring import MINUTE, ExpiringText
+from compactor.hook.handler import Handler, Payload
 from compactor.hook.replies import session_start_reply
 from compactor.hosts.claude_code.subagents import compacting_subagent, recent_subagents
 from compactor.pack.budget import Cap
@@ -28,12 +28,12 @@ def respond(call: Call) -> dict[str, Any] | str | None:
         return {}  # Cursor logs empty output as a failure
     match call.field("hook_event_name"), call.field("source"):
         case "PreCompact", _:
-            Capture(call, _session(call)).save()
+            Handler(call, _payload(call)).save()
             return SUMMARISER_INSTRUCTION
         case "SessionStart", "compact":
-            return session_start_reply(Capture(call, _session(call)).deliver())
+            return session_start_reply(Handler(call, _payload(call)).deliver())
         case "SessionStart", "resume":
-            return session_start_reply(Capture(call, _session(call)).resume())
+            return session_start_reply(Handler(call, _payload(call)).resume())
     return None
 
 
@@ -57,13 +57,13 @@ def _is_from_another_host(call: Call) -> bool:
     )
 
 
-def _session(call: Call) -> HostSession:
+def _payload(call: Call) -> Payload:
     transcript = call.path("transcript_path")
     agent = call.field("agent_id") or (_unnamed_subagent(call, transcript) if transcript else "")
     if agent and transcript:
         transcript = subagent_transcript(transcript, agent)
     folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or call.field("cwd") or ".")
-    return HostSession(call.field("session_id"), transcript, folder, CAP, run_id=agent)
+    return Payload(call.field("session_id"), transcript, folder, CAP, run_id=agent)
 
 
 def _unnamed_subagent(call: Call, transcript: Path) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from compactor.hook.call import Call
-from compactor.hook.capture import Capture, HostSession
+from compactor.hook.handler import Handler, Payload
 from compactor.hook.replies import session_start_reply
 from compactor.pack.budget import Cap
 
@@ -14,9 +14,9 @@ _CAP = Cap(10_000, "bytes")
 def respond(call: Call) -> dict[str, Any] | None:
     match call.field("hook_event_name"), call.field("source"):
         case "SessionStart", "compact":
-            return session_start_reply(_capture(call).deliver())
+            return session_start_reply(_handler(call).deliver())
         case "SessionStart", "resume":  # all that fires after /compact, quit and resume
-            return session_start_reply(_capture(call).resume())
+            return session_start_reply(_handler(call).resume())
     return None
 
 
@@ -24,6 +24,6 @@ def complain(call: Call, message: str) -> dict[str, Any]:
     return {"systemMessage": message}
 
 
-def _capture(call: Call) -> Capture:
+def _handler(call: Call) -> Handler:
     transcript, folder = call.path("transcript_path"), Path(call.field("cwd"))
-    return Capture(call, HostSession(call.field("session_id"), transcript, folder, _CAP, already_compacted=True))
+    return Handler(call, Payload(call.field("session_id"), transcript, folder, _CAP, already_compacted=True))

@@ -34,14 +34,14 @@ def complain(call: Call, message: str) -> None:
 def _prepare(call: Call, pending: ExpiringText) -> None:
     from pathlib import Path
 
-    from compactor.hook.capture import Capture, HostSession
+    from compactor.hook.handler import Handler, Payload
     from compactor.pack.budget import Cap
 
     folder = Path(os.environ.get("COPILOT_PROJECT_DIR") or call.field("cwd"))
-    session = HostSession(call.field("sessionId"), call.path("transcriptPath"), folder, Cap(_CAP, "bytes"))
-    capture = Capture(call, session)
+    payload = Payload(call.field("sessionId"), call.path("transcriptPath"), folder, Cap(_CAP, "bytes"))
+    handler = Handler(call, payload)
     _wait_for_own_record(call.field("transcriptPath"), call.payload.get("timestamp"))
-    delivery = capture.deliver()
+    delivery = handler.deliver()
     if delivery.text and not pending.write(delivery.text, 7 * DAY):
         complain(call, f"compactor: no snapshot: cannot write in {state_path()}")
     elif delivery.message:

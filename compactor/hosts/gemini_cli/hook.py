@@ -51,11 +51,11 @@ def _compacted_head(request: object) -> list[str]:
 def _build(call: Call, cached: ExpiringText, key: str) -> tuple[str, str]:
     from pathlib import Path
 
-    from compactor.hook.capture import Capture, HostSession
+    from compactor.hook.handler import Handler, Payload
 
     folder = Path(os.environ.get("GEMINI_PROJECT_DIR") or call.field("cwd"))
-    session = HostSession(call.field("session_id"), call.path("transcript_path"), folder, already_compacted=True)
-    delivery = Capture(call, session).deliver()
+    payload = Payload(call.field("session_id"), call.path("transcript_path"), folder, already_compacted=True)
+    delivery = Handler(call, payload).deliver()
     if delivery.text:
         cached.write(delivery.text, DAY, key)
     return delivery.text, delivery.message

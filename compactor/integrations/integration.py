@@ -1,4 +1,4 @@
-"""What the integrations share: taking a snapshot at a compaction, storing it, and reporting what broke."""
+"""What the integrations share: their options, and what they do at a compaction."""
 
 import inspect
 import os
@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from compactor.api import snapshot_after
 from compactor.core.errors import CompactorError, nearest
-from compactor.core.snapshot import Snapshot
-from compactor.integrations.faults import log, tolerating
-from compactor.integrations.history import Message, unread
+from compactor.core.faults import log, tolerating
+from compactor.core.snapshot import Size, Snapshot
+from compactor.hosts import READERS
+from compactor.integrations.history import HistoryItem, unread
 from compactor.pipeline import Destination
 from compactor.policy.load import DEFAULT, load_policy
+from compactor.session import Session
 from compactor.store import chosen_scope, open_store
-from compactor.store.protocol import SessionKey, StaleWriteError, Store
+from compactor.store.protocol import SessionKey, Store
 from compactor.system.folders import project_root, work_tree
 
 Name = str | Callable[[Any], str]  # a function is given the framework's context of the run
@@ -48,7 +49,7 @@ class Run:
     run_id: str = ""  # set for a subagent, whose state is kept apart from its caller's
 
 
-class Keeper:
+class Integration:
     """It holds settings only, so any number of conversations and threads can share one.
 
     Bad settings raise here, at start-up. After that nothing does, unless `strict` asks for it.
@@ -67,57 +68,45 @@ class Keeper:
         self._host, self._session_id = host, session_id
         self._on_broken, self._strict = options.get("on_broken"), options.get("strict", False)
 
-    def recall(self, run: Run, run_id: str = "") -> Snapshot | None:
-        """The session's latest stored snapshot."""
-        if self.store:
-            with tolerating("going on without the stored snapshot"):
-                stored = self.store.latest(self._key(run, run_id))
-                return stored if stored and stored.carried else None
-        return None
+    def session(self, run: Run, run_id: str = "") -> Session:
+        """`run_id` names a place in the store beside the run's own."""
+        store = self.store
+        locate = (lambda: (store, self._key(run, run_id))) if store else None
+        return Session(self.policy, Destination(self.root, already_compacted=True), READERS, locate)
 
-    def compact(self, run: Run, history: Iterable[Message], previous: Snapshot | None) -> Snapshot | None:
+    def stored(self, run: Run, run_id: str = "") -> Snapshot | None:
+        """The session's latest stored snapshot, if a later one can go on from it."""
+        saved = self.session(run, run_id).saved
+        return saved if saved and saved.carried else None
+
+    def compact(self, run: Run, history: Iterable[HistoryItem], previous: Snapshot | None) -> Snapshot | None:
         """The snapshot to send until the next compaction. `history` is what this one was made from."""
-        taken = None
-        with tolerating("sending the previous snapshot" if previous else "sending no snapshot"):
-            messages = list(history)
-            last_mark = next((message.mark for message in reversed(messages) if message.mark), "")
-            records = [*unread(messages, previous), {"type": "compaction"}]
-            destination = Destination(self.root, already_compacted=True)
-            fresh = snapshot_after(previous, records, self.policy, destination, is_delegated=bool(run.run_id))
-            taken = fresh.model_copy(update={"checkpoint_id": last_mark})
-        return self.publish(run, taken) if taken else previous
+        consequence = "sending the previous snapshot" if previous else "sending no snapshot"
+        fresh = None
+        with tolerating(consequence):  # the framework's messages are converted as they are listed
+            items = list(history)
+            records = [*unread(items, previous), {"type": "compaction"}]
+            fresh = self.session(run).build_after(previous, records, consequence, is_subagent=bool(run.run_id))
+        if fresh is None:
+            return previous
+        last_id = next((item.id for item in reversed(items) if item.id), "")
+        return self.store_and_report(run, fresh.model_copy(update={"checkpoint_id": last_id}))
 
-    def publish(self, run: Run, snapshot: Snapshot) -> Snapshot:
-        """Store a new snapshot and report on it."""
-        if self.store:
-            with tolerating("the snapshot is sent but not stored"):
-                key = self._key(run)
-                snapshot = key.stamp(snapshot, self.policy.retention.days)
-                # The store may be behind after an outage. If it has come this far, a rival got there first.
-                latest = self.store.latest(key)
-                if latest and latest.compaction >= snapshot.compaction:
-                    raise StaleWriteError
-                self.store.advance(snapshot, latest)
-                self.store.tidy()
-        self._report(snapshot)
-        return snapshot
+    def store_and_report(self, run: Run, snapshot: Snapshot) -> Snapshot:
+        stored = self.session(run).store(snapshot, "the snapshot is sent but not stored", only_if_ahead=True)
+        self._report(stored or snapshot)
+        return stored or snapshot
 
-    def set_aside(self, run: Run, snapshot: Snapshot, run_id: str) -> None:
-        """Store a copy that the session's later snapshots will not replace."""
-        if self.store:
-            with tolerating("not stored"):
-                self.store.save(self._key(run, run_id).stamp(snapshot, self.policy.retention.days))
-
-    def forget(self, run: Run) -> None:
+    def clear(self, run: Run) -> None:
         """The conversation was cleared: what follows under its id starts from nothing."""
-        if stored := self.recall(run):
-            size = stored.size.model_copy(update={"bytes": 0, "tokens": 0})
+        if stored := self.stored(run):
+            size = Size(bytes=0, tokens=0)
             blank = Snapshot(
                 id="0" * 12, text="", size=size, policy=stored.policy, compaction=0, invariants=[], facts=[]
             )
-            self.set_aside(run, blank, run_id="")
+            self.session(run).store(blank)
 
-    def _key(self, run: Run, run_id: str = "") -> SessionKey:
+    def _key(self, run: Run, run_id: str) -> SessionKey:
         session_id = run.session_id if self._session_id is None else self._session_id
         scope = _named("scope", self._scope, run)
         return SessionKey(scope, self._host, _named("session_id", session_id, run), run_id or run.run_id)

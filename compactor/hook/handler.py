@@ -1,0 +1,154 @@
+"""What every host's hook does with a session: save a snapshot, deliver it, or catch up on resuming."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from compactor.core.errors import CompactorError
+from compactor.core.faults import Fault, tolerating
+from compactor.core.snapshot import Snapshot
+from compactor.hook.cache import ReadCache
+from compactor.hook.call import Call
+from compactor.hook.log import log, log_fault
+from compactor.hook.message import summarise
+from compactor.hook.once import is_first_to_deliver
+from compactor.hook.sweep import sweep_state
+from compactor.pack.budget import Cap
+from compactor.pipeline import Destination
+from compactor.policy.load import DEFAULT, default_choice, load_policy, may_be_stricter
+from compactor.policy.models import Policy
+from compactor.session import Built, Session
+from compactor.store import open_store
+from compactor.store.protocol import SessionKey
+from compactor.system.folders import project_root
+from compactor.system.launcher import as_typed
+from compactor.transcript.transcript import Source, Transcript
+from compactor.worktree import wording
+
+_USING_DEFAULT = f"using the {DEFAULT} policy"
+
+
+@dataclass(frozen=True)
+class Payload:
+    """What a host's own payload says, in terms that are the same for every host."""
+
+    session_id: str
+    source: Source | None  # None where the host keeps no transcript
+    folder: Path  # the project's, or one within it
+    cap: Cap | None = None
+    run_id: str = ""  # a subagent's id
+    already_compacted: bool = False  # the transcript holds the compaction that has just happened
+
+
+@dataclass(frozen=True)
+class Delivery:
+    text: str = ""  # for the model
+    message: str = ""  # for the user
+
+
+class Handler:
+    """Each step that fails adds a problem for the user to read, and the next best thing is tried."""
+
+    def __init__(self, call: Call, payload: Payload) -> None:
+        if not payload.session_id:
+            raise CompactorError("the payload names no session")
+        root = project_root(payload.folder)
+        self._call, self._source = call, payload.source
+        self._key = SessionKey(str(root), call.host, payload.session_id, payload.run_id)
+        self._policy_choice = DEFAULT
+        self._may_store = True
+        self._session = Session(
+            self._choose_policy(root),
+            Destination(root, payload.cap, as_typed(), payload.already_compacted),
+            call.readers,
+            locate=lambda: (open_store(), self._key),
+            report=self._add_problem,
+        )
+
+    def save(self) -> Snapshot | None:
+        """Before compaction: keep a snapshot to fall back on."""
+        built = self._build()
+        return self._store(built) if built else None
+
+    def deliver(self) -> Delivery:
+        """After compaction: the snapshot, once."""
+        return self._deliver(self._build())
+
+    def resume(self) -> Delivery:
+        """When a session is resumed: a snapshot that never arrived, else what has drifted, else nothing."""
+        self._session.destination = replace(self._session.destination, already_compacted=True)
+        built = self._build()
+        if built and built.findings.resumable.session.is_owed_snapshot:
+            return self._deliver(built)
+        return self._deliver_drift(built.snapshot if built else None)
+
+    def _deliver(self, built: Built | None) -> Delivery:
+        problems = self._call.problems
+        if not built and self._session.saved:
+            problems.append("using the last saved snapshot")
+        snapshot = built.snapshot if built else self._session.fall_back()
+        if snapshot is None:
+            return Delivery(message=f"compactor: no snapshot: {'; '.join(problems)}")
+        if not is_first_to_deliver(self._key, f"{snapshot.compaction} {snapshot.checkpoint_id}"):
+            return Delivery()
+        if built and not self._store(built):
+            snapshot = self._session.unstored(built)
+        has_content = snapshot.alerts or any(fact.state != "dropped" for fact in snapshot.facts)
+        return self._logged(Delivery(snapshot.text if has_content else "", summarise(snapshot, problems)))
+
+    def _deliver_drift(self, current: Snapshot | None) -> Delivery:
+        drift = current.drift if current else self._session.drift_since_saved()
+        text = wording.notice(drift)
+        if not drift or not self._session.fits(text):
+            return Delivery()
+        if not is_first_to_deliver(self._key, f"{current and current.checkpoint_id} {text}"):
+            return Delivery()
+        problems = [*(current.warnings if current else ()), *self._call.problems]
+        return self._logged(Delivery(text, ". ".join([f"compactor: {wording.summary(drift)}", *problems]) + "."))
+
+    def _choose_policy(self, root: Path) -> Policy:
+        policy = None
+        with tolerating(_USING_DEFAULT, self._add_problem):
+            self._policy_choice = self._call.options.get("--policy") or default_choice(root)
+            policy = load_policy(self._policy_choice)
+        policy = policy or self._substitute_policy()
+        with tolerating("using the policy's budget", self._add_problem):
+            return policy.with_budget(self._call.options.get("--budget"))
+        return policy
+
+    def _substitute_policy(self) -> Policy:
+        self._may_store = not may_be_stricter(self._policy_choice)
+        return load_policy(DEFAULT)
+
+    def _build(self) -> Built | None:
+        if self._source is None:
+            self._call.problems.append("the host keeps no transcript of this session")
+            return None
+        if self._session.policy.name != DEFAULT:
+            if built := self._build_from(self._source, consequence=_USING_DEFAULT):
+                return built
+            self._session.policy = self._substitute_policy()  # its patterns or template may be the fault
+        return self._build_from(self._source)
+
+    def _build_from(self, source: Source, consequence: str = "") -> Built | None:
+        transcript, state = Transcript(source, self._call.readers, deadline=self._call.read_until), None
+        with self._session.tolerating("reading the transcript from its start"):
+            state = ReadCache(transcript, self._session.policy).load(self._session.saved)
+        return self._session.build(transcript, state, consequence)
+
+    def _store(self, built: Built) -> Snapshot | None:
+        if not self._may_store:
+            self._call.problems.append("not stored, since that policy's redactions and retention are missing")
+            return None
+        if stored := self._session.store(built.snapshot):
+            with self._session.tolerating():
+                ReadCache(built.findings.transcript, self._session.policy).save(built.findings.resumable, stored)
+                sweep_state()
+        return stored
+
+    def _add_problem(self, fault: Fault) -> None:
+        if (problem := log_fault(self._call.host, fault)) not in self._call.problems:
+            self._call.problems.append(problem)
+
+    def _logged(self, delivery: Delivery) -> Delivery:
+        log(self._call.host, f"session {self._key.session_id}: {delivery.message}")
+        return delivery
