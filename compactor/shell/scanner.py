@@ -7,10 +7,7 @@ from msgspec import Struct
 _DEEPEST = 8
 _NEXT = re.compile(
     r"[ \t\r]*+(?:"
-    # Most of a script is words that need no decoding.
-    r"(?P<plain>[A-Za-z0-9 !%*+,./:=?@^_~-]+)(?:(?<=[ ])|(?=[\n;|&]|\Z))"
-    r"""|(?P<quoted>'[^']*+'|"(?:[^"\\$]++|\\[^$`"\\\n])*+")(?=[ \n;|&]|\Z)"""
-    r"|(?P<condition>\[\[ [^\n\[]{0,200}? \]\]|\(\([^\n()]{0,200}\)\))"  # where `>` compares
+    r"(?P<condition>\[\[ [^\n\[]{0,200}? \]\]|\(\([^\n()]{0,200}\)\))"  # where `>` compares
     r"|(?P<redirect>&>>?|[\d*]?(?:<<<|<<-?|>>|>\||>&|<&|[<>](?!\()))"
     r"|(?P<operator>&&|\|\||\|&|;;|[;&|()\n]|\Z)"
     r"|\\\r?\n|#[^\n]*"
@@ -70,31 +67,29 @@ class _Scanner:
         while piece := _NEXT.match(self.script, self.at):
             self.at = piece.end()
             match piece.lastgroup:
-                case "plain":
-                    words = piece[0].split()
                 case "operator":
                     segment.end = piece["operator"] or "\n"
                     break
-                case "quoted":
-                    words = [piece["quoted"][1:-1]]
                 case "redirect":
                     redirect = piece["redirect"]
                     continue
                 case "word":
-                    words = [self._word(segment, depth)]
-                    if words[0] in ("{", "}") and not (segment.words or segment.redirects or redirect):
-                        segment.end = words[0]
+                    word = self._word(segment, depth)
+                    is_brace = self.script[piece.end() : self.at] in ("{", "}")  # not if it is quoted
+                    if is_brace and not (segment.words or segment.redirects or redirect):
+                        segment.end = word
                         break
                 case "condition":
-                    words = ["test"]
+                    word = "test"
                 case _:
                     continue
-            if redirect:
-                segment.redirects.append(Redirect(redirect, words.pop(0)))
-                if redirect in ("<<", "<<-"):
-                    documents.append(segment.redirects[-1])
-                redirect = ""
-            segment.words += words
+            if not redirect:
+                segment.words.append(word)
+                continue
+            segment.redirects.append(Redirect(redirect, word))
+            if redirect in ("<<", "<<-"):
+                documents.append(segment.redirects[-1])
+            redirect = ""
         return segment
 
     def _word(self, segment: Segment, depth: int) -> str:

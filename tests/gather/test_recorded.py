@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.gather.session import Session
+from compactor.testing import Conversation
+from tests.shown import shown
 
 FILES = sorted((Path(__file__).parent / "outputs").rglob("*.txt"))
 TEST_RUNNERS = "pytest unittest make jest npm vitest bun mocha node playwright go-test cargo-test maven gradle rspec"
@@ -21,6 +22,14 @@ CAUSES = {
 }  # fmt: skip
 
 
+def ran(command, output, code=0):
+    return Conversation().user("Fix the cart.").shell(command, output, code)
+
+
+def failures(chat):
+    return shown(chat.snapshot(), "failure")
+
+
 @pytest.fixture(params=FILES, ids=lambda path: path.stem)
 def recording(request):
     parts = re.split(r"(?m)^\$\$ (.*)\n\$\$ exit (\d+)\n", request.param.read_text(encoding="utf-8"))
@@ -32,20 +41,20 @@ def recording(request):
 @pytest.mark.parametrize("pipe", ["", " 2>&1 | tail -200"], ids=["plain", "piped"])
 def test_a_failure_is_named_and_a_pass_retires_it(recording, pipe):
     name, command, code, failed, passed = recording
-    session = Session().run(command + pipe, failed, 0 if pipe else code)
+    chat = ran(command + pipe, failed, 0 if pipe else code)
 
-    [failure] = session.shown("failure")
+    [failure] = failures(chat)
     assert re.search(CAUSES.get(name, "1351|coupon"), failure)
     if name.startswith(tuple(TEST_RUNNERS.split())) and name != "pytest-collection":
         assert "discount" in failure.lower()
-    assert session.run(command + pipe, passed).shown("failure") == []
+    assert failures(chat.shell(command + pipe, passed)) == []
 
 
 def test_it_is_understood_behind_a_script(recording):
     name, _, _, failed, _ = recording
-    [failure] = Session().run("make ci 2>&1 | tail -200", failed).shown("failure")
+    [failure] = failures(ran("make ci 2>&1 | tail -200", failed))
     assert re.search(CAUSES.get(name, "1351|coupon"), failure)
 
 
 def test_a_pass_is_no_failure_behind_a_script(recording):
-    assert Session().run("make ci 2>&1 | tail -200", recording[-1]).shown("failure") == []
+    assert failures(ran("make ci 2>&1 | tail -200", recording[-1])) == []

@@ -9,7 +9,9 @@ from compactor.core.events import ToolResult
 from compactor.shell.scanner import segments_of
 from compactor.shell.script import parse
 from compactor.shell.steps import steps_of
+from compactor.testing import Conversation
 from tests.gather.session import Session
+from tests.shown import shown
 
 
 @pytest.mark.parametrize(
@@ -22,12 +24,15 @@ from tests.gather.session import Session
     ],
 )  # fmt: skip
 def test_wrappers_are_seen_through(script):
-    assert ["pytest", "-q"] in [command.words for command in parse(script)]
+    chat = Conversation().user("Fix the cart.").shell("pytest", "1 failed in 0.1s", 1)
+    assert shown(chat.snapshot(), "failure")
+    assert not shown(chat.shell(script, "1 passed in 0.1s").snapshot(), "failure")
 
 
 def test_folders_are_followed():
-    commands = parse("cd a; x; (cd b && x); x; cd ../c; x; cd -; x", "/p")
-    assert [c.folder for c in commands if c.program == "x"] == ["/p/a", "/p/a/b", "/p/a", "/p/c", "/p/a"]
+    script = "cd a; touch 1.py; (cd b && touch 2.py); touch 3.py; cd ../c; touch 4.py; cd -; touch 5.py"
+    files = shown(Conversation().user("Add the modules.").shell(script).snapshot(), "file")
+    assert sorted(files) == ["a/1.py", "a/3.py", "a/5.py", "a/b/2.py", "c/4.py"]
 
 
 @given(st.lists(st.text(st.characters(codec="utf-8"), max_size=8), max_size=5))

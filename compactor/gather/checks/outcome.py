@@ -112,12 +112,14 @@ def _is_overruled(failure: Reading, passes: list[Tool], seen: Observation) -> bo
 
 
 def _proves_pass(tool: Tool, seen: Observation) -> bool:
+    """Whether the tool's line of success speaks for the whole run."""
     run, view = seen.run, seen.view
     if run.sort == "test" and tool.sort != "test":
         return False
     if run.is_script and seen.others and (seen.status == "doubtful" or seen.output.runner_failed):
         return False
-    if tool.passes_in_parts or (run.is_script and tool.sort != "test") or (run.is_script and view.is_cut):
+    more_may_follow = tool.passes_in_parts or (run.is_script and (tool.sort != "test" or view.is_cut))
+    if more_may_follow:
         return view.is_whole or (not view.is_cut and view.seeks_failures(run.sort == "test"))
     return True
 
