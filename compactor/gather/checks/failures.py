@@ -38,7 +38,7 @@ class Failures:
     def clear(self, verdict: Verdict) -> None:
         passing: set[str] = set()
         for key, failure in list(self.live.items()):
-            failure.is_pushed_over |= failure.run.sort == "ci" and verdict.run.git_action == "push"
+            failure.is_pushed_over |= failure.run.sort == "ci" and verdict.is_push
             if (verdict.outcome != "quiet" or _was_searched_for(failure, verdict)) and covers(verdict, failure):
                 passing.update(failure.tests)
                 self._retire(key, verdict)

@@ -22,6 +22,7 @@ class Verdict(Struct):
     reading: Reading = field(default_factory=Reading)
     searched: tuple[str, ...] = ()
     ran: list[str] = []  # the tools and scripts that it was seen to run
+    is_push: bool = False  # a push went through, so CI has newer code
 
 
 class Observation(Struct):
@@ -34,6 +35,7 @@ class Observation(Struct):
     others: list[Run] = []  # the other checks that print to the same output
     prints_alone: bool = True  # no other command in the script prints anything that could be taken for its output
     has_all_output: bool = False  # it has ended, and whatever it printed went to this output
+    git_action: str = ""  # `commit`, `status` and so on, if the command is git's
 
     @property
     def is_only_check(self) -> bool:

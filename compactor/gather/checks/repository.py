@@ -24,13 +24,13 @@ def repository_runs(command: Command) -> list[Run]:
     action, words, _ = git_call(command)
     text, runs = f"git {action}", []
     if action in ("commit", "push") and {"--dry-run", "--no-verify", "-n"}.isdisjoint(words):
-        runs.append(Run(text, "hook", "", text, command.folder, git_action=action))
+        runs.append(Run(text, "hook", "", text, command.folder))
     may_conflict = action in _MERGING or (action == "stash" and words[:1] in (["pop"], ["apply"]))
     if may_conflict:
         named = [word for word in words if word == "--continue" or not word.startswith("-")]
         text = " ".join([text, *named[:2]])
     if may_conflict or action in ("commit", "status") or (action == "reset" and "--hard" in words):
-        runs.append(Run(tool_table().merge.name, "merge", "", text, command.folder, git_action=action))
+        runs.append(Run(tool_table().merge.name, "merge", "", text, command.folder))
     return runs
 
 
@@ -48,21 +48,21 @@ def repository_verdict(seen: Observation) -> Verdict:
 
 def _merge_verdict(seen: Observation) -> Verdict:
     run, output = seen.run, seen.output
-    if run.git_action == "status":
+    if seen.git_action == "status":
         is_settled = "On branch " in output.text and seen.view.is_whole and not re.search(_MID_MERGE, output.text)
         return Verdict(run, "passed" if is_settled else "unknown")
     reading = output.read(tool_table().merge)
     if not reading.failed:
         return Verdict(run, "passed" if _went_through(seen, _MERGED) else "unknown")
-    if run.git_action in ("commit", "reset"):  # these make no conflicts, so another command did
+    if seen.git_action in ("commit", "reset"):  # these make no conflicts, so another command did
         return Verdict(run, "unknown")
     reading.error = ""
     return Verdict(run, "failed", reading)
 
 
 def _hook_verdict(seen: Observation) -> Verdict:
-    if _went_through(seen, _COMMITTED if seen.run.git_action == "commit" else _PUSHED):
-        return Verdict(seen.run, "passed")
+    if _went_through(seen, _COMMITTED if seen.git_action == "commit" else _PUSHED):
+        return Verdict(seen.run, "passed", is_push=seen.git_action == "push")
     if seen.is_only_check:
         inner, hook = _inner_failure(seen.output), seen.output.read(tool_table().hook)
         if hook.failed or (inner and seen.prints_alone):

@@ -19,7 +19,6 @@ class Run(Struct):
     filters: list[str] = []  # whatever else limits it
     includes: list[str] = []  # what it takes in that is otherwise left out
     is_script: bool = False  # what it runs is known only from its output
-    git_action: str = ""  # `commit`, `status` and so on, for a hook or a merge
 
     @property
     def is_of_git(self) -> bool:

@@ -53,6 +53,7 @@ def _verdicts_for(
         command = steps[at].command
         seen = Observation(run, statuses[at], output, view_through(command.filters, output.length))
         seen.others = [other for place, other in runs if place != at and not other.is_of_repository]
+        seen.git_action = git_call(command).action
         seen.prints_alone = printing <= {at}
         seen.has_all_output = not _is_diverted(command) and not (result.job and not output.lines)
         verdicts.append((at, _verdict_unless_stopped(seen, result)))
