@@ -8,13 +8,13 @@ _STEPS_A_TURN = 30  # an agent that works alone moves on too
 TURNS_A_COMPACTION = 8
 
 
-class Moment(Struct):
+class SessionTime(Struct):
     line: int
     step: int
     clock: float
 
     @classmethod
-    def now(cls, line: int, session: Session) -> "Moment":
+    def now(cls, line: int, session: Session) -> "SessionTime":
         return cls(line, session.step, _clock(session))
 
     def age(self, session: Session) -> float:

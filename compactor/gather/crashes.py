@@ -11,7 +11,7 @@ from compactor.core.events import ToolResult
 from compactor.core.facts import Fact
 from compactor.gather.calls import ToolUse
 from compactor.gather.checks.commands import run_of
-from compactor.gather.clock import Moment
+from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context, fade
 from compactor.shell.steps import Step
 
@@ -23,7 +23,7 @@ _LASTS = 1.0  # turns; one-off scripts are abandoned without a word
 class Crash(Struct):
     program: str
     text: str
-    at: Moment
+    at: SessionTime
 
 
 @dataclass
@@ -56,4 +56,4 @@ def _crash_of(step: Step, result: ToolResult, context: Context) -> Crash | None:
     if not (errors := re.findall(_UNCAUGHT, result.text[-4000:])):
         return None
     typed, error = context.redact.keep(" ".join(command.words), 50), context.redact.keep(errors[-1], 120)
-    return Crash(command.program, f"`{typed}`: {error}", Moment.now(result.line, context.session))
+    return Crash(command.program, f"`{typed}`: {error}", SessionTime.now(result.line, context.session))

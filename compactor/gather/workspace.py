@@ -10,7 +10,7 @@ from compactor.core.bounded import keep_latest
 from compactor.core.events import Setting
 from compactor.core.facts import Fact
 from compactor.gather.calls import ToolUse
-from compactor.gather.clock import Moment
+from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context, fade
 from compactor.gather.files.display import roots_of
 from compactor.shell.branches import branch_after
@@ -24,7 +24,7 @@ _PREAMBLE = frozenset("cd sleep echo set source .".split())
 
 class Value(Struct):
     text: str
-    at: Moment
+    at: SessionTime
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Workspace:
     SEES: ClassVar[tuple[type, ...]] = (Setting, ToolUse)
 
     settings: dict[str, Value] = field(default_factory=dict)
-    skills: dict[str, Moment] = field(default_factory=dict)
+    skills: dict[str, SessionTime] = field(default_factory=dict)
     reported_branch: str = ""  # some hosts go on reporting the branch that the session started on
 
     def see(self, event: Setting | ToolUse, context: Context) -> None:
@@ -42,7 +42,7 @@ class Workspace:
         elif event.name == "skill":
             name = context.redact.keep(event.value, 60)
             self.skills.pop(name, None)
-            self.skills[name] = Moment.now(event.line, context.session)
+            self.skills[name] = SessionTime.now(event.line, context.session)
             keep_latest(self.skills, _MOST_SKILLS)
         elif event.name == "branch":
             branch = context.redact.keep(event.value, 300)
@@ -53,7 +53,7 @@ class Workspace:
             self._set(event.name, event.value, event.line, context)
 
     def _set(self, name: str, text: str, line: int, context: Context) -> None:
-        self.settings[name] = Value(context.redact.keep(text, 300), Moment.now(line, context.session))
+        self.settings[name] = Value(context.redact.keep(text, 300), SessionTime.now(line, context.session))
 
     def _follow_git(self, use: ToolUse, context: Context) -> None:
         if ("git" in use.call.command or "gh " in use.call.command) and use.has_ended and use.result:

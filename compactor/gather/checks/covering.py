@@ -8,7 +8,7 @@ from compactor.gather.checks.names import file_of
 from compactor.gather.checks.outcome import Verdict
 from compactor.gather.checks.run import Run
 from compactor.gather.checks.tools import NO_TOOL, tool_named, tool_table
-from compactor.gather.clock import Moment
+from compactor.gather.clock import SessionTime
 from compactor.text.paths import base_name, is_within, join, relative
 
 _SAME_SCRIPT = r"[:_-](?:run|cov|coverage|verbose|race|once)$"
@@ -17,7 +17,7 @@ _WHOLE_SCRIPT = r"(?:^|[:_-])(?:ci|all|full)$"
 
 class Failure(Struct):
     run: Run
-    at: Moment
+    at: SessionTime
     tool: str  # that printed the failure, if it is known
     tests: list[str]
     count: int

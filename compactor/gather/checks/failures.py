@@ -9,7 +9,7 @@ from compactor.gather.checks.covering import Failure, covers, rerun_tests, would
 from compactor.gather.checks.names import short_name
 from compactor.gather.checks.outcome import Verdict
 from compactor.gather.checks.tools import NO_TOOL, tool_table
-from compactor.gather.clock import Moment
+from compactor.gather.clock import SessionTime
 from compactor.text.redact import Redactor
 
 _MOST_LIVE = 20
@@ -22,7 +22,7 @@ class Failures:
     live: dict[str, Failure] = field(default_factory=dict)
     fixed: dict[str, Failure] = field(default_factory=dict)
 
-    def add(self, verdict: Verdict, now: Moment, redact: Redactor, is_reread: bool) -> None:
+    def add(self, verdict: Verdict, now: SessionTime, redact: Redactor, is_reread: bool) -> None:
         new = _failure_of(verdict, now, redact)
         verdict = replace(verdict, run=new.run, ran=[new.tool])
         for key, old in list(self.live.items()):
@@ -65,7 +65,7 @@ class Failures:
         keep_latest(self.fixed, _MOST_FIXED)
 
 
-def _failure_of(verdict: Verdict, now: Moment, redact: Redactor) -> Failure:
+def _failure_of(verdict: Verdict, now: SessionTime, redact: Redactor) -> Failure:
     run, reading, tool = verdict.run, verdict.reading, verdict.reading.tool
     tests = [redact.keep(test, 200) for test in reading.tests]
     error = redact.keep(reading.error or ("" if tests else reading.summary), 200)

@@ -18,10 +18,9 @@ from compactor.gather.checks.outcome import Verdict
 from compactor.gather.checks.run import Run, redacted
 from compactor.gather.checks.verdicts import later_verdict, verdicts_of
 from compactor.gather.checks.wording import MOST_EDITED, Check, check_fact, failure_fact
-from compactor.gather.clock import Moment
+from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context
 from compactor.gather.files.display import is_scratch, roots_of
-from compactor.gather.keeping import keep
 from compactor.shell.command import Command
 from compactor.shell.wrappers import operands
 from compactor.text.paths import base_name, is_documentation, join, relative
@@ -89,7 +88,7 @@ class Checks:
         path = relative(join(context.session.cwd, touch.path), *roots_of(context))
         if is_documentation(path) or is_scratch(path):
             return
-        name = keep(context.redact, base_name(path), 60)
+        name = context.redact.keep(base_name(path), 60)
         for check in checks:
             if name not in check.edited and len(check.edited) < MOST_EDITED:
                 check.edited.append(name)
@@ -97,7 +96,7 @@ class Checks:
     def _record(
         self, verdict: Verdict, use: ToolUse, result: ToolResult, context: Context, is_reread: bool = False
     ) -> None:
-        run, now = verdict.run, Moment.now(result.line, context.session)
+        run, now = verdict.run, SessionTime.now(result.line, context.session)
         if verdict.outcome == "failed":
             self.failures.add(verdict, now, context.redact, is_reread)
             self.others = {key: check for key, check in self.others.items() if not _contains(check.run, run)}

@@ -10,7 +10,7 @@ from compactor.gather.checks.covering import Failure
 from compactor.gather.checks.names import file_of, listed, varied
 from compactor.gather.checks.run import Run
 from compactor.gather.checks.tools import tool_named
-from compactor.gather.clock import Moment
+from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context, fade
 from compactor.gather.files.display import roots_of
 from compactor.text.paths import base_name, relative
@@ -24,7 +24,7 @@ class Check(Struct):
     """The latest outcome of a run that did not fail."""
 
     run: Run
-    at: Moment
+    at: SessionTime
     outcome: str
     evidence: Evidence
     edited: list[str] = []

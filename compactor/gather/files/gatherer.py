@@ -10,7 +10,7 @@ from compactor.core.bounded import keep_latest
 from compactor.core.events import FileTouch
 from compactor.core.facts import Evidence, Fact
 from compactor.gather.calls import ToolUse
-from compactor.gather.clock import Moment
+from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context, fade
 from compactor.gather.files.busy_folders import busy_folders
 from compactor.gather.files.display import former_name, is_made_by_tools, is_outside, is_scratch, roots_of, shortened
@@ -30,7 +30,7 @@ _NAMED_IN_BUSY_FOLDER = 10
 
 
 class Change(Struct):
-    at: Moment
+    at: SessionTime
     first_step: int
     is_new: bool  # the session made the file
     edits: int = 0
@@ -48,7 +48,7 @@ class Change(Struct):
 class Evicted(Struct):
     """A folder's files that were too many to remember one by one."""
 
-    at: Moment
+    at: SessionTime
     files: int = 0
 
 
@@ -58,7 +58,7 @@ class Files(Struct):
 
     changed: dict[str, Change] = field(default_factory=dict)  # by full path, the latest last
     evicted: dict[str, Evicted] = field(default_factory=dict, name="tallies")  # by folder
-    read: dict[str, Moment] = field(default_factory=dict)
+    read: dict[str, SessionTime] = field(default_factory=dict)
     commit_step: int = 0
     busy: list[str] = field(default_factory=list, name="crowded")  # the busy folders, when last worked out
     evictions: int = 0
@@ -84,7 +84,7 @@ class Files(Struct):
                     self._restore(path)
 
     def _touch(self, touch: FileTouch, context: Context) -> None:
-        path, now = _full_path(touch.path, context), Moment.now(touch.line, context.session)
+        path, now = _full_path(touch.path, context), SessionTime.now(touch.line, context.session)
         if not path or (is_made_by_tools(path) and is_made_by_tools(relative(path, *roots_of(context)))):
             return
         match touch.how:
@@ -112,7 +112,7 @@ class Files(Struct):
             return [path]
         return [] if "." in base_name(path)[1:] else [known for known in self.changed if is_within(known, path)]
 
-    def _change(self, path: str, now: Moment) -> Change:
+    def _change(self, path: str, now: SessionTime) -> Change:
         change = self.changed.pop(path) if path in self.changed else Change(now, now.step, is_new=False)
         self.changed[path] = change
         change.edits += change.at.step != now.step or not change.edits
@@ -120,19 +120,19 @@ class Files(Struct):
         change.is_deleted = change.is_restored = False
         return change
 
-    def _delete_all(self, path: str, now: Moment) -> None:
+    def _delete_all(self, path: str, now: SessionTime) -> None:
         for gone in self._at(path) or [path]:
             self._delete(gone, now)
         self.evicted = {folder: files for folder, files in self.evicted.items() if not is_within(folder, path)}
 
-    def _delete(self, path: str, now: Moment) -> None:
+    def _delete(self, path: str, now: SessionTime) -> None:
         change = self._change(path, now)
         change.is_deleted, change.names = True, []
         self.read.pop(path, None)
         if change.is_new and change.first_step > self.commit_step:
             del self.changed[path]
 
-    def _rename(self, old: str, new: str, now: Moment, context: Context) -> None:
+    def _rename(self, old: str, new: str, now: SessionTime, context: Context) -> None:
         before = self.changed.pop(old, None)
         self.read.pop(old, None)
         if before and new not in self.changed:
@@ -191,7 +191,7 @@ def _full_path(path: str, context: Context) -> str:
     return context.redact.keep(join(context.session.cwd, path), _LONGEST_PATH) if path else ""
 
 
-def _worth(shown: str, at: Moment, context: Context) -> float:
+def _worth(shown: str, at: SessionTime, context: Context) -> float:
     age = at.age(context.session)
     if is_scratch(shown):
         return 0.03 * fade(age, 20)
@@ -230,7 +230,7 @@ def _file_fact(path: str, change: Change, roots: tuple[str, ...], context: Conte
     return fact
 
 
-def _read_fact(path: str, at: Moment, roots: tuple[str, ...], context: Context) -> Fact:
+def _read_fact(path: str, at: SessionTime, roots: tuple[str, ...], context: Context) -> Fact:
     shown = relative(path, *roots)
     worth = 0.035 * fade(at.age(context.session), 6) * (0.3 if is_scratch(shown) or is_outside(shown) else 1)
     path = "" if is_outside(shown) else shown

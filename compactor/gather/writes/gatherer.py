@@ -13,7 +13,7 @@ from compactor.core.bounded import keep_latest
 from compactor.core.facts import CallStatus, Evidence, Fact
 from compactor.gather.approval import Action, approves
 from compactor.gather.calls import ToolUse
-from compactor.gather.clock import Moment
+from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context, fade
 from compactor.gather.writes.effects import Effect, Group, all_verbs, effect_of, is_refused, records_in, refusal_in
 from compactor.shell.steps import Step
@@ -31,7 +31,7 @@ class Write(Struct):
     detail: str  # its title, or why it failed
     worth: float
     is_routine: bool  # doing it again is harmless
-    at: Moment
+    at: SessionTime
     evidence: Evidence
     done_label: str = ""
 
@@ -80,7 +80,7 @@ def _writes_of(use: ToolUse, context: Context) -> Iterator[Write]:
         evidence.approval_id = _approval_id(use, effect)
         key = _key(topic, group, evidence, index)
         detail = keep(refusal_in(output) if status == "failed" else effect.title, 90)
-        at = replace(Moment.now(use.call.line, context.session), step=use.step)
+        at = replace(SessionTime.now(use.call.line, context.session), step=use.step)
         yield Write(key, topic, text, detail, group.worth, group.is_routine, at, evidence, group.done_label)
 
 
