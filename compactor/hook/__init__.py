@@ -14,9 +14,9 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from compactor.core.errors import CompactorError
-from compactor.hook.call import Call
 from compactor.hook.expiring import delete_expired_texts
 from compactor.hook.fired import mark_fired
+from compactor.hook.invocation import Invocation
 from compactor.hook.protocol import Hook
 
 if TYPE_CHECKING:
@@ -34,13 +34,13 @@ _replying = threading.Lock()
 
 
 def run_hook(arguments: list[str], hooks: Hooks, readers: "Readers") -> None:
-    call = Call(arguments, readers, read_until=time.monotonic() + DEADLINE * _READING_SHARE)
-    threading.Thread(target=_give_up_at_deadline, args=(call, hooks), daemon=True).start()
+    invocation = Invocation(arguments, readers, read_until=time.monotonic() + DEADLINE * _READING_SHARE)
+    threading.Thread(target=_give_up_at_deadline, args=(invocation, hooks), daemon=True).start()
     try:
         with _interrupted_when_late():
-            reply = _respond(call, hooks)
+            reply = _respond(invocation, hooks)
     except BaseException as error:
-        reply = _fault_reply(call, hooks, error)
+        reply = _report_fault(invocation, hooks, error)
     _reply_and_exit(reply)
 
 
@@ -62,18 +62,18 @@ def _interrupt(number: int, frame: object) -> None:
     raise CompactorError(_OUT_OF_TIME)
 
 
-def _respond(call: Call, hooks: Hooks) -> object:
-    if call.host not in hooks:
-        raise CompactorError(f"unknown host {call.host!r}; expected one of: {', '.join(hooks)}")
+def _respond(invocation: Invocation, hooks: Hooks) -> object:
+    if invocation.host not in hooks:
+        raise CompactorError(f"unknown host {invocation.host!r}; expected one of: {', '.join(hooks)}")
     payload = _read_payload()
     if not isinstance(payload, dict):
         raise CompactorError("the hook expects the host's JSON payload on stdin")
-    call.payload = payload
+    invocation.payload = payload
     try:
-        return hooks[call.host]().respond(call)
+        return hooks[invocation.host]().respond(invocation)
     finally:
-        if not call.is_from_another_host:
-            mark_fired(call.host)
+        if not invocation.is_from_another_host:
+            mark_fired(invocation.host)
             delete_expired_texts()
 
 
@@ -90,22 +90,22 @@ def _read_payload() -> object:
     return None
 
 
-def _fault_reply(call: Call, hooks: Hooks, error: BaseException) -> object:
+def _report_fault(invocation: Invocation, hooks: Hooks, error: BaseException) -> object:
     with suppress(BaseException):  # with a broken installation, silence is all that is safe
         from compactor.core.faults import Fault
         from compactor.hook.log import log_fault
 
-        message = f"compactor: {log_fault(call.host, Fault.of(error))}"
-        if call.host in hooks:
-            return hooks[call.host]().complain(call, message)
+        message = f"compactor: {log_fault(invocation.host, Fault.of(error))}"
+        if invocation.host in hooks:
+            return hooks[invocation.host]().report_fault(invocation, message)
         print(message, file=sys.stderr, flush=True)
     return None
 
 
-def _give_up_at_deadline(call: Call, hooks: Hooks) -> None:
+def _give_up_at_deadline(invocation: Invocation, hooks: Hooks) -> None:
     """For a wait that no signal can interrupt."""
     time.sleep(DEADLINE)
-    _reply_and_exit(_fault_reply(call, hooks, CompactorError(_OUT_OF_TIME)))
+    _reply_and_exit(_report_fault(invocation, hooks, CompactorError(_OUT_OF_TIME)))
 
 
 def _reply_and_exit(reply: object) -> None:

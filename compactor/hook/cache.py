@@ -1,7 +1,7 @@
 """Where the last read of a transcript stopped, and what it had gathered, so that the next reads only what is new.
 
 This is only a cache. Whenever there is doubt, or it cannot be read or written, the transcript is read from the top.
-It is good only beside the stored snapshot of the same read, whose record of the work tree covers the events before it.
+It is valid only with the snapshot that was stored by the same read, which holds the record of the work tree.
 """
 
 import json
@@ -46,7 +46,9 @@ class ReadCache:
         with suppress(OSError, ValueError, KeyError, TypeError, CompactorError):
             saved = json.loads(_path_for(self._source).read_bytes())
             position = convert(saved["position"], Position)
-            if saved["stamp"] == self._stamp(self._source, position, stored) and not _is_edited(self._source, saved):
+            if saved["fingerprint"] == self._fingerprint(self._source, position, stored) and not _was_edited(
+                self._source, saved
+            ):
                 reader = TypeAdapter(reader_class(saved["host"], self._transcript.readers)).validate_python(
                     saved["reader"]
                 )
@@ -64,7 +66,7 @@ class ReadCache:
         with suppress(OSError, CompactorError):
             path, status = _path_for(self._source), self._source.stat()
             saved = {
-                "stamp": self._stamp(self._source, transcript.position, stored),
+                "fingerprint": self._fingerprint(self._source, transcript.position, stored),
                 "size": status.st_size,
                 "modified": status.st_mtime_ns,
                 "host": transcript.format,
@@ -74,7 +76,7 @@ class ReadCache:
             }
             write_expiring(str(path), saved, self._policy.retention.days * DAY)
 
-    def _stamp(self, source: Path, position: Position, stored: Snapshot) -> str:
+    def _fingerprint(self, source: Path, position: Position, stored: Snapshot) -> str:
         """Everything that the gathered state depends on: our code, the policy, and the bytes read so far."""
         policy, offset = self._policy.model_dump_json(exclude={"budget"}), _bytes_read(position)
         digest = sha256(f"{_code_version()}{policy}{stored.id}{stored.checkpoint_id}".encode())
@@ -83,7 +85,7 @@ class ReadCache:
             if status.st_size < offset or not file.read(8).removeprefix(b"\xef\xbb\xbf").startswith(b'{"'):
                 raise CompactorError("offsets only point into plain JSON Lines")
             digest.update(str(status.st_ino).encode())
-            for start, size in _parts(offset):
+            for start, size in _ranges_to_hash(offset):
                 digest.update(_read(file, start, size))
         return digest.hexdigest()
 
@@ -96,13 +98,13 @@ def _bytes_read(position: Position) -> int:
     return max(position.offset, position.searched_to)
 
 
-def _is_edited(source: Path, saved: dict[str, Any]) -> bool:
+def _was_edited(source: Path, saved: dict[str, Any]) -> bool:
     """It was written to without growing, so something was changed in place."""
     status = source.stat()
     return bool(status.st_size <= saved["size"] and status.st_mtime_ns != saved["modified"])
 
 
-def _parts(length: int) -> list[tuple[int, int]]:
+def _ranges_to_hash(length: int) -> list[tuple[int, int]]:
     if length <= _HASHED_WHOLE:
         return [(start, min(_END, length - start)) for start in range(0, length, _END)]
     samples = [(start, _SAMPLE) for start in range(_END, length - _END, length // _SAMPLES)]

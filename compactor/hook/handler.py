@@ -7,7 +7,7 @@ from compactor.core.errors import CompactorError
 from compactor.core.faults import Fault, tolerating
 from compactor.core.snapshot import Snapshot
 from compactor.hook.cache import ReadCache
-from compactor.hook.call import Call
+from compactor.hook.invocation import Invocation
 from compactor.hook.log import log, log_fault
 from compactor.hook.message import summarise
 from compactor.hook.once import is_first_to_deliver
@@ -48,18 +48,18 @@ class Delivery:
 class Handler:
     """Each step that fails adds a problem for the user to read, and the next best thing is tried."""
 
-    def __init__(self, call: Call, payload: Payload) -> None:
+    def __init__(self, invocation: Invocation, payload: Payload) -> None:
         if not payload.session_id:
             raise CompactorError("the payload names no session")
         root = project_root(payload.folder)
-        self._call, self._source = call, payload.source
-        self._key = SessionKey(str(root), call.host, payload.session_id, payload.run_id)
+        self._invocation, self._source = invocation, payload.source
+        self._key = SessionKey(str(root), invocation.host, payload.session_id, payload.run_id)
         self._policy_choice = DEFAULT
         self._may_store = True
         self._session = Session(
             self._choose_policy(root),
             Destination(root, payload.cap, as_typed(), payload.already_compacted),
-            call.readers,
+            invocation.readers,
             locate=lambda: (open_store(), self._key),
             report=self._add_problem,
         )
@@ -82,7 +82,7 @@ class Handler:
         return self._deliver_drift(built.snapshot if built else None)
 
     def _deliver(self, built: Built | None) -> Delivery:
-        problems = self._call.problems
+        problems = self._invocation.problems
         if not built and self._session.saved:
             problems.append("using the last saved snapshot")
         snapshot = built.snapshot if built else self._session.fall_back()
@@ -102,17 +102,17 @@ class Handler:
             return Delivery()
         if not is_first_to_deliver(self._key, f"{current and current.checkpoint_id} {text}"):
             return Delivery()
-        problems = [*(current.warnings if current else ()), *self._call.problems]
+        problems = [*(current.warnings if current else ()), *self._invocation.problems]
         return self._logged(Delivery(text, ". ".join([f"compactor: {wording.summary(drift)}", *problems]) + "."))
 
     def _choose_policy(self, root: Path) -> Policy:
         policy = None
         with tolerating(_USING_DEFAULT, self._add_problem):
-            self._policy_choice = self._call.options.get("--policy") or default_choice(root)
+            self._policy_choice = self._invocation.options.get("--policy") or default_choice(root)
             policy = load_policy(self._policy_choice)
         policy = policy or self._substitute_policy()
         with tolerating("using the policy's budget", self._add_problem):
-            return policy.with_budget(self._call.options.get("--budget"))
+            return policy.with_budget(self._invocation.options.get("--budget"))
         return policy
 
     def _substitute_policy(self) -> Policy:
@@ -121,7 +121,7 @@ class Handler:
 
     def _build(self) -> Built | None:
         if self._source is None:
-            self._call.problems.append("the host keeps no transcript of this session")
+            self._invocation.problems.append("the host keeps no transcript of this session")
             return None
         if self._session.policy.name != DEFAULT:
             if built := self._build_from(self._source, consequence=_USING_DEFAULT):
@@ -130,14 +130,14 @@ class Handler:
         return self._build_from(self._source)
 
     def _build_from(self, source: Source, consequence: str = "") -> Built | None:
-        transcript, state = Transcript(source, self._call.readers, deadline=self._call.read_until), None
+        transcript, state = Transcript(source, self._invocation.readers, deadline=self._invocation.read_until), None
         with self._session.tolerating("reading the transcript from its start"):
             state = ReadCache(transcript, self._session.policy).load(self._session.saved)
         return self._session.build(transcript, state, consequence)
 
     def _store(self, built: Built) -> Snapshot | None:
         if not self._may_store:
-            self._call.problems.append("not stored, since that policy's redactions and retention are missing")
+            self._invocation.problems.append("not stored, since that policy's redactions and retention are missing")
             return None
         if stored := self._session.store(built.snapshot):
             with self._session.tolerating():
@@ -146,9 +146,9 @@ class Handler:
         return stored
 
     def _add_problem(self, fault: Fault) -> None:
-        if (problem := log_fault(self._call.host, fault)) not in self._call.problems:
-            self._call.problems.append(problem)
+        if (problem := log_fault(self._invocation.host, fault)) not in self._invocation.problems:
+            self._invocation.problems.append(problem)
 
     def _logged(self, delivery: Delivery) -> Delivery:
-        log(self._call.host, f"session {self._key.session_id}: {delivery.message}")
+        log(self._invocation.host, f"session {self._key.session_id}: {delivery.message}")
         return delivery

@@ -2,14 +2,14 @@
 
 from typing import Protocol
 
-from compactor.hook.call import Call
+from compactor.hook.invocation import Invocation
 
 
 class Hook(Protocol):
     """A reply is printed for the host: a string as it is, None not at all, and anything else as JSON."""
 
-    def respond(self, call: Call) -> object:
+    def respond(self, invocation: Invocation) -> object:
         """The reply to one of the host's events."""
 
-    def complain(self, call: Call, message: str) -> object:
+    def report_fault(self, invocation: Invocation, message: str) -> object:
         """The reply that shows the user a fault, without disturbing the host."""

@@ -11,7 +11,7 @@ from compactor.install.commands import mentions_hook
 from compactor.install.files import HostFile
 from compactor.install.programs import too_old, version_of
 from compactor.install.protocol import Setup
-from compactor.install.receipts import Receipt, keep_receipt, read_receipt
+from compactor.install.receipts import Receipt, read_receipt, write_receipt
 
 Status = Literal["installed", "updated", "unchanged", "removed", "absent", "failed"]
 
@@ -30,20 +30,20 @@ class Change:
 
 
 def install(host: str, setup: Setup, scope: str, root: Path, dry_run: bool) -> Change:
-    placement = setup.placements(root)[scope]
+    location = setup.hook_locations(root)[scope]
     try:
         if refusal := too_old(setup.PROGRAM, version_of(setup.PROGRAM)):
             raise CompactorError(f"{host}: {refusal}")
-        file = HostFile.read(placement.path)
-        is_update = bool(file.text and placement.commands(file.text))
+        file = HostFile.read(location.path)
+        is_update = bool(file.text and location.commands(file.text))
         earlier = read_receipt(file.path)
         receipt = earlier if is_update else Receipt([str(f) for f in file.path.parents if not f.exists()])
-        text = placement.added(file.text, receipt)
+        text = location.with_hook(file.text, receipt)
         if text != file.text and not dry_run:
             file.write(text)
-            _try_to_keep(file.path, receipt)
+            _try_to_write_receipt(file.path, receipt)
     except CompactorError as error:
-        return Change(host, scope, str(placement.path), "failed", error=str(error))
+        return Change(host, scope, str(location.path), "failed", error=str(error))
     if text == file.text:
         return Change(host, scope, str(file.path), "unchanged")
     status: Status = "updated" if is_update else "installed"
@@ -51,25 +51,25 @@ def install(host: str, setup: Setup, scope: str, root: Path, dry_run: bool) -> C
 
 
 def uninstall(host: str, setup: Setup, scope: str, root: Path, dry_run: bool) -> Change:
-    placement = setup.placements(root)[scope]
+    location = setup.hook_locations(root)[scope]
     try:
-        file, receipt = HostFile.read(placement.path), read_receipt(placement.path)
-        text = file.text and placement.removed(file.text, receipt)
+        file, receipt = HostFile.read(location.path), read_receipt(location.path)
+        text = file.text and location.without_hook(file.text, receipt)
         if text != file.text and not dry_run:
             file.write(text)
             _remove_if_empty([folder for folder in file.path.parents if str(folder) in receipt.made_folders])
-            _try_to_keep(file.path, Receipt())
+            _try_to_write_receipt(file.path, Receipt())
             delete_texts_of(host)
         if text and mentions_hook(text, host):
             raise CompactorError(f"{file.path}: an entry that you have edited still runs the hook; remove it by hand")
     except CompactorError as error:
-        return Change(host, scope, str(placement.path), "failed", error=str(error))
+        return Change(host, scope, str(location.path), "failed", error=str(error))
     return Change(host, scope, str(file.path), "absent" if text == file.text else "removed", file.diff(text))
 
 
-def _try_to_keep(settings: Path, receipt: Receipt) -> None:
+def _try_to_write_receipt(settings: Path, receipt: Receipt) -> None:
     with suppress(OSError, CompactorError):  # losing it costs only an empty bracket or folder
-        keep_receipt(settings, receipt)
+        write_receipt(settings, receipt)
 
 
 def _remove_if_empty(folders: list[Path]) -> None:

@@ -15,7 +15,7 @@ from compactor.hook.fired import last_fired
 from compactor.install.commands import WINDOWS
 from compactor.install.files import HostFile
 from compactor.install.programs import too_old, version_of
-from compactor.install.protocol import TIMEOUT, Command, Placement, Setup
+from compactor.install.protocol import TIMEOUT, Command, HookLocation, Setup
 from compactor.install.receipts import Receipt
 from compactor.policy.load import DEFAULT, find_policy
 from compactor.store import open_store
@@ -38,7 +38,7 @@ class Checkup:
 
 
 def shared_problems(root: Path) -> list[str]:
-    """What would go wrong on every host, and a rehearsal in a scratch folder cannot show."""
+    """What would go wrong on every host, and a trial in a scratch folder cannot show."""
     problems = []
     try:
         find_policy(None, root)
@@ -55,18 +55,18 @@ def shared_problems(root: Path) -> list[str]:
     return problems
 
 
-def examine(host: str, setup: Setup, root: Path) -> Checkup:
+def check_host(host: str, setup: Setup, root: Path) -> Checkup:
     fired = last_fired(host)
     when = datetime.fromtimestamp(fired, UTC).isoformat(timespec="seconds") if fired else None
     checkup = Checkup(host, version_of(setup.PROGRAM), when)
     seen = set()
-    for scope, placement in setup.placements(root).items():
+    for scope, location in setup.hook_locations(root).items():
         try:
-            text = HostFile.read(placement.path).text
-            if text and placement.commands(text) and placement.path not in seen:
-                seen.add(placement.path)  # in the home folder, both scopes may be one file
-                checkup.installed[scope] = str(placement.path)
-                _examine_placement(checkup, setup, scope, root, text)
+            text = HostFile.read(location.path).text
+            if text and location.commands(text) and location.path not in seen:
+                seen.add(location.path)  # in the home folder, both scopes may be one file
+                checkup.installed[scope] = str(location.path)
+                _check_location(checkup, setup, scope, root, text)
         except CompactorError as error:
             checkup.problems.append(str(error))
     if checkup.installed and (refusal := too_old(setup.PROGRAM, checkup.version)):
@@ -74,45 +74,46 @@ def examine(host: str, setup: Setup, root: Path) -> Checkup:
     return checkup
 
 
-def _examine_placement(checkup: Checkup, setup: Setup, scope: str, root: Path, text: str) -> None:
-    obstacle = setup.obstacle(scope, root)
-    if obstacle is not None:
-        checkup.trusted = checkup.trusted is not False and not obstacle
-    if obstacle:
-        checkup.problems.append(obstacle)
+def _check_location(checkup: Checkup, setup: Setup, scope: str, root: Path, text: str) -> None:
+    blocked = setup.why_blocked(scope, root)
+    if blocked is not None:
+        checkup.trusted = checkup.trusted is not False and not blocked
+    if blocked:
+        checkup.problems.append(blocked)
 
-    placement = setup.placements(root)[scope]
-    repair = f"run `compactor install {checkup.host}{' --scope project' * (scope == 'project')}`"
-    commands = placement.commands(text)
-    if missing := [event for event in placement.events if event not in commands]:
-        raise CompactorError(f"{placement.path}: no hook for {', '.join(missing)}; {repair}")
-    if scope == "project" and not _is_our_own(placement, text):  # it may have come with a cloned repository
-        raise CompactorError(f"{placement.path}: names another installation, which was not run; {repair}")
+    location = setup.hook_locations(root)[scope]
+    flag = " --scope project" if scope == "project" else ""
+    repair = f"run `compactor install {checkup.host}{flag}`"
+    commands = location.commands(text)
+    if missing := [event for event in location.events if event not in commands]:
+        raise CompactorError(f"{location.path}: no hook for {', '.join(missing)}; {repair}")
+    if scope == "project" and not _names_this_installation(location, text):  # it may have come with a cloned repository
+        raise CompactorError(f"{location.path}: names another installation, which was not run; {repair}")
     try:
-        _rehearse(setup, commands)
+        _try_commands(setup, commands)
         checkup.ran = checkup.ran is not False
     except CompactorError as error:
         checkup.ran = False
-        raise CompactorError(f"{placement.path}: {error}; {repair}") from error
+        raise CompactorError(f"{location.path}: {error}; {repair}") from error
 
 
-def _is_our_own(placement: Placement, text: str) -> bool:
-    return placement.commands(text) == placement.commands(placement.added(text, Receipt()))
+def _names_this_installation(location: HookLocation, text: str) -> bool:
+    return location.commands(text) == location.commands(location.with_hook(text, Receipt()))
 
 
-def _rehearse(setup: Setup, commands: dict[str, Command]) -> None:
+def _try_commands(setup: Setup, commands: dict[str, Command]) -> None:
     """Play a compaction through the installed commands. Their state goes into the scratch folder."""
     with tempfile.TemporaryDirectory(prefix="compactor-doctor-") as scratch:
         folder = Path(scratch).resolve()
         (folder / ".compactor").mkdir()  # or a repository above the scratch folder would be taken for the project
         said: list[str] = []
 
-        def fire(event: str, payload: dict[str, Any]) -> str:
+        def run_hook(event: str, payload: dict[str, Any]) -> str:
             run = _run(commands[event], json.dumps(payload), folder)
             said.extend((run.stdout + run.stderr).strip().splitlines())
             return run.stdout
 
-        if OPENING not in setup.rehearse(fire, folder, _PROMPT):
+        if OPENING not in setup.simulate_compaction(run_hook, folder, _PROMPT):
             raise CompactorError(f"the command gave no snapshot: {said[-1][:300] if said else 'no output'}")
 
 

@@ -17,14 +17,14 @@ _NEW_FILE = "{}\n"
 
 
 @dataclass(frozen=True)
-class Entries:
+class SettingsEntries:
     path: Path
     host: str
     events: dict[str, str]  # each one's matcher
     options: dict[str, Any]  # what a handler holds besides its command
     shell: Shell = "sh"
 
-    def added(self, text: str | None, receipt: Receipt) -> str:
+    def with_hook(self, text: str | None, receipt: Receipt) -> str:
         document = self._parse(text)
         if text is not None and not text.strip():
             receipt.blank_file = text
@@ -34,7 +34,7 @@ class Entries:
             document = self._with_handler(document, event)
         return document.text
 
-    def removed(self, text: str, receipt: Receipt) -> str | None:
+    def without_hook(self, text: str, receipt: Receipt) -> str | None:
         if not self.commands(text):
             return text
         document = self._parse(text)

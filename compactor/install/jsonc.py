@@ -59,16 +59,20 @@ class Document:
         close = node.end - 1
         at = len(text[:close].rstrip())  # after any comment on the last member
         label = "" if key is None else f"{json.dumps(key)}: "
+        before, trailing = text[:at], text[at:close]
+        if node.children:
+            last = node.children[-1].end
+            before = f"{text[:last]},{text[last:at]}"
         if not self._is_spread(node):
-            added = " " * bool(node.children) + label + json.dumps(value, ensure_ascii=False) + text[at:close]
-        else:
-            newline = "\r\n" if "\r\n" in text else "\n"
-            outer, unit = self._indent_at(node.start), self._indent_unit()
-            inner = self._indent_at(node.children[-1].lead) if node.children else outer + unit
-            lines = f"\n{label}{json.dumps(value, indent=unit, ensure_ascii=False)}".replace("\n", newline + inner)
-            added = lines + (text[at:close] if node.children or "\n" in text[at:close] else newline + outer)
-        comma_at = node.children[-1].end if node.children else at
-        return Document(text[:comma_at] + "," * bool(node.children) + text[comma_at:at] + added + text[close:])
+            added = (" " if node.children else "") + label + json.dumps(value, ensure_ascii=False)
+            return Document(before + added + text[at:])
+        newline = "\r\n" if "\r\n" in text else "\n"
+        outer, unit = self._indent_at(node.start), self._indent_unit()
+        inner = self._indent_at(node.children[-1].lead) if node.children else outer + unit
+        added = f"\n{label}{json.dumps(value, indent=unit, ensure_ascii=False)}".replace("\n", newline + inner)
+        if not node.children and "\n" not in trailing:
+            trailing = newline + outer
+        return Document(before + added + trailing + text[close:])
 
     def without(self, route: Route) -> "Document":
         """Take a member out, with one comma and the space before it. Comments around it stay."""

@@ -24,13 +24,13 @@ class OwnFile(ABC):
     @abstractmethod
     def commands(self, text: str) -> dict[str, Command]: ...
 
-    def added(self, text: str | None, receipt: Receipt) -> str:
+    def with_hook(self, text: str | None, receipt: Receipt) -> str:
         if text is not None and not self.commands(text):
             raise CompactorError(f"{self.path}: not written by compactor; move it away first")
         content = self.content()
         return content.replace("\n", "\r\n") if text and "\r\n" in text else content
 
-    def removed(self, text: str, receipt: Receipt) -> str | None:
+    def without_hook(self, text: str, receipt: Receipt) -> str | None:
         return None if self.commands(text) else text
 
 

@@ -6,7 +6,7 @@ import subprocess
 
 from compactor.install.protocol import Program
 
-_PATIENCE = 30  # seconds; some hosts unpack themselves on their first run
+_TIMEOUT = 30  # seconds; some hosts unpack themselves on their first run
 
 
 def version_of(program: Program) -> str | None:
@@ -14,7 +14,7 @@ def version_of(program: Program) -> str | None:
     if not (path := shutil.which(program.name)):
         return None
     try:
-        run = subprocess.run([path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE)
+        run = subprocess.run([path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT)
     except (OSError, subprocess.TimeoutExpired):
         return None
     found = re.search(rb"\b\d+\.\d+\.\d+", run.stdout or run.stderr) if run.returncode == 0 else None
@@ -25,7 +25,7 @@ def too_old(program: Program, version: str | None) -> str:
     """Why this version cannot be used, if it cannot."""
     if version is None or _numbers(version) >= _numbers(program.oldest):
         return ""
-    return f"{program.name} {version} is too old: {program.flaw_of_older}; upgrade to {program.oldest} or later"
+    return f"{program.name} {version} is too old: {program.why_not_older}; upgrade to {program.oldest} or later"
 
 
 def _numbers(version: str) -> list[int]:

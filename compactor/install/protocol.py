@@ -8,13 +8,15 @@ from typing import Any, Protocol
 from compactor.hook import DEADLINE
 from compactor.install.receipts import Receipt
 
-TIMEOUT = int(DEADLINE) + 5  # seconds that a host should wait: longer than we do, so that our last word is heard
+TIMEOUT = (
+    int(DEADLINE) + 5
+)  # seconds that a host should wait: longer than we do, so that it gets our message about running late
 
 Command = Sequence[str] | str  # as `subprocess` takes it
-Fire = Callable[[str, dict[str, Any]], str]  # runs an event's installed command on a payload, and gives its output
+RunHook = Callable[[str, dict[str, Any]], str]  # runs an event's installed command on a payload, and gives its output
 
 
-class Placement(Protocol):
+class HookLocation(Protocol):
     """How the hook is written into one file. Texts are None where there is no file."""
 
     @property
@@ -23,10 +25,10 @@ class Placement(Protocol):
     @property
     def events(self) -> Iterable[str]: ...
 
-    def added(self, text: str | None, receipt: Receipt) -> str:
-        """The file with the hook in it. Notes in the receipt what `removed` could not tell."""
+    def with_hook(self, text: str | None, receipt: Receipt) -> str:
+        """The file with the hook in it. Notes in the receipt what `without_hook` could not tell."""
 
-    def removed(self, text: str, receipt: Receipt) -> str | None: ...
+    def without_hook(self, text: str, receipt: Receipt) -> str | None: ...
 
     def commands(self, text: str) -> dict[str, Command]:
         """What is installed, by event."""
@@ -38,12 +40,12 @@ class Program:
 
     name: str
     oldest: str = "0"  # version
-    flaw_of_older: str = ""
+    why_not_older: str = ""
     next_step: str = ""  # what the user must still do after `install`
 
 
 @dataclass(frozen=True)
-class Session:
+class SavedSession:
     """A session that has not been read yet."""
 
     name: str
@@ -51,7 +53,7 @@ class Session:
     load: Callable[[], Path | Sequence[dict[str, Any]]]
 
     @classmethod
-    def in_files(cls, paths: Iterable[Path]) -> list["Session"]:
+    def in_files(cls, paths: Iterable[Path]) -> list["SavedSession"]:
         return [cls(str(path), path.stat().st_mtime, path.absolute) for path in paths if path.is_file()]
 
 
@@ -61,14 +63,14 @@ class Setup(Protocol):
     def config_folder(self) -> Path:
         """It exists if the user has ever run the host."""
 
-    def placements(self, root: Path) -> dict[str, Placement]:
+    def hook_locations(self, root: Path) -> dict[str, HookLocation]:
         """By scope: "user", "project", and any other place where `doctor` should look."""
 
-    def obstacle(self, scope: str, root: Path) -> str | None:
+    def why_blocked(self, scope: str, root: Path) -> str | None:
         """Why the host will not run an installed hook and what to do about it; "" if it will; None if unknown."""
 
-    def rehearse(self, fire: Fire, folder: Path, prompt: str) -> str:
+    def simulate_compaction(self, run_hook: RunHook, folder: Path, prompt: str) -> str:
         """Play a compaction of a session that holds only `prompt`, in a scratch folder. Gives the hook's reply."""
 
-    def sessions(self, folder: Path) -> Iterable[Session]:
+    def sessions(self, folder: Path) -> Iterable[SavedSession]:
         """Those that were started in `folder`, subagents aside."""

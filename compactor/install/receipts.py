@@ -21,7 +21,7 @@ class Receipt:
 
 def read_receipt(settings: Path) -> Receipt:
     """Without one, `uninstall` takes away whatever it leaves empty."""
-    path = _place(settings)
+    path = _receipt_path(settings)
     try:
         fields = json.loads(path.read_bytes())
         if (found := fields.pop("format")) > FORMAT:
@@ -31,8 +31,8 @@ def read_receipt(settings: Path) -> Receipt:
         return Receipt()
 
 
-def keep_receipt(settings: Path, receipt: Receipt) -> None:
-    path = _place(settings)
+def write_receipt(settings: Path, receipt: Receipt) -> None:
+    path = _receipt_path(settings)
     if receipt == Receipt():
         path.unlink(missing_ok=True)
     else:
@@ -40,5 +40,5 @@ def keep_receipt(settings: Path, receipt: Receipt) -> None:
         write_atomically(path, json.dumps({"format": FORMAT} | asdict(receipt)).encode())
 
 
-def _place(settings: Path) -> Path:
+def _receipt_path(settings: Path) -> Path:
     return state_folder() / "installs" / f"{sha256(ascii(str(settings)).encode()).hexdigest()[:24]}.json"

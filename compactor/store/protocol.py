@@ -76,6 +76,6 @@ def times_of(snapshot: Snapshot) -> tuple[datetime, datetime]:
 
 
 def refuse_if_stale(latest: Snapshot | None, previous: Snapshot | None) -> None:
-    """If nothing is left of the session, as when it has expired, there is nobody to lose to."""
+    """If nothing is left of the session, as when it has expired, no other writer can be ahead."""
     if latest and not (previous and (previous.id, previous.created_at) == (latest.id, latest.created_at)):
         raise StaleWriteError

@@ -24,9 +24,9 @@ HISTORY = [{"role": "model", "content": "The totals agree with the invoice. " * 
 
 
 def installed(host, event, folder):
-    placement = setup_of(host).placements(folder)["user"]
+    location = setup_of(host).hook_locations(folder)["user"]
     install(host, setup_of(host), "user", folder, dry_run=False)
-    return placement.commands(placement.path.read_text())[event]
+    return location.commands(location.path.read_text())[event]
 
 
 def cpu_seconds(command, payload):
@@ -41,12 +41,14 @@ def cases(folder):
     gemini, copilot = installed("gemini-cli", "BeforeModel", folder), installed("copilot-cli", "postToolUse", folder)
     compacted = {}
 
-    def fire(event, payload):
+    def run_hook(event, payload):
         payload["llm_request"]["messages"] += HISTORY
         compacted.update(payload)
         return cpu_seconds(gemini, payload)[1]
 
-    setup_of("gemini-cli").rehearse(fire, folder, "Add discounts to the cart. Never edit files under migrations/.")
+    setup_of("gemini-cli").simulate_compaction(
+        run_hook, folder, "Add discounts to the cart. Never edit files under migrations/."
+    )
     tool_result = {"toolResult": {"textResultForLlm": "ok\n" * 3000}}
     return {
         "python -c pass": ([sys.executable, "-c", "pass"], {}, False),

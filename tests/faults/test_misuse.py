@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from compactor.hook.call import Call
 from compactor.hook.handler import Handler, Payload
+from compactor.hook.invocation import Invocation
 from compactor.hosts import READERS
 from compactor.project import documents
 from compactor.store.files import FileStore
@@ -24,7 +24,7 @@ def deliver(project):
     (project / "cart.py").write_text("def total(): ...\n")
     session = ClaudeSession(project).user("Add coupons.").edit("cart.py", "def total(): ...").bash("cat x", "port 8443")
     transcript = session.write(project.parent / "session.jsonl")
-    return Handler(Call(["claude-code"], READERS), Payload("s1", transcript, project)).deliver()
+    return Handler(Invocation(["claude-code"], READERS), Payload("s1", transcript, project)).deliver()
 
 
 def test_verify_holds_this_projects_snapshot_against_another_checkout(cli, project, tmp_path):

@@ -8,8 +8,8 @@ import pytest
 
 import compactor
 from compactor.hook import cache as bookmark
-from compactor.hook.call import Call
 from compactor.hook.handler import Handler, Payload
+from compactor.hook.invocation import Invocation
 from compactor.hosts import READERS
 from compactor.testing import Conversation
 from tests.claude_session import ClaudeSession
@@ -96,7 +96,7 @@ def everything_shown(cli, project, tmp_path, monkeypatch, make):
     monkeypatch.setattr(bookmark, "SMALLEST", 0)
     session = plant(project, make)
     transcript = session.write(tmp_path / "session.jsonl")
-    capture = Handler(Call(["claude-code"], READERS), Payload("s1", transcript, project))
+    capture = Handler(Invocation(["claude-code"], READERS), Payload("s1", transcript, project))
     stored, delivery = capture.save(), capture.deliver()
     assert "Never log the key" in delivery.text
     assert "test_key" in delivery.text
@@ -182,7 +182,7 @@ def test_no_reader_keeps_a_secret_in_the_cache_wherever_it_stops(home, project, 
     records, transcript, caches = json.loads(words), tmp_path / "session.jsonl", 0
     for end in range(1, len(records) + 1):
         transcript.write_bytes(jsonl(records[:end]))
-        Handler(Call([host], READERS), Payload("s1", transcript, project)).save()
+        Handler(Invocation([host], READERS), Payload("s1", transcript, project)).save()
         stored = {str(path): path.read_text(encoding="utf-8") for path in home.rglob("*.*") if path.is_file()}
         assert not (found := found_in(stored, PLANTED)), found
         caches += any(home.glob("state/cache/*.json"))
@@ -203,7 +203,7 @@ def test_a_policy_error_quotes_no_secret(cli, home, project, tmp_path, policy):
     (project / ".compactor").mkdir()
     (project / ".compactor/policy.toml").write_text(policy)
     transcript = ClaudeSession().user("Add coupons.").write(tmp_path / "session.jsonl")
-    delivery = Handler(Call(["claude-code"], READERS), Payload("s1", transcript, project)).deliver()
+    delivery = Handler(Invocation(["claude-code"], READERS), Payload("s1", transcript, project)).deliver()
     checked = cli("policy", "check")
     assert "policy.toml" in delivery.message
     assert checked.returncode == 2

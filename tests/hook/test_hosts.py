@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from compactor.core.marker import OPENING
-from compactor.hook.call import Call
+from compactor.hook.invocation import Invocation
 from compactor.hosts import HOSTS, READERS
 from compactor.install.host_data import write_records
 from tests.claude_session import ClaudeSession
@@ -19,7 +19,7 @@ THANKS = "Got it. Thanks for the additional context!"
 
 
 def respond(host, *arguments, **payload):
-    call = Call([host, *arguments], READERS)
+    call = Invocation([host, *arguments], READERS)
     call.payload = {"session_id": "s1", "sessionId": "s1", "cwd": os.getcwd()} | payload
     return HOSTS[host].load_hook().respond(call)
 

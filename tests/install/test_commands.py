@@ -25,10 +25,10 @@ def python(monkeypatch):
 
 
 def installed_command(host, project):
-    placement = setup_of(host).placements(project)["user"]
-    text = placement.added(None, Receipt())
-    assert placement.added(text, Receipt()) == text and placement.removed(text, Receipt()) is None
-    return next(iter(placement.commands(text).values()))
+    location = setup_of(host).hook_locations(project)["user"]
+    text = location.with_hook(None, Receipt())
+    assert location.with_hook(text, Receipt()) == text and location.without_hook(text, Receipt()) is None
+    return next(iter(location.commands(text).values()))
 
 
 def test_on_windows_each_host_gets_the_quoting_of_its_shell(python, project, monkeypatch):

@@ -97,7 +97,7 @@ def test_trust_is_read_from_the_hosts_own_files(home, project, host, file, trust
     for rules, is_trusted in ((trusting, True), (refusing, False)):
         absolute = {str((project / folder).resolve()): rule for folder, rule in rules.items()}
         write(home / file, rules if host == "claude-code" else absolute)
-        assert (setup_of(host).obstacle("project", project) == "") is is_trusted
+        assert (setup_of(host).why_blocked("project", project) == "") is is_trusted
 
 
 def test_its_made_up_session_stays_out_of_a_shared_store(cli, doctor, home, monkeypatch):

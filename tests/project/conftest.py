@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from compactor.hook.call import Call
 from compactor.hook.handler import Handler, Payload
+from compactor.hook.invocation import Invocation
 from compactor.hosts import READERS
 from tests.claude_session import ClaudeSession
 
@@ -63,7 +63,7 @@ class Shop:
 
     def hook(self, write=True):
         return Handler(
-            Call(["claude-code"], READERS), Payload("s1", self.saved() if write else self.transcript, self.root)
+            Invocation(["claude-code"], READERS), Payload("s1", self.saved() if write else self.transcript, self.root)
         )
 
 

@@ -9,7 +9,7 @@ from compactor.cli.options import FormatOption
 from compactor.cli.output import emit, emit_json, emit_table
 from compactor.hook.log import log_path
 from compactor.hosts.setups import named_setups
-from compactor.install.doctor import Checkup, examine, shared_problems
+from compactor.install.doctor import Checkup, check_host, shared_problems
 from compactor.system.folders import project_root, state_folder
 
 _ANSWERS = {True: "yes", False: "NO", None: "-"}
@@ -18,7 +18,7 @@ _ANSWERS = {True: "yes", False: "NO", None: "-"}
 def run(hosts: HostsArgument = None, format: FormatOption = "text") -> None:
     """Play a compaction through each installed hook. Exits 1 if something needs mending."""
     root = project_root(Path.cwd())
-    checkups = [examine(host, setup, root) for host, setup in named_setups(hosts).items()]
+    checkups = [check_host(host, setup, root) for host, setup in named_setups(hosts).items()]
     problems = shared_problems(root)
     lacking = [checkup.host for checkup in checkups if not checkup.installed]
     if hosts and lacking:

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from compactor.hosts.claude_code import NAME
-from compactor.install.entries import Entries
+from compactor.install.entries import SettingsEntries
 from compactor.install.host_data import read_settings, write_records
-from compactor.install.protocol import TIMEOUT, Fire, Placement, Program, Session
+from compactor.install.protocol import TIMEOUT, HookLocation, Program, RunHook, SavedSession
 from compactor.transcript.fields import string, table, tables
 
-PROGRAM = Program("claude", oldest="1.0.62", flaw_of_older="it has no SessionStart hook")
+PROGRAM = Program("claude", oldest="1.0.62", why_not_older="it has no SessionStart hook")
 
 _EVENTS = {"PreCompact": "", "SessionStart": "compact|resume"}
 _PLUGIN = "compactor@compactor"
@@ -21,31 +21,31 @@ def config_folder() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
 
-def placements(root: Path) -> dict[str, Placement]:
+def hook_locations(root: Path) -> dict[str, HookLocation]:
     files = {"user": config_folder() / "settings.json", "project": root / ".claude" / "settings.local.json"}
     if plugin := _plugin_folder(root):
         files["plugin"] = Path(plugin, "hooks", "hooks.json")
-    return {scope: Entries(path, NAME, _EVENTS, {"timeout": TIMEOUT}) for scope, path in files.items()}
+    return {scope: SettingsEntries(path, NAME, _EVENTS, {"timeout": TIMEOUT}) for scope, path in files.items()}
 
 
-def obstacle(scope: str, root: Path) -> str | None:
+def why_blocked(scope: str, root: Path) -> str | None:
     switches = [(path, found["disableAllHooks"]) for path, found in _settings(root) if "disableAllHooks" in found]
     return f"{switches[-1][0]}: disableAllHooks is set; remove it" if switches and switches[-1][1] else ""
 
 
-def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
+def simulate_compaction(run_hook: RunHook, folder: Path, prompt: str) -> str:
     record = {"parentUuid": None, "uuid": "1", "type": "user", "message": {"role": "user", "content": prompt}}
     path = write_records(folder / "session.jsonl", [record])
     payload = {"session_id": "doctor", "transcript_path": path, "cwd": str(folder)}
-    fire("PreCompact", payload | {"hook_event_name": "PreCompact", "trigger": "manual"})
-    return fire("SessionStart", payload | {"hook_event_name": "SessionStart", "source": "compact"})
+    run_hook("PreCompact", payload | {"hook_event_name": "PreCompact", "trigger": "manual"})
+    return run_hook("SessionStart", payload | {"hook_event_name": "SessionStart", "source": "compact"})
 
 
-def sessions(folder: Path) -> Iterable[Session]:
+def sessions(folder: Path) -> Iterable[SavedSession]:
     name = re.sub(r"[^A-Za-z0-9]", "-", str(folder))
     pattern = name if len(name) <= 200 else f"{name[:200]}-*"  # a long name is cut, and ends in a hash
     paths = (config_folder() / "projects").glob(f"{pattern}/*.jsonl")
-    return Session.in_files(path for path in paths if not path.name.startswith("agent-"))
+    return SavedSession.in_files(path for path in paths if not path.name.startswith("agent-"))
 
 
 def _settings(root: Path) -> list[tuple[Path, dict[str, object]]]:

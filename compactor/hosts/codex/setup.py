@@ -7,9 +7,9 @@ from pathlib import Path
 from compactor.hosts.codex import NAME
 from compactor.hosts.codex.trust import listed_hooks
 from compactor.install import commands
-from compactor.install.entries import Entries
+from compactor.install.entries import SettingsEntries
 from compactor.install.host_data import first_record, write_records
-from compactor.install.protocol import TIMEOUT, Fire, Placement, Program, Session
+from compactor.install.protocol import TIMEOUT, HookLocation, Program, RunHook, SavedSession
 from compactor.transcript.fields import table
 
 _APPROVE = "start Codex and approve the hook under “Hooks need review”; until then it is skipped without a word"
@@ -21,19 +21,21 @@ def config_folder() -> Path:
     return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
 
 
-def placements(root: Path) -> dict[str, Placement]:
+def hook_locations(root: Path) -> dict[str, HookLocation]:
     shell: commands.Shell = "cmd" if commands.WINDOWS else "sh"
     return {
-        scope: Entries(folder / "hooks.json", NAME, {"SessionStart": "compact|resume"}, {"timeout": TIMEOUT}, shell)
+        scope: SettingsEntries(
+            folder / "hooks.json", NAME, {"SessionStart": "compact|resume"}, {"timeout": TIMEOUT}, shell
+        )
         for scope, folder in (("user", config_folder()), ("project", root / ".codex"))
     }
 
 
-def obstacle(scope: str, root: Path) -> str | None:
+def why_blocked(scope: str, root: Path) -> str | None:
     hooks = listed_hooks(PROGRAM.name, root)
     if hooks is None:
         return None
-    path = placements(root)[scope].path.resolve()
+    path = hook_locations(root)[scope].path.resolve()
     ours = [
         hook
         for hook in hooks
@@ -47,7 +49,7 @@ def obstacle(scope: str, root: Path) -> str | None:
     return "" if all(hook.get("trustStatus") in ("trusted", "managed") for hook in ours) else _APPROVE
 
 
-def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
+def simulate_compaction(run_hook: RunHook, folder: Path, prompt: str) -> str:
     records = [
         {"type": "session_meta", "payload": {"id": "doctor"}},
         {"type": "event_msg", "payload": {"type": "user_message", "message": prompt}},
@@ -55,12 +57,12 @@ def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
     ]
     path = write_records(folder / "rollout.jsonl", records)
     payload = {"session_id": "doctor", "transcript_path": path, "cwd": str(folder)}
-    return fire("SessionStart", payload | {"hook_event_name": "SessionStart", "source": "compact"})
+    return run_hook("SessionStart", payload | {"hook_event_name": "SessionStart", "source": "compact"})
 
 
-def sessions(folder: Path) -> Iterable[Session]:
+def sessions(folder: Path) -> Iterable[SavedSession]:
     """Every project's are kept together, so only the newest is sought."""
-    everything = Session.in_files((config_folder() / "sessions").glob("*/*/*/rollout-*.jsonl"))
+    everything = SavedSession.in_files((config_folder() / "sessions").glob("*/*/*/rollout-*.jsonl"))
     for session in sorted(everything, key=lambda session: -session.modified):
         header = table(first_record(Path(session.name)).get("payload"))
         if header.get("cwd") == str(folder) and "subagent" not in table(header.get("source")):

@@ -11,7 +11,7 @@ from typing import Any
 from compactor.core.version import VERSION
 from compactor.transcript.fields import json_table, table, tables
 
-_PATIENCE = 20  # seconds
+_TIMEOUT = 20  # seconds
 
 
 def listed_hooks(program: str, root: Path) -> list[dict[str, Any]] | None:
@@ -33,7 +33,7 @@ def _last_answer(command: list[str], requests: list[dict[str, Any]]) -> dict[str
     """The server stops when its input ends, so that stays open until the answer has come."""
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         assert server.stdin and server.stdout
-        timer = threading.Timer(_PATIENCE, server.terminate)
+        timer = threading.Timer(_TIMEOUT, server.terminate)
         timer.start()
         try:
             server.stdin.write("".join(f"{json.dumps(request)}\n" for request in requests).encode())

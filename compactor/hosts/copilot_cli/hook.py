@@ -9,8 +9,8 @@ import sys
 import time
 from contextlib import suppress
 
-from compactor.hook.call import Call
 from compactor.hook.expiring import DAY, ExpiringText
+from compactor.hook.invocation import Invocation
 from compactor.system.state_path import state_path
 
 _CAP = 9_000  # bytes; all hooks share 10 KB
@@ -18,34 +18,34 @@ _LAG = 1.0  # seconds to wait for the transcript, which usually needs a tenth of
 _TAIL = 256 * 1024
 
 
-def respond(call: Call) -> dict[str, object] | None:
-    pending = ExpiringText(call.host, call.field("sessionId"))
-    if call.event == "preCompact":
-        _prepare(call, pending)
+def respond(invocation: Invocation) -> dict[str, object] | None:
+    pending = ExpiringText(invocation.host, invocation.field("sessionId"))
+    if invocation.event == "preCompact":
+        _prepare(invocation, pending)
         return None
     text = pending.take()
     return {"additionalContext": text} if text else None
 
 
-def complain(call: Call, message: str) -> None:
+def report_fault(invocation: Invocation, message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def _prepare(call: Call, pending: ExpiringText) -> None:
+def _prepare(invocation: Invocation, pending: ExpiringText) -> None:
     from pathlib import Path
 
     from compactor.hook.handler import Handler, Payload
     from compactor.pack.budget import Cap
 
-    folder = Path(os.environ.get("COPILOT_PROJECT_DIR") or call.field("cwd"))
-    payload = Payload(call.field("sessionId"), call.path("transcriptPath"), folder, Cap(_CAP, "bytes"))
-    handler = Handler(call, payload)
-    _wait_for_own_record(call.field("transcriptPath"), call.payload.get("timestamp"))
+    folder = Path(os.environ.get("COPILOT_PROJECT_DIR") or invocation.field("cwd"))
+    payload = Payload(invocation.field("sessionId"), invocation.path("transcriptPath"), folder, Cap(_CAP, "bytes"))
+    handler = Handler(invocation, payload)
+    _wait_for_own_record(invocation.field("transcriptPath"), invocation.payload.get("timestamp"))
     delivery = handler.deliver()
     if delivery.text and not pending.write(delivery.text, 7 * DAY):
-        complain(call, f"compactor: no snapshot: cannot write in {state_path()}")
+        report_fault(invocation, f"compactor: no snapshot: cannot write in {state_path()}")
     elif delivery.message:
-        complain(call, delivery.message)
+        report_fault(invocation, delivery.message)
 
 
 def _wait_for_own_record(path: str, timestamp: object) -> None:

@@ -9,10 +9,10 @@ from compactor.hosts.copilot_cli import NAME
 from compactor.install import commands
 from compactor.install.host_data import first_record, read_settings, write_records
 from compactor.install.own_files import OwnFile
-from compactor.install.protocol import TIMEOUT, Command, Fire, Placement, Program, Session
+from compactor.install.protocol import TIMEOUT, Command, HookLocation, Program, RunHook, SavedSession
 from compactor.transcript.fields import json_table, table, tables, texts_of
 
-PROGRAM = Program("copilot", oldest="1.0.65", flaw_of_older="it drops what a prompt hook adds")
+PROGRAM = Program("copilot", oldest="1.0.65", why_not_older="it drops what a prompt hook adds")
 
 
 class _HookFile(OwnFile):
@@ -45,12 +45,12 @@ def config_folder() -> Path:
     return Path(os.environ.get("COPILOT_HOME") or Path.home() / ".copilot")
 
 
-def placements(root: Path) -> dict[str, Placement]:
+def hook_locations(root: Path) -> dict[str, HookLocation]:
     folders = {"user": config_folder(), "project": root / ".github"}
     return {scope: _HookFile(folder / "hooks" / "compactor.json") for scope, folder in folders.items()}
 
 
-def obstacle(scope: str, root: Path) -> str | None:
+def why_blocked(scope: str, root: Path) -> str | None:
     settings = read_settings(config_folder() / "config.json") | read_settings(config_folder() / "settings.json")
     if settings.get("disableAllHooks"):
         return "disableAllHooks is set in its settings; remove it"
@@ -60,19 +60,19 @@ def obstacle(scope: str, root: Path) -> str | None:
     return f"{root} is not a trusted folder; start Copilot CLI there and trust it"
 
 
-def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
+def simulate_compaction(run_hook: RunHook, folder: Path, prompt: str) -> str:
     records = [
         {"type": "session.start", "id": "1", "parentId": None, "data": {"sessionId": "doctor"}},
         {"type": "user.message", "id": "2", "parentId": "1", "data": {"content": prompt}},
     ]
     payload = {"sessionId": "doctor", "cwd": str(folder)}
-    fire("preCompact", payload | {"transcriptPath": write_records(folder / "events.jsonl", records)})
-    return fire("userPromptSubmitted", payload)
+    run_hook("preCompact", payload | {"transcriptPath": write_records(folder / "events.jsonl", records)})
+    return run_hook("userPromptSubmitted", payload)
 
 
-def sessions(folder: Path) -> Iterable[Session]:
+def sessions(folder: Path) -> Iterable[SavedSession]:
     paths = (config_folder() / "session-state").glob("*/events.jsonl")
-    return Session.in_files(path for path in paths if _started_in(path) == str(folder))
+    return SavedSession.in_files(path for path in paths if _started_in(path) == str(folder))
 
 
 def _started_in(transcript: Path) -> object:

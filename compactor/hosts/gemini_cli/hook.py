@@ -6,24 +6,24 @@ So the text is built once for each compaction and then repeated from a file, wit
 import os
 from zlib import crc32
 
-from compactor.hook.call import Call
 from compactor.hook.expiring import DAY, MINUTE, ExpiringText
+from compactor.hook.invocation import Invocation
 
 ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 _MAIN_AGENT = "<session_context>"  # subagents send their parent's session id, but start otherwise
 
 
-def respond(call: Call) -> dict[str, object] | None:
-    head = _compacted_head(call.payload.get("llm_request"))
+def respond(invocation: Invocation) -> dict[str, object] | None:
+    head = _compacted_head(invocation.payload.get("llm_request"))
     if not head:
         return None
     summary, _, *tail = head
-    cached = ExpiringText(call.host, call.field("session_id"))
+    cached = ExpiringText(invocation.host, invocation.field("session_id"))
     key = f"{len(summary)} {crc32(''.join([summary, *tail]).encode(errors='replace'))}"
     text, message = cached.read(key), ""
     if text is None:
         cached.write("", 5 * MINUTE, key)  # should this run out of time, the next requests do not wait as well
-        text, message = _build(call, cached, key)
+        text, message = _build(invocation, cached, key)
 
     reply: dict[str, object] = {"systemMessage": message} if message else {}
     if text:  # the host merges by position, so the first message alone is sent back
@@ -32,7 +32,7 @@ def respond(call: Call) -> dict[str, object] | None:
     return reply or None
 
 
-def complain(call: Call, message: str) -> dict[str, object]:
+def report_fault(invocation: Invocation, message: str) -> dict[str, object]:
     return {"systemMessage": message}
 
 
@@ -48,14 +48,16 @@ def _compacted_head(request: object) -> list[str]:
     return []
 
 
-def _build(call: Call, cached: ExpiringText, key: str) -> tuple[str, str]:
+def _build(invocation: Invocation, cached: ExpiringText, key: str) -> tuple[str, str]:
     from pathlib import Path
 
     from compactor.hook.handler import Handler, Payload
 
-    folder = Path(os.environ.get("GEMINI_PROJECT_DIR") or call.field("cwd"))
-    payload = Payload(call.field("session_id"), call.path("transcript_path"), folder, already_compacted=True)
-    delivery = Handler(call, payload).deliver()
+    folder = Path(os.environ.get("GEMINI_PROJECT_DIR") or invocation.field("cwd"))
+    payload = Payload(
+        invocation.field("session_id"), invocation.path("transcript_path"), folder, already_compacted=True
+    )
+    delivery = Handler(invocation, payload).deliver()
     if delivery.text:
         cached.write(delivery.text, DAY, key)
     return delivery.text, delivery.message

@@ -8,15 +8,15 @@ from pathlib import Path
 from compactor.hosts.gemini_cli import NAME
 from compactor.hosts.gemini_cli.hook import ACKNOWLEDGEMENT
 from compactor.install import commands
-from compactor.install.entries import Entries
+from compactor.install.entries import SettingsEntries
 from compactor.install.host_data import read_settings, write_records
-from compactor.install.protocol import TIMEOUT, Fire, Placement, Program, Session
+from compactor.install.protocol import TIMEOUT, HookLocation, Program, RunHook, SavedSession
 from compactor.transcript.fields import string, table, texts_of
 
 PROGRAM = Program(
     "gemini",
     oldest="0.53.0",
-    flaw_of_older="the hook cannot add to its history, and before 0.42.0 a reply would wipe it",
+    why_not_older="the hook cannot add to its history, and before 0.42.0 a reply would wipe it",
     next_step="trust each folder when Gemini CLI asks; it runs no hooks in the others",
 )
 
@@ -27,17 +27,17 @@ def config_folder() -> Path:
     return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), ".gemini")
 
 
-def placements(root: Path) -> dict[str, Placement]:
+def hook_locations(root: Path) -> dict[str, HookLocation]:
     shell: commands.Shell = "powershell" if commands.WINDOWS else "sh"
     options = {"name": _HOOK_NAME, "timeout": TIMEOUT * 1000}
     return {
-        scope: Entries(folder / "settings.json", NAME, {"BeforeModel": ""}, options, shell)
+        scope: SettingsEntries(folder / "settings.json", NAME, {"BeforeModel": ""}, options, shell)
         for scope, folder in (("user", config_folder()), ("project", root / ".gemini"))
     }
 
 
-def obstacle(scope: str, root: Path) -> str | None:
-    user, project = (read_settings(placement.path) for placement in placements(root).values())
+def why_blocked(scope: str, root: Path) -> str | None:
+    user, project = (read_settings(location.path) for location in hook_locations(root).values())
     switches = table(user.get("hooksConfig")) | table(project.get("hooksConfig"))
     if switches.get("enabled") is False or _HOOK_NAME in texts_of(switches.get("disabled")):
         return "hooksConfig in settings.json switches the hook off"
@@ -47,7 +47,7 @@ def obstacle(scope: str, root: Path) -> str | None:
     return ""
 
 
-def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
+def simulate_compaction(run_hook: RunHook, folder: Path, prompt: str) -> str:
     summary = "<state_snapshot></state_snapshot>"
     records = [
         {"sessionId": "doctor", "projectHash": "", "kind": "main"},
@@ -61,13 +61,13 @@ def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
         {"role": "model", "content": ACKNOWLEDGEMENT},
     ]
     payload = {"session_id": "doctor", "transcript_path": path, "cwd": str(folder), "hook_event_name": "BeforeModel"}
-    return fire("BeforeModel", payload | {"llm_request": {"messages": messages}})
+    return run_hook("BeforeModel", payload | {"llm_request": {"messages": messages}})
 
 
-def sessions(folder: Path) -> Iterable[Session]:
+def sessions(folder: Path) -> Iterable[SavedSession]:
     short_names = table(read_settings(config_folder() / "projects.json").get("projects"))
     name = string(short_names.get(os.path.normcase(folder))) or sha256(os.fsencode(folder)).hexdigest()
-    return Session.in_files((config_folder() / "tmp" / name / "chats").glob("session-*.json*"))
+    return SavedSession.in_files((config_folder() / "tmp" / name / "chats").glob("session-*.json*"))
 
 
 def _is_trusted(root: Path) -> bool:

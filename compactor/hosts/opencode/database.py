@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from compactor.core.errors import CompactorError
-from compactor.install.protocol import Session
+from compactor.install.protocol import SavedSession
 from compactor.transcript.fields import json_table
 
 _SESSIONS = "SELECT id, time_updated, revert FROM session WHERE directory = ? AND parent_id IS NULL"
@@ -16,7 +16,7 @@ _MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_cre
 _PARTS = "SELECT message_id, data FROM part WHERE session_id = ? ORDER BY id"
 
 
-def stored_sessions(database: Path, folder: Path) -> list[Session]:
+def stored_sessions(database: Path, folder: Path) -> list[SavedSession]:
     if not database.is_file():
         return []
     try:
@@ -25,7 +25,7 @@ def stored_sessions(database: Path, folder: Path) -> list[Session]:
         logging.getLogger("compactor").warning("%s", error)
         return []
     return [
-        Session(
+        SavedSession(
             f"{id} in {database}",
             updated / 1000,
             partial(_records, database, {"id": id, "directory": str(folder), "revert": json_table(revert)}),

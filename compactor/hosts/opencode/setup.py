@@ -7,7 +7,7 @@ from pathlib import Path
 from compactor.hosts.opencode import NAME
 from compactor.hosts.opencode.database import stored_sessions
 from compactor.install.own_files import Shim
-from compactor.install.protocol import Fire, Placement, Program, Session
+from compactor.install.protocol import HookLocation, Program, RunHook, SavedSession
 
 PROGRAM = Program("opencode", next_step="restart OpenCode, which loads plugins when it starts")
 
@@ -16,24 +16,24 @@ def config_folder() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "opencode")
 
 
-def placements(root: Path) -> dict[str, Placement]:
+def hook_locations(root: Path) -> dict[str, HookLocation]:
     return {
         scope: Shim(folder / "plugins" / "compactor.js", NAME, Path(__file__).with_name("shim.js"))
         for scope, folder in (("user", config_folder()), ("project", root / ".opencode"))
     }
 
 
-def obstacle(scope: str, root: Path) -> str | None:
+def why_blocked(scope: str, root: Path) -> str | None:
     return ""  # it loads every plugin without asking
 
 
-def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
+def simulate_compaction(run_hook: RunHook, folder: Path, prompt: str) -> str:
     message = {"info": {"id": "msg_1", "role": "user"}, "parts": [{"type": "text", "text": prompt}]}
-    return fire(
+    return run_hook(
         "compaction", {"session_id": "ses_1", "cwd": str(folder), "info": {"id": "ses_1"}, "messages": [message]}
     )
 
 
-def sessions(folder: Path) -> Iterable[Session]:
+def sessions(folder: Path) -> Iterable[SavedSession]:
     data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share", "opencode")
     return stored_sessions(data / "opencode.db", folder)

@@ -3,17 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from compactor.hook.call import Call
 from compactor.hook.handler import Delivery, Handler, Payload
+from compactor.hook.invocation import Invocation
 from compactor.hook.replies import shim_reply
 from compactor.transcript.fields import tables
 
 
-def respond(call: Call) -> dict[str, Any]:
-    source = call.path("transcript_path") or tables(call.payload.get("entries")) or None
-    payload = Payload(call.field("session_id"), source, Path(call.field("cwd")), already_compacted=True)
-    return shim_reply(Handler(call, payload).deliver())
+def respond(invocation: Invocation) -> dict[str, Any]:
+    source = invocation.path("transcript_path") or tables(invocation.payload.get("entries")) or None
+    payload = Payload(invocation.field("session_id"), source, Path(invocation.field("cwd")), already_compacted=True)
+    return shim_reply(Handler(invocation, payload).deliver())
 
 
-def complain(call: Call, message: str) -> dict[str, Any]:
+def report_fault(invocation: Invocation, message: str) -> dict[str, Any]:
     return shim_reply(Delivery(message=message))

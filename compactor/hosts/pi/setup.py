@@ -8,7 +8,7 @@ from pathlib import Path
 from compactor.hosts.pi import NAME
 from compactor.install.host_data import read_settings, write_records
 from compactor.install.own_files import Shim
-from compactor.install.protocol import Fire, Placement, Program, Session
+from compactor.install.protocol import HookLocation, Program, RunHook, SavedSession
 
 PROGRAM = Program("pi", next_step="restart pi, or type /reload")
 
@@ -17,30 +17,30 @@ def config_folder() -> Path:
     return Path(os.environ.get("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent").expanduser()
 
 
-def placements(root: Path) -> dict[str, Placement]:
+def hook_locations(root: Path) -> dict[str, HookLocation]:
     return {
         scope: Shim(folder / "extensions" / "compactor.js", NAME, Path(__file__).with_name("shim.js"))
         for scope, folder in (("user", config_folder()), ("project", root / ".pi"))
     }
 
 
-def obstacle(scope: str, root: Path) -> str | None:
+def why_blocked(scope: str, root: Path) -> str | None:
     decisions = read_settings(config_folder() / "trust.json")
     usual = read_settings(config_folder() / "settings.json").get("defaultProjectTrust") == "always"
     nearest = (decisions[str(folder)] for folder in (root, *root.parents) if decisions.get(str(folder)) is not None)
     return "" if scope == "user" or next(nearest, usual) else f"{root} is not trusted; start pi there and type /trust"
 
 
-def rehearse(fire: Fire, folder: Path, prompt: str) -> str:
+def simulate_compaction(run_hook: RunHook, folder: Path, prompt: str) -> str:
     records = [
         {"type": "session", "id": "doctor", "cwd": str(folder)},
         {"type": "message", "id": "1", "parentId": None, "message": {"role": "user", "content": prompt}},
         {"type": "compaction", "id": "2", "parentId": "1", "summary": ""},
     ]
     path = write_records(folder / "session.jsonl", records)
-    return fire("compaction", {"session_id": "doctor", "cwd": str(folder), "transcript_path": path})
+    return run_hook("compaction", {"session_id": "doctor", "cwd": str(folder), "transcript_path": path})
 
 
-def sessions(folder: Path) -> Iterable[Session]:
+def sessions(folder: Path) -> Iterable[SavedSession]:
     name = re.sub(r"[/\\:]", "-", re.sub(r"^[/\\]", "", str(folder)))
-    return Session.in_files((config_folder() / "sessions" / f"--{name}--").glob("*.jsonl"))
+    return SavedSession.in_files((config_folder() / "sessions" / f"--{name}--").glob("*.jsonl"))

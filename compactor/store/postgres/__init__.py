@@ -114,9 +114,8 @@ def _delete_batch(connection: Connection, scope: str | None, created_before: dat
     ended, values = _narrowed(
         "SELECT revision FROM compactor_snapshots WHERE format <= %s",
         ("scope_key = %s", None if scope is None else [digest(scope)]),
-        ("(retention_until <= now() OR created_at < %s)", [created_before])
-        if created_before
-        else ("retention_until <= now()", []),
+        ("(retention_until <= now() OR created_at < %s)", [created_before] if created_before else None),
+        ("retention_until <= now()", None if created_before else []),
     )
     query = f"DELETE FROM compactor_snapshots WHERE revision = ANY (ARRAY({ended} LIMIT %s FOR UPDATE SKIP LOCKED))"
     return connection.execute(query, [FORMAT, *values, _BATCH]).rowcount

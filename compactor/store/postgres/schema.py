@@ -43,7 +43,7 @@ def lock(connection: Connection, name: str) -> None:
 
 
 def _version(connection: Connection, location: str) -> int:
-    # The catalogue itself is asked: `to_regclass` answers from a cache, which misses what a rival has just made.
+    # The catalogue itself is asked: `to_regclass` answers from a cache, which misses what another worker has just made.
     exists = "SELECT 1 FROM pg_class WHERE relname = 'compactor_schema' AND relnamespace = ANY"
     exists += " (SELECT oid FROM pg_namespace WHERE nspname = current_schema())"
     if not connection.execute(exists).fetchone():

@@ -18,8 +18,8 @@ from compactor.text.redact import MASK
 Result = TypeVar("Result")
 Connection = psycopg.Connection[tuple[Any, ...]]
 
-_PATIENCE = 2  # seconds; a hook has three left when it stops reading
-_REST = 10  # seconds for which a server that did not answer is not waited for again
+_TIMEOUT = 2  # seconds; a hook has three left when it stops reading
+_RETRY_AFTER = 10  # seconds for which a server that did not answer is not waited for again
 _BAD_URL = "the PostgreSQL URL is not valid; percent-encode any @ / ? & % or space in its user name and password"
 
 
@@ -30,29 +30,29 @@ class Server:
         self._settings = _parse(url)
         host, port, database = (self._settings.get(name, "") for name in ("host", "port", "dbname"))
         self.location = f"postgresql://{host}{port and ':'}{port}/{database}"
-        self._patience = int(self._settings["connect_timeout"])
-        self._resting_until = 0.0
+        self._timeout = int(self._settings["connect_timeout"])
+        self._retry_at = 0.0
 
     def run(self, work: Callable[[Connection], Result]) -> Result:
         """The work runs in a thread, since no setting of the driver bounds a name look-up or a frozen server."""
-        silent = CompactorError(f"{self.location}: no answer within {self._patience} s")
-        if time.monotonic() < self._resting_until:
-            raise silent
+        no_answer = CompactorError(f"{self.location}: no answer within {self._timeout} s")
+        if time.monotonic() < self._retry_at:
+            raise no_answer
         outcomes: queue.SimpleQueue[Result | Exception] = queue.SimpleQueue()
-        deadline = time.monotonic() + self._patience
+        deadline = time.monotonic() + self._timeout
         sockets: list[socket.socket] = []
         threading.Thread(target=lambda: outcomes.put(self._attempt(work, deadline, sockets)), daemon=True).start()
         with suppress(queue.Empty):
-            outcome = outcomes.get(timeout=self._patience)
+            outcome = outcomes.get(timeout=self._timeout)
             if not isinstance(outcome, Exception):
                 return outcome
             if time.monotonic() < deadline:
                 raise outcome
-        self._resting_until = time.monotonic() + _REST
-        for line in sockets:
+        self._retry_at = time.monotonic() + _RETRY_AFTER
+        for duplicate in sockets:
             with suppress(OSError):  # this wakes the thread, and the server rolls back
-                line.shutdown(socket.SHUT_RDWR)
-        raise silent
+                duplicate.shutdown(socket.SHUT_RDWR)
+        raise no_answer
 
     def _attempt(
         self, work: Callable[[Connection], Result], deadline: float, sockets: list[socket.socket]
@@ -60,9 +60,9 @@ class Server:
         try:
             with (
                 psycopg.connect(**self._settings) as connection,
-                socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as line,
+                socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as duplicate,
             ):
-                sockets.append(line)
+                sockets.append(duplicate)
                 if time.monotonic() >= deadline:
                     return TimeoutError()
                 connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
@@ -70,7 +70,7 @@ class Server:
                 connection.execute(
                     "SELECT set_config('statement_timeout', %(limit)s, true),"
                     " set_config('idle_in_transaction_session_timeout', %(limit)s, true)",
-                    {"limit": f"{self._patience}s"},
+                    {"limit": f"{self._timeout}s"},
                 )
                 result = work(connection)
                 connection.commit()
@@ -96,7 +96,7 @@ def _parse(url: str) -> dict[str, Any]:
             settings = conninfo_to_dict(url)
     if settings is None or not re.fullmatch(r"[\d,]*", settings.get("port", "")):
         raise CompactorError(_BAD_URL)
-    settings = {"connect_timeout": str(_PATIENCE), "fallback_application_name": "compactor"} | settings
+    settings = {"connect_timeout": str(_TIMEOUT), "fallback_application_name": "compactor"} | settings
     if not re.fullmatch(r"[1-9]\d{0,3}", settings["connect_timeout"]):
         raise CompactorError("the PostgreSQL URL's connect_timeout must be from 1 to 9999 seconds")
     return settings | {"client_encoding": "UTF8"}

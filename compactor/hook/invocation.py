@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 _FLAGS = ("--policy", "--budget")
 
 
-class Call:
+class Invocation:
     """`hook HOST [EVENT] [--policy P] [--budget B]`. A bad argument is a problem to report, not to stop for."""
 
     def __init__(self, arguments: list[str], readers: "Readers", read_until: float | None = None) -> None:
@@ -30,7 +30,8 @@ class Call:
                 self.problems.append(f"ignored the unknown flag {flag}")
             else:
                 names.append(argument)
-        self.host, self.event = [*names, "", ""][:2]
+        self.host = names[0] if names else ""
+        self.event = names[1] if len(names) > 1 else ""
 
     def field(self, name: str) -> str:
         value = self.payload.get(name)
