@@ -145,6 +145,13 @@ def test_importing_the_package_loads_nothing_else():
     assert loaded == {"compactor", "compactor.core", "compactor.core.version"}
 
 
+def test_reading_a_transcript_imports_no_hook_or_installer():
+    script = "import compactor; compactor.snapshot([{'role': 'user', 'content': 'Hello.'}])"  # every reader is tried
+    imported = imports_of(["-c", script], "")[1]
+    assert "compactor.hosts.copilot_cli.reader" in imported
+    assert not imported & {"compactor.hook", "compactor.install"}
+
+
 def test_the_hook_never_imports_the_command_line(payload):
     output, imported = imports_of([*HOOK[1:], "claude-code"], payload())
     assert OPENING in output

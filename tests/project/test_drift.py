@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from compactor.core.marker import split_snapshot
+from compactor.core.marker import cut_snapshots, split_snapshot
 from compactor.gather.files.busy_folders import CROWD
 from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
@@ -121,6 +121,7 @@ def test_the_saved_snapshot_is_checked_when_the_transcript_is_gone(shop):
     shop.rename_function()
     text = shop.hook(write=False).deliver().text
     assert "Never edit" in text and "`apply_coupon` is gone" in text
+    assert cut_snapshots(text) == ("", True), "none of it may be read back as the user's words"
 
 
 def test_moved_and_gone_without_git(shop, drift):

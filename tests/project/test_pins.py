@@ -67,3 +67,20 @@ def test_a_forgotten_fact_stays_out_of_later_snapshots(shop, cli, refused):
     cli("forget", "--undo", rule.id)
     assert "tabs" in shop.hook().save().text
     refused("forget", "deadbeef")
+
+
+def test_pinning_needs_no_state_folder_and_leaves_no_lock_file(cli, project, home, monkeypatch):
+    """An agent's sandbox may allow writes in the project alone."""
+    (home / "file").touch()
+    monkeypatch.setenv("COMPACTOR_HOME", str(home / "file" / "state"))
+    assert cli("pin", "Use tabs.").returncode == 0
+    assert [path.name for path in (project / ".compactor").iterdir()] == ["pins.toml"]
+
+
+def test_where_a_folder_cannot_be_locked_a_file_of_ours_is(cli, home, monkeypatch):
+    def unsupported(descriptor, blocking):
+        raise OSError("No locks available")
+
+    monkeypatch.setattr("filelock.lock_descriptor", unsupported)
+    assert cli("pin", "Use tabs.").returncode == 0
+    assert (home / "state" / "locks").is_dir()

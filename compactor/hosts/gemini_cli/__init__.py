@@ -3,6 +3,7 @@
 from compactor.hosts import protocol
 
 NAME = "gemini-cli"
+ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"  # the model's turn after a summary
 
 
 def load_reader() -> "type[protocol.Reader]":

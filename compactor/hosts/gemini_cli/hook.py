@@ -8,8 +8,8 @@ from zlib import crc32
 
 from compactor.hook.expiring import DAY, MINUTE, ExpiringText
 from compactor.hook.invocation import Invocation
+from compactor.hosts.gemini_cli import ACKNOWLEDGEMENT
 
-ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
 _MAIN_AGENT = "<session_context>"  # subagents send their parent's session id, but start otherwise
 
 

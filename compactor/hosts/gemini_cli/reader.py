@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from compactor.core.events import AgentText, Aside, Brief
-from compactor.hosts.gemini_cli.hook import ACKNOWLEDGEMENT
+from compactor.hosts.gemini_cli import ACKNOWLEDGEMENT
 from compactor.hosts.gemini_cli.tools import ENDINGS, tool_call, tool_result
 from compactor.transcript.fields import is_file_name, string, table, tables, text_of, texts_of
 from compactor.transcript.protocol import Include, Output, Record, Rewind

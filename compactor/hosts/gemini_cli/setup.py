@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path
 
-from compactor.hosts.gemini_cli import NAME
-from compactor.hosts.gemini_cli.hook import ACKNOWLEDGEMENT
+from compactor.hosts.gemini_cli import ACKNOWLEDGEMENT, NAME
 from compactor.install import commands
 from compactor.install.entries import SettingsEntries
 from compactor.install.host_data import read_settings, write_records
