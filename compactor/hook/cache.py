@@ -7,14 +7,11 @@ It is valid only with the snapshot that was stored by the same read, which holds
 import json
 import os
 from contextlib import suppress
-from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
 from typing import IO, Any
 
-from msgspec import convert
-from pydantic import TypeAdapter
-from pydantic_core import to_jsonable_python
+from msgspec import convert, to_builtins
 
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
@@ -46,12 +43,9 @@ class ReadCache:
         with suppress(OSError, ValueError, KeyError, TypeError, CompactorError):
             saved = json.loads(_path_for(self._source).read_bytes())
             position = convert(saved["position"], Position)
-            if saved["fingerprint"] == self._fingerprint(self._source, position, stored) and not _was_edited(
-                self._source, saved
-            ):
-                reader = TypeAdapter(reader_class(saved["host"], self._transcript.readers)).validate_python(
-                    saved["reader"]
-                )
+            is_same = saved["fingerprint"] == self._fingerprint(self._source, position, stored)
+            if is_same and not _was_edited(self._source, saved):
+                reader = convert(saved["reader"], reader_class(saved["host"], self._transcript.readers))
                 state = load_state(saved["state"])
                 self._transcript.go_on_from(saved["host"], position, reader)
                 return state
@@ -61,8 +55,6 @@ class ReadCache:
         transcript = self._transcript
         if self._source is None or not transcript.can_go_on or _bytes_read(transcript.position) < SMALLEST:
             return
-        if lineage := getattr(transcript.reader, "lineage", None):
-            lineage.trim()
         with suppress(OSError, CompactorError):
             path, status = _path_for(self._source), self._source.stat()
             saved = {
@@ -70,8 +62,8 @@ class ReadCache:
                 "size": status.st_size,
                 "modified": status.st_mtime_ns,
                 "host": transcript.format,
-                "position": asdict(transcript.position),
-                "reader": to_jsonable_python(transcript.reader),
+                "position": to_builtins(transcript.position),
+                "reader": to_builtins(transcript.reader),
                 "state": dump_state(state, self._policy),
             }
             write_expiring(str(path), saved, self._policy.retention.days * DAY)
@@ -82,8 +74,8 @@ class ReadCache:
         digest = sha256(f"{_code_version()}{policy}{stored.id}{stored.checkpoint_id}".encode())
         with source.open("rb") as file:
             status = os.fstat(file.fileno())
-            if status.st_size < offset or not file.read(8).removeprefix(b"\xef\xbb\xbf").startswith(b'{"'):
-                raise CompactorError("offsets only point into plain JSON Lines")
+            if status.st_size < offset:
+                raise CompactorError("the file has become shorter")
             digest.update(str(status.st_ino).encode())
             for start, size in _ranges_to_hash(offset):
                 digest.update(_read(file, start, size))

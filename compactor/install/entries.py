@@ -11,7 +11,7 @@ from compactor.install.commands import Shell, flags_of, hook_line, in_shell
 from compactor.install.jsonc import Document, Route
 from compactor.install.protocol import Command
 from compactor.install.receipts import Receipt
-from compactor.transcript.fields import table
+from compactor.transcript.fields import as_dict
 
 _NEW_FILE = "{}\n"
 
@@ -69,7 +69,7 @@ class SettingsEntries:
 
     def _handlers(self, document: Document) -> Iterator[tuple[Route, str]]:
         """Ours, under any event."""
-        for event, groups in table(document.root.value.get("hooks")).items():
+        for event, groups in as_dict(document.root.value.get("hooks")).items():
             for index, group in _numbered(groups):
                 for place, handler in _numbered(group.get("hooks")):
                     if flags_of(handler.get("command"), self.host) is not None:
@@ -108,4 +108,4 @@ def _name(route: Route) -> str:
 
 
 def _numbered(value: Any) -> list[tuple[int, dict[str, Any]]]:
-    return list(enumerate(map(table, value))) if isinstance(value, list) else []
+    return list(enumerate(map(as_dict, value))) if isinstance(value, list) else []

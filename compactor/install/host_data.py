@@ -8,13 +8,13 @@ from typing import Any
 from compactor.core.errors import CompactorError
 from compactor.install.files import HostFile
 from compactor.install.jsonc import Document
-from compactor.transcript.fields import table
+from compactor.transcript.fields import as_dict, parse_dict
 
 
 def read_settings(path: Path) -> dict[str, Any]:
     """Empty if they cannot be read."""
     try:
-        return table(Document(HostFile.read(path).text or "{}").root.value)
+        return as_dict(Document(HostFile.read(path).text or "{}").root.value)
     except (CompactorError, ValueError):
         return {}
 
@@ -23,8 +23,8 @@ def first_record(path: Path) -> dict[str, Any]:
     """The header of a transcript. Empty if it cannot be read."""
     try:
         with path.open("rb") as file:
-            return table(json.loads(file.readline()))
-    except (OSError, ValueError, RecursionError):
+            return parse_dict(file.readline())
+    except OSError:
         return {}
 
 

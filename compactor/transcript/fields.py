@@ -20,20 +20,20 @@ def integer(value: Any) -> int | None:
     return value if type(value) is int else None
 
 
-def table(value: Any) -> Record:
+def as_dict(value: Any) -> Record:
     return value if isinstance(value, dict) else {}
 
 
-def tables(value: Any) -> list[Record]:
+def dicts_in(value: Any) -> list[Record]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def json_table(value: Any) -> Record:
+def parse_dict(value: Any) -> Record:
     """An object, or the object that JSON text or bytes hold. Empty if there is none."""
     if not isinstance(value, str | bytes):
-        return table(value)
+        return as_dict(value)
     try:
-        return table(json.loads(value))
+        return as_dict(json.loads(value))
     except (ValueError, RecursionError):
         return {}
 
@@ -49,4 +49,4 @@ def text_of(content: Any) -> str:
 
 
 def blocks_of(content: Any, kind: str) -> list[Record]:
-    return [block for block in tables(content) if block.get("type") == kind]
+    return [block for block in dicts_in(content) if block.get("type") == kind]

@@ -10,7 +10,7 @@ from typing import Any
 
 from compactor.core.events import AgentText, Aside, Compaction, Event, Injected, Outcome, ToolCall, ToolResult
 from compactor.core.marker import OPENING, cut_snapshots, split_snapshot
-from compactor.transcript.fields import integer, json_table, string, table, tables, text_of, texts_of
+from compactor.transcript.fields import as_dict, dicts_in, integer, parse_dict, string, text_of, texts_of
 from compactor.transcript.protocol import InvalidMessage, Record
 from compactor.transcript.results import infer_result
 from compactor.transcript.tools import describe_call
@@ -71,7 +71,7 @@ def _role_and_content(record: Record) -> tuple[str, Any]:
 
 
 def _user(line: int, content: Any) -> Iterator[Event]:
-    for block in tables(content):
+    for block in dicts_in(content):
         yield from _block(line, block)
     words = []
     for text in texts_of(content):
@@ -96,11 +96,11 @@ def _assistant(line: int, record: Record) -> Iterator[Event]:
             yield AgentText(line, text)
         if has_snapshot:
             yield Injected(line)
-    for block in tables(record.get("content")):
+    for block in dicts_in(record.get("content")):
         yield from _block(line, block)
-    for call in tables(record.get("tool_calls")):
-        yield _call(line, call.get("id"), table(call.get("function") or call.get("custom")) or call)
-    if legacy := table(record.get("function_call")):
+    for call in dicts_in(record.get("tool_calls")):
+        yield _call(line, call.get("id"), as_dict(call.get("function") or call.get("custom")) or call)
+    if legacy := as_dict(record.get("function_call")):
         yield _call(line, legacy.get("name"), legacy)
 
 
@@ -114,7 +114,7 @@ def _block(line: int, block: Record) -> Iterator[Event]:
         yield infer_result(line, string(block.get("tool_use_id")), text, block.get("is_error") is True)
     elif kind == "compaction":
         yield from compaction(line, string(block.get("content")))
-    elif kind == "document" and table(block.get("source")).get("type") == "text":
+    elif kind == "document" and as_dict(block.get("source")).get("type") == "text":
         yield Aside(line, string(block["source"].get("data")))
 
 
@@ -129,7 +129,7 @@ def item_events(line: int, item: Record) -> Iterator[Event]:
         case "apply_patch_call":
             yield describe_call(line, call_id, "apply_patch", {"operation": item.get("operation")})
         case "shell_call_output" if isinstance(item.get("output"), list):
-            yield _shell_result(line, call_id, tables(item["output"]))
+            yield _shell_result(line, call_id, dicts_in(item["output"]))
         case _ if kind.endswith("_call_output"):
             yield infer_result(line, call_id, _output_text(item.get("output")), item.get("status") == "failed")
         case "mcp_approval_request":
@@ -150,13 +150,13 @@ def item_events(line: int, item: Record) -> Iterator[Event]:
 
 def _call(line: int, call_id: Any, holder: Record) -> ToolCall:
     given = next((holder[key] for key in ("arguments", "input", "args") if key in holder), None)
-    arguments = json_table(given) or ({"input": given} if string(given).strip("{} \n") else {})
+    arguments = parse_dict(given) or ({"input": given} if string(given).strip("{} \n") else {})
     return describe_call(line, call_id, holder.get("name"), arguments)
 
 
 def _shell_result(line: int, call_id: str, runs: list[Record]) -> ToolResult:
     text = "\n".join(filter(None, (string(run.get(key)) for run in runs for key in ("stdout", "stderr"))))
-    endings = [table(run.get("outcome")) for run in runs]
+    endings = [as_dict(run.get("outcome")) for run in runs]
     if any(ending.get("type") == "timeout" for ending in endings):
         return ToolResult(line, call_id, text, "interrupted")
     code = next(filter(None, (integer(ending.get("exit_code")) for ending in endings)), 0)
@@ -166,7 +166,7 @@ def _shell_result(line: int, call_id: str, runs: list[Record]) -> ToolResult:
 def _output_text(output: Any) -> str:
     """Tools return text, content blocks, or data of their own."""
     blocks = output if isinstance(output, list) else [output]
-    if output is None or isinstance(output, str) or any(map(_is_block, tables(blocks))):
+    if output is None or isinstance(output, str) or any(map(_is_block, dicts_in(blocks))):
         return text_of(output)
     try:
         return json.dumps(output, ensure_ascii=False, default=str)

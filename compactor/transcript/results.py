@@ -3,7 +3,7 @@
 import re
 
 from compactor.core.events import ToolResult
-from compactor.transcript.fields import integer, json_table, string, table
+from compactor.transcript.fields import as_dict, integer, parse_dict, string
 from compactor.transcript.protocol import Record
 
 # A harness puts the status on a line of its own, before or after the output.
@@ -23,7 +23,7 @@ _EDGE = 300  # characters at each end of the text in which the status is looked 
 
 def infer_result(line: int, call_id: str, text: str, is_error: bool = False) -> ToolResult:
     """A result whose outcome and exit code are inferred from its text."""
-    data = json_table(text)
+    data = parse_dict(text)
     output, code = _json_exit_code(text, data) or _printed_exit_code(text) or (text, None)
     says_error = data.get("error") or data.get("isError") is True or data.get("success") is False or _ERROR.match(text)
     has_failed = is_error or (says_error if code is None else code)
@@ -32,7 +32,7 @@ def infer_result(line: int, call_id: str, text: str, is_error: bool = False) -> 
 
 def _json_exit_code(text: str, data: Record) -> tuple[str, int] | None:
     """The output and exit code of a command that is reported as JSON."""
-    codes = (integer(holder.get(key)) for holder in (data, table(data.get("metadata"))) for key in _CODE_KEYS)
+    codes = (integer(holder.get(key)) for holder in (data, as_dict(data.get("metadata"))) for key in _CODE_KEYS)
     code = next((code for code in codes if code is not None), None)
     if code is None:
         return None

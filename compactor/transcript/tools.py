@@ -8,14 +8,14 @@ from typing import Any
 from compactor.core.events import Event, FileTouch, Setting, Todo, Todos, TodoStatus, ToolCall, ToolResult
 from compactor.core.tables import load_table
 from compactor.text.definitions import defined_names
-from compactor.transcript.fields import string, table, tables
+from compactor.transcript.fields import as_dict, dicts_in, string
 from compactor.transcript.patches import patch_touches
 from compactor.transcript.protocol import Record
 
 
 def describe_call(line: int, id: Any, name: Any, arguments: Any, time: Any = "") -> ToolCall:
     """A call with its command and effects filled in. The values are a record's own, so they may have any type."""
-    call = ToolCall(line, string(id), string(name), table(arguments), time=string(time))
+    call = ToolCall(line, string(id), string(name), as_dict(arguments), time=string(time))
     if describe := _describers().get(_plain_name(call.name)):
         describe(call)
     return call
@@ -85,7 +85,7 @@ def _read(call: ToolCall) -> None:
 
 def _edit(call: ToolCall) -> None:
     if path := _argument(call.arguments, "path"):
-        edits = tables(call.arguments.get("edits")) or [call.arguments]
+        edits = dicts_in(call.arguments.get("edits")) or [call.arguments]
         names = defined_names("\n".join(_argument(edit, "new_code") for edit in edits))
         call.effects.append(FileTouch(call.line, path, "modified", names=names))
 
@@ -113,7 +113,7 @@ def _editor(call: ToolCall) -> None:
 
 
 def _patch(call: ToolCall) -> None:
-    if operation := table(call.arguments.get("operation")):
+    if operation := as_dict(call.arguments.get("operation")):
         action = {"create_file": "Add", "delete_file": "Delete"}.get(string(operation.get("type")), "Update")
         patch = f"*** {action} File: {string(operation.get('path'))}\n{string(operation.get('diff'))}"
     else:
@@ -125,7 +125,7 @@ def _todo_list(call: ToolCall) -> None:
     listed = call.arguments.get("todos", call.arguments.get("plan"))
     if not isinstance(listed, list):
         return
-    todos = [Todo("", _argument(item, "todo_text"), todo_status(item.get("status"))) for item in tables(listed)]
+    todos = [Todo("", _argument(item, "todo_text"), todo_status(item.get("status"))) for item in dicts_in(listed)]
     call.effects.append(Todos(call.line, todos, whole_list=True))
 
 

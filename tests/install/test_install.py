@@ -29,6 +29,7 @@ SETTINGS = {
     "comments": b'// mine\n{\n\t/* a */ "url": "http://x/*y" // b\n\t// c\n}\n// end',
     "only a comment inside": b'{\n  "hooks": {\n    // none yet\n  }\n}\n',
     "BOM and CRLF": codecs.BOM_UTF8 + '{\r\n  "name": "Zoë"\r\n}\r\n'.encode(),
+    "UTF-16, big-endian": codecs.BOM_UTF16_BE + '{\r\n  "name": "Zoë"\r\n}'.encode("utf-16-be"),
     "UTF-16": '{\r\n  "name": "Zoë"\r\n}'.encode("utf-16"),
 }
 

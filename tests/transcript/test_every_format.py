@@ -9,7 +9,7 @@ from dataclasses import asdict
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pydantic import TypeAdapter
+from msgspec import convert
 
 import compactor
 from compactor.core.events import Compaction, Injected
@@ -103,7 +103,7 @@ def test_reading_goes_on_from_a_saved_reader(format, bom):
 
         second = Transcript(saved, READERS)
         second.format, second.position = first.format, first.position
-        second.reader = TypeAdapter(type(first.reader)).validate_json(state)
+        second.reader = convert(json.loads(state), type(first.reader))
         assert live([*events, *second.events()]) == whole, cut
         assert second.warnings == []
 

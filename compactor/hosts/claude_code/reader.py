@@ -8,7 +8,7 @@ from compactor.core.events import AgentText, Aside, Brief, Channel, Event, Injec
 from compactor.core.marker import split_snapshot
 from compactor.hosts.claude_code.queue import Queue
 from compactor.hosts.claude_code.tools import notification, tag, tool_call, tool_result
-from compactor.transcript.fields import blocks_of, is_file_name, string, table, tables, text_of, texts_of
+from compactor.transcript.fields import as_dict, blocks_of, dicts_in, is_file_name, string, text_of, texts_of
 from compactor.transcript.protocol import Include, Output, Record
 from compactor.transcript.reader_state import Settings, fingerprint
 from compactor.transcript.record_tree import RecordTree
@@ -84,9 +84,9 @@ class Reader:
     def _bookkeeping(self, line: int, record: Record) -> Iterator[Output]:
         match record.get("type"):
             case "progress":
-                yield from _subagent_work(line, table(table(record.get("data")).get("message")))
+                yield from _subagent_work(line, as_dict(as_dict(record.get("data")).get("message")))
             case "attachment":
-                yield from self._attachment(line, table(record.get("attachment")), string(record.get("uuid")))
+                yield from self._attachment(line, as_dict(record.get("attachment")), string(record.get("uuid")))
             case "queue-operation" if self.queue.is_only_copy:
                 yield from self._queue_operation(line, string(record.get("operation")), record.get("content"))
             case _ if not self.started and record.get("subtype") == "compact_boundary":
@@ -124,7 +124,7 @@ class Reader:
                     yield from self.settings.change(line, "mode", "")
                 else:
                     yield event
-        details = table(record.get("toolUseResult"))
+        details = as_dict(record.get("toolUseResult"))
         if "agentId" in details and details.get("status") != "async_launched":
             yield from self._subagent_edits(line, string(details.get("agentId")))
 
@@ -136,7 +136,7 @@ class Reader:
             yield from self._subagent_edits(line, tag(text, "task-id"))
         elif self.delivered and self.delivered == fingerprint(text):
             self.delivered = ""
-        elif table(origin).get("kind", "human") != "human":
+        elif as_dict(origin).get("kind", "human") != "human":
             yield Aside(line, text)
         elif self.is_subagent:
             yield Aside(line, text) if self.started else Brief(line, text)
@@ -156,7 +156,7 @@ class Reader:
     def _summary(self, line: int, text: str, record: Record) -> Iterator[Output]:
         if self.forked_at:
             named = _SUMMARY_SOURCE.search(text)
-            parent = (named and named[1]) or string(table(record.get("forkedFrom")).get("sessionId"))
+            parent = (named and named[1]) or string(as_dict(record.get("forkedFrom")).get("sessionId"))
             if is_file_name(parent):
                 yield Include(line, f"{parent}.jsonl", until_id=self.forked_at)
             self.forked_at = ""
@@ -188,7 +188,7 @@ class Reader:
 
 
 def _content(record: Record) -> object:
-    return table(record.get("message")).get("content")
+    return as_dict(record.get("message")).get("content")
 
 
 def _is_prompt(record: Record) -> bool:
@@ -198,7 +198,7 @@ def _is_prompt(record: Record) -> bool:
 
 
 def _assistant(line: int, record: Record) -> Iterator[Event]:
-    message = table(record.get("message"))
+    message = as_dict(record.get("message"))
     if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
         return
     if text := text_of(message.get("content")):
@@ -209,7 +209,7 @@ def _assistant(line: int, record: Record) -> Iterator[Event]:
 
 def _subagent_work(line: int, record: Record) -> Iterator[Event]:
     """Older versions keep a subagent's records in the parent's file."""
-    for block in tables(_content(record)):
+    for block in dicts_in(_content(record)):
         if block.get("type") == "tool_use":
             yield from filter(is_work, [tool_call(line, block, record)])
         elif block.get("type") == "tool_result":

@@ -9,7 +9,7 @@ from compactor.hosts.claude_code import NAME
 from compactor.install.entries import SettingsEntries
 from compactor.install.host_data import read_settings, write_records
 from compactor.install.protocol import TIMEOUT, HookLocation, Program, RunHook, SavedSession
-from compactor.transcript.fields import string, table, tables
+from compactor.transcript.fields import as_dict, dicts_in, string
 
 PROGRAM = Program("claude", oldest="1.0.62", why_not_older="it has no SessionStart hook")
 
@@ -55,7 +55,7 @@ def _settings(root: Path) -> list[tuple[Path, dict[str, object]]]:
 
 
 def _plugin_folder(root: Path) -> str:
-    enabled = {name: on for _, found in _settings(root) for name, on in table(found.get("enabledPlugins")).items()}
-    installed = table(read_settings(config_folder() / "plugins" / "installed_plugins.json").get("plugins"))
-    copies = tables(installed.get(_PLUGIN)) if enabled.get(_PLUGIN) else []
+    enabled = {name: on for _, found in _settings(root) for name, on in as_dict(found.get("enabledPlugins")).items()}
+    installed = as_dict(read_settings(config_folder() / "plugins" / "installed_plugins.json").get("plugins"))
+    copies = dicts_in(installed.get(_PLUGIN)) if enabled.get(_PLUGIN) else []
     return string(copies[0].get("installPath")) if copies else ""

@@ -4,7 +4,6 @@ An agent compacts only when it is about to call the model, so its file ends in a
 If several agents are at that point, it is taken to be the one with the fullest context.
 """
 
-import json
 import os
 import re
 import time
@@ -13,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from compactor.transcript.fields import string, table, tables, text_of
+from compactor.transcript.fields import as_dict, dicts_in, parse_dict, string, text_of
 
 _NAMES_THE_AGENT = (2, 1, 358)  # the oldest version known to send `agent_id`; 2.1.280 does not
 _TAIL = 1024 * 1024
@@ -45,11 +44,11 @@ def compacting_subagent(transcript: Path) -> str:
 def _ending(path: Path) -> _Ending:
     records = _last_messages(path)
     last = records[-1] if records else {}
-    is_interrupt = text_of(table(last.get("message")).get("content")).startswith("[Request interrupted")
-    blocks = [block for record in records for block in tables(table(record.get("message")).get("content"))]
+    is_interrupt = text_of(as_dict(last.get("message")).get("content")).startswith("[Request interrupted")
+    blocks = [block for record in records for block in dicts_in(as_dict(record.get("message")).get("content"))]
     running = {block.get("id") for block in blocks if block.get("name") in ("Agent", "Task")}
     running -= {block.get("tool_use_id") for block in blocks}
-    usage = next((found for r in reversed(records) if (found := table(table(r.get("message")).get("usage")))), {})
+    usage = next((found for r in reversed(records) if (found := as_dict(as_dict(r.get("message")).get("usage")))), {})
     return _Ending(
         awaits_model=last.get("type") == "user" and not is_interrupt and not running,
         context_tokens=sum(n for key, n in usage.items() if key.endswith("input_tokens") and isinstance(n, int)),
@@ -61,7 +60,5 @@ def _last_messages(path: Path) -> list[dict[str, Any]]:
     records = []
     with suppress(OSError), path.open("rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
-        for line in file:
-            with suppress(ValueError, RecursionError):
-                records.append(table(json.loads(line)))
+        records = [parse_dict(line) for line in file]
     return [record for record in records if record.get("type") in ("user", "assistant")]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from compactor.core.events import Event, FileTouch, Outcome, Plan, Setting, Todo, Todos, ToolCall, ToolResult
-from compactor.transcript.fields import string, table, text_of, texts_of
+from compactor.transcript.fields import as_dict, string, text_of, texts_of
 from compactor.transcript.protocol import Record
 from compactor.transcript.tools import describe_call
 from compactor.transcript.user_messages import user_words
@@ -33,7 +33,7 @@ def tool_call(line: int, block: Record, record: Record) -> ToolCall:
 
 
 def tool_result(line: int, block: Record, record: Record) -> Iterator[Event]:
-    text, details = text_of(block.get("content")), table(record.get("toolUseResult"))
+    text, details = text_of(block.get("content")), as_dict(record.get("toolUseResult"))
     result = ToolResult(line, string(block.get("tool_use_id")), text, time=string(record.get("timestamp")))
     if block.get("is_error"):
         _mark_error(result, record)
@@ -95,8 +95,8 @@ def _user_words(result: ToolResult, record: Record, details: Record) -> Iterator
         feedback = string(record.get("userFeedback")) or result.text.partition(_FEEDBACK)[2]
         yield from user_words(result.line, feedback.partition("\n\nNote: The user's")[0], "feedback", id=uuid)
     if "questions" in details:
-        for question, answer in table(details.get("answers")).items():
-            note = table(table(details.get("annotations")).get(question)).get("notes")
+        for question, answer in as_dict(details.get("answers")).items():
+            note = as_dict(as_dict(details.get("annotations")).get(question)).get("notes")
             yield from user_words(result.line, texts_of(answer) + texts_of(note), "answer", question, uuid)
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from compactor.core.events import AgentText, Aside, Brief, Event, Injected, Plan, Setting, UserText
 from compactor.core.marker import split_snapshot
 from compactor.hosts.codex.tools import Tools
-from compactor.transcript.fields import integer, is_file_name, string, table, text_of
+from compactor.transcript.fields import as_dict, integer, is_file_name, string, text_of
 from compactor.transcript.protocol import Include, Output, Record, Rewind
 from compactor.transcript.reader_state import PendingText, Settings, fingerprint
 from compactor.transcript.user_messages import compaction, user_words
@@ -46,7 +46,7 @@ class Reader:
         return record.get("type") in _RECORDS and isinstance(record.get("payload"), dict)
 
     def read(self, line: int, record: Record) -> Iterator[Output]:
-        kind, payload = record.get("type"), table(record.get("payload"))
+        kind, payload = record.get("type"), as_dict(record.get("payload"))
         if kind == "session_meta":
             yield from self._header(line, payload)
         elif self.own_from and (integer(record.get("ordinal")) or 0) < self.own_from:
@@ -65,21 +65,21 @@ class Reader:
             return
         self.has_header = True
         self.tools.is_paginated = header.get("history_mode") == "paginated"
-        self.is_subagent = "subagent" in table(header.get("source"))
+        self.is_subagent = "subagent" in as_dict(header.get("source"))
         self.own_from = integer(header.get("subagent_history_start_ordinal")) or 0
-        base = table(header.get("history_base"))
+        base = as_dict(header.get("history_base"))
         if is_file_name(thread := string(base.get("thread_id"))) and not self.is_subagent:
             yield Include(line, f"*{thread}.jsonl", until_offset=integer(base.get("end_byte_offset")), any_day=True)
         yield from self.settings.change(line, "cwd", header.get("cwd"))
-        yield from self.settings.change(line, "branch", table(header.get("git")).get("branch"))
+        yield from self.settings.change(line, "branch", as_dict(header.get("git")).get("branch"))
 
     def _context(self, line: int, context: Record) -> Iterator[Setting]:
         yield from self.settings.change(line, "cwd", context.get("cwd"))
-        yield from self.settings.change(line, "mode", table(context.get("collaboration_mode")).get("mode"))
+        yield from self.settings.change(line, "mode", as_dict(context.get("collaboration_mode")).get("mode"))
 
     def _event(self, line: int, event: Record, time: str) -> Iterator[Output]:
         if event.get("type") == "item_completed":
-            event = table(event.get("item"))
+            event = as_dict(event.get("item"))
         match event.get("type"):
             case "user_message" | "UserMessage":
                 yield from self._user(line, string(event.get("message")) or text_of(event.get("content")))
@@ -93,9 +93,9 @@ class Reader:
                 self.proposed.put("plan", text := string(event.get("text")))
                 yield AgentText(line, text)
             case "thread_settings_applied":
-                yield from self._context(line, table(event.get("thread_settings")))
+                yield from self._context(line, as_dict(event.get("thread_settings")))
             case "thread_goal_updated" | "thread_goal_cleared" if not self.is_subagent:
-                yield from self._goal(line, table(event.get("goal")))
+                yield from self._goal(line, as_dict(event.get("goal")))
             case "thread_rolled_back" if self.turn_lines and (turns := integer(event.get("num_turns")) or 0) > 0:
                 yield Rewind(line, self.turn_lines[-turns:][0] - 1)
                 del self.turn_lines[-turns:]

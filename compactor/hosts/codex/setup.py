@@ -10,7 +10,7 @@ from compactor.install import commands
 from compactor.install.entries import SettingsEntries
 from compactor.install.host_data import first_record, write_records
 from compactor.install.protocol import TIMEOUT, HookLocation, Program, RunHook, SavedSession
-from compactor.transcript.fields import table
+from compactor.transcript.fields import as_dict
 
 _APPROVE = "start Codex and approve the hook under “Hooks need review”; until then it is skipped without a word"
 
@@ -64,7 +64,7 @@ def sessions(folder: Path) -> Iterable[SavedSession]:
     """Every project's are kept together, so only the newest is sought."""
     everything = SavedSession.in_files((config_folder() / "sessions").glob("*/*/*/rollout-*.jsonl"))
     for session in sorted(everything, key=lambda session: -session.modified):
-        header = table(first_record(Path(session.name)).get("payload"))
-        if header.get("cwd") == str(folder) and "subagent" not in table(header.get("source")):
+        header = as_dict(first_record(Path(session.name)).get("payload"))
+        if header.get("cwd") == str(folder) and "subagent" not in as_dict(header.get("source")):
             return [session]
     return []

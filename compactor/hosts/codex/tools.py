@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from compactor.core.events import Aside, Event, FileTouch, Outcome, ToolCall, ToolResult
 from compactor.hosts.codex.script import script_calls
 from compactor.text.definitions import defined_names
-from compactor.transcript.fields import integer, json_table, string, table, tables, text_of, texts_of
+from compactor.transcript.fields import as_dict, dicts_in, integer, parse_dict, string, text_of, texts_of
 from compactor.transcript.messages import item_events
 from compactor.transcript.patches import added_names
 from compactor.transcript.protocol import Record
@@ -71,7 +71,7 @@ class Tools:
         if namespace.startswith("mcp__"):
             call.name = f"{namespace.rstrip('_')}__{call.name.lstrip('_')}"
         if call.name == "request_user_input":
-            asked = tables(call.arguments.get("questions"))
+            asked = dicts_in(call.arguments.get("questions"))
             self.questions.put(call.id, json.dumps({string(q.get("id")): string(q.get("question")) for q in asked}))
         elif self._is_only_copy(call, in_script=False):
             if edited_paths(call):
@@ -85,16 +85,16 @@ class Tools:
 
     def _output(self, line: int, call_id: str, output: object, time: str) -> Iterator[Event]:
         if call_id in self.questions:
-            asked = json_table(self.questions.take(call_id))
-            for topic, reply in table(json_table(text_of(output)).get("answers")).items():
-                words = [text.removeprefix("user_note:") for text in texts_of(table(reply).get("answers"))]
+            asked = parse_dict(self.questions.take(call_id))
+            for topic, reply in as_dict(parse_dict(text_of(output)).get("answers")).items():
+                words = [text.removeprefix("user_note:") for text in texts_of(as_dict(reply).get("answers"))]
                 yield from user_words(line, words, "answer", asked.get(topic, ""))
         elif (prints := self.scripts.pop(call_id, None)) is not None:
             for index, result in enumerate(_script_results(line, prints, texts_of(output))):
                 result.call_id, result.time = f"{call_id}#{index}", time
                 yield result
         else:
-            result = _result(line, text_of(output) or string(table(output).get("content")))
+            result = _result(line, text_of(output) or string(as_dict(output).get("content")))
             result.call_id, result.time = call_id, time
             yield result
 
@@ -124,20 +124,22 @@ def _command(event: Record, result: ToolResult) -> list[Event]:
 
 def _file_change(event: Record, result: ToolResult) -> list[Event]:
     call = ToolCall(result.line, result.call_id, "apply_patch", {}, time=result.time)
-    call.effects += [_touch(result.line, path, table(change)) for path, change in table(event.get("changes")).items()]
+    call.effects += [
+        _touch(result.line, path, as_dict(change)) for path, change in as_dict(event.get("changes")).items()
+    ]
     if event.get("success") is False:
         result.outcome = "error"
     return [call, result]
 
 
 def _mcp_call(event: Record, result: ToolResult) -> list[Event]:
-    asked, answer = table(event.get("invocation")) or event, table(event.get("result"))
+    asked, answer = as_dict(event.get("invocation")) or event, as_dict(event.get("result"))
     name = f"mcp__{string(asked.get('server'))}__{string(asked.get('tool'))}"
-    answer = table(answer.get("Ok")) or answer
-    result.text = text_of(answer.get("content")) or string(table(event.get("error")).get("message"))
+    answer = as_dict(answer.get("Ok")) or answer
+    result.text = text_of(answer.get("content")) or string(as_dict(event.get("error")).get("message"))
     if answer.get("isError") or "Err" in answer:
         result.outcome = "error"
-    return [ToolCall(result.line, result.call_id, name, table(asked.get("arguments")), time=result.time), result]
+    return [ToolCall(result.line, result.call_id, name, as_dict(asked.get("arguments")), time=result.time), result]
 
 
 def _touch(line: int, path: str, change: Record) -> FileTouch:
@@ -161,7 +163,7 @@ def _result(line: int, text: str) -> ToolResult:
         if result.exit_code or header[0].startswith("Script failed"):
             result.outcome = "error"
         return result
-    data = json_table(text)
+    data = parse_dict(text)
     if "chunk_id" in data and data.get("session_id") is not None and data.get("exit_code") is None:
         return ToolResult(line, "", string(data.get("output")), "running", job=str(data["session_id"]))
     opening = text.partition("\n\n")[2] if text.startswith("Total output lines") else text

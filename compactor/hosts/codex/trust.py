@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from compactor.core.version import VERSION
-from compactor.transcript.fields import json_table, table, tables
+from compactor.transcript.fields import as_dict, dicts_in, parse_dict
 
 _TIMEOUT = 20  # seconds
 
@@ -24,8 +24,8 @@ def listed_hooks(program: str, root: Path) -> list[dict[str, Any]] | None:
         {"id": 2, "method": "hooks/list", "params": {"cwds": [str(root)]}},
     ]
     with suppress(OSError):
-        if result := table(_last_answer([path, "app-server"], requests).get("result")):
-            return [hook for listing in tables(result.get("data")) for hook in tables(listing.get("hooks"))]
+        if result := as_dict(_last_answer([path, "app-server"], requests).get("result")):
+            return [hook for listing in dicts_in(result.get("data")) for hook in dicts_in(listing.get("hooks"))]
     return None
 
 
@@ -38,7 +38,7 @@ def _last_answer(command: list[str], requests: list[dict[str, Any]]) -> dict[str
         try:
             server.stdin.write("".join(f"{json.dumps(request)}\n" for request in requests).encode())
             server.stdin.flush()
-            answers = (json_table(line.decode(errors="replace")) for line in server.stdout)
+            answers = (parse_dict(line) for line in server.stdout)
             return next((answer for answer in answers if answer.get("id") == requests[-1]["id"]), {})
         finally:
             timer.cancel()

@@ -8,7 +8,7 @@ from typing import Literal
 from compactor.core.events import AgentText, Aside, Event, FileTouch, Injected, Setting, ToolResult
 from compactor.core.marker import split_snapshot
 from compactor.hosts.copilot_cli.todos import TodoTable
-from compactor.transcript.fields import integer, json_table, string, table, tables
+from compactor.transcript.fields import as_dict, dicts_in, integer, parse_dict, string
 from compactor.transcript.protocol import Output, Record, Rewind
 from compactor.transcript.reader_state import PendingText, Settings, remember
 from compactor.transcript.tools import describe_call, is_work
@@ -40,7 +40,7 @@ class Reader:
         return string(record.get("type")).startswith(_FAMILIES) and isinstance(record.get("data"), dict)
 
     def read(self, line: int, record: Record) -> Iterator[Output]:
-        kind, data, event_id = string(record.get("type")), table(record.get("data")), string(record.get("id"))
+        kind, data, event_id = string(record.get("type")), as_dict(record.get("data")), string(record.get("id"))
         is_subagent = bool(record.get("agentId") or data.get("parentToolCallId"))
         outputs: Iterable[Output] = ()
         if kind.startswith("tool."):
@@ -63,7 +63,7 @@ class Reader:
             case "assistant.message" if text := string(data.get("content")):
                 yield AgentText(line, text)
             case "session.start" | "session.resume" | "session.context_changed":
-                context = table(data.get("context")) or data
+                context = as_dict(data.get("context")) or data
                 yield from self.settings.change(line, "cwd", context.get("cwd"))
                 yield from self.settings.change(line, "branch", context.get("branch"))
             case "session.mode_changed":
@@ -85,7 +85,7 @@ class Reader:
             remember(self.special_calls, call_id, _USERS_OWN)
         elif kind == "tool.execution_start" and self.special_calls.get(call_id) != _USERS_OWN:
             given = data.get("arguments")
-            call = describe_call(line, call_id, data.get("toolName"), json_table(given) or _bare(given), time)
+            call = describe_call(line, call_id, data.get("toolName"), parse_dict(given) or _bare(given), time)
             if call.name == "ask_user":
                 self.questions.put(call_id, string(call.arguments.get("question") or call.arguments.get("message")))
             elif call.name == "sql":
@@ -114,7 +114,7 @@ def _user(line: int, data: Record, event_id: str) -> Iterator[Event]:
 
 
 def _completion(line: int, data: Record, special: str, question: str | None, time: str) -> Iterator[Event]:
-    reported = table(data.get("result")).get("content") or table(data.get("error")).get("message")
+    reported = as_dict(data.get("result")).get("content") or as_dict(data.get("error")).get("message")
     text, has_snapshot = split_snapshot(string(reported))
     if added := _HOOK_CONTEXT.search(text):
         text = text[: added.start()]
@@ -125,7 +125,7 @@ def _completion(line: int, data: Record, special: str, question: str | None, tim
     elif result.outcome == "rejected" and (feedback := _FEEDBACK.match(text)):
         yield from user_words(line, text[feedback.end() :], "feedback")
     elif not special and result.outcome == "ok":
-        yield from _file_edits(line, tables(data.get("fileEdits")))
+        yield from _file_edits(line, dicts_in(data.get("fileEdits")))
     if has_snapshot and added:
         yield Injected(line)
 
@@ -133,10 +133,10 @@ def _completion(line: int, data: Record, special: str, question: str | None, tim
 def _result(line: int, data: Record, text: str, time: str) -> ToolResult:
     result = ToolResult(line, string(data.get("toolCallId")), text, time=time)
     output, _, last = text.rstrip().rpartition("\n")
-    result.exit_code = integer(table(data.get("shellExecution")).get("exitCode"))
+    result.exit_code = integer(as_dict(data.get("shellExecution")).get("exitCode"))
     if exited := _EXITED.fullmatch(last):
         result.text, result.exit_code = output, int(exited[1])
-    if table(data.get("error")).get("code") in ("rejected", "denied"):
+    if as_dict(data.get("error")).get("code") in ("rejected", "denied"):
         result.outcome = "rejected"
     elif result.exit_code or data.get("success") is False:
         result.outcome = "error"

@@ -10,7 +10,7 @@ from compactor.install import commands
 from compactor.install.host_data import first_record, read_settings, write_records
 from compactor.install.own_files import OwnFile
 from compactor.install.protocol import TIMEOUT, Command, HookLocation, Program, RunHook, SavedSession
-from compactor.transcript.fields import json_table, table, tables, texts_of
+from compactor.transcript.fields import as_dict, dicts_in, parse_dict, texts_of
 
 PROGRAM = Program("copilot", oldest="1.0.65", why_not_older="it drops what a prompt hook adds")
 
@@ -30,8 +30,8 @@ class _HookFile(OwnFile):
     def commands(self, text: str) -> dict[str, Command]:
         """Nothing, if anyone else's hook is in the file too."""
         shell, key = _shell()
-        hooks = table(json_table(text).get("hooks"))
-        lines = [(event, handler.get(key, "")) for event, handlers in hooks.items() for handler in tables(handlers)]
+        hooks = as_dict(parse_dict(text).get("hooks"))
+        lines = [(event, handler.get(key, "")) for event, handlers in hooks.items() for handler in dicts_in(handlers)]
         if any(commands.flags_of(line, NAME) is None for _, line in lines):
             return {}
         return {event: commands.in_shell(shell, line) for event, line in lines}
@@ -76,4 +76,4 @@ def sessions(folder: Path) -> Iterable[SavedSession]:
 
 
 def _started_in(transcript: Path) -> object:
-    return table(table(first_record(transcript).get("data")).get("context")).get("cwd")
+    return as_dict(as_dict(first_record(transcript).get("data")).get("context")).get("cwd")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from compactor.core.events import AgentText, Aside, Brief
 from compactor.hosts.gemini_cli import ACKNOWLEDGEMENT
 from compactor.hosts.gemini_cli.tools import ENDINGS, tool_call, tool_result
-from compactor.transcript.fields import is_file_name, string, table, tables, text_of, texts_of
+from compactor.transcript.fields import as_dict, dicts_in, is_file_name, string, text_of, texts_of
 from compactor.transcript.protocol import Include, Output, Record, Rewind
 from compactor.transcript.reader_state import PendingText, Settings, fingerprint, remember
 from compactor.transcript.user_messages import compaction, user_words
@@ -51,7 +51,7 @@ class Reader:
                 self.rewind_line = line
                 yield Rewind(line, start - 1)
         else:
-            yield from self._replaced(line, tables(table(record.get("$set")).get("messages")))
+            yield from self._replaced(line, dicts_in(as_dict(record.get("$set")).get("messages")))
 
     def _replaced(self, line: int, messages: list[Record]) -> Iterator[Output]:
         """Some versions write the whole live history at a start, a resume and a compaction."""
@@ -114,11 +114,11 @@ class Reader:
     def _reply(self, line: int, message: Record, message_id: str) -> Iterator[Output]:
         remember(self.reply_lines, message_id, self.reply_lines.get(message_id, line))
         content = message.get("content")
-        text = text_of([part for part in tables(content) if not part.get("thought")] or string(content))
+        text = text_of([part for part in dicts_in(content) if not part.get("thought")] or string(content))
         if text and message_id not in self.replies_read:
             remember(self.replies_read, message_id, True)
             yield AgentText(line, text)
-        for call in tables(message.get("toolCalls")):
+        for call in dicts_in(message.get("toolCalls")):
             key = f"{message_id}/{string(call.get('id'))}"
             if key not in self.calls_ended:
                 yield tool_call(line, call, string(message.get("timestamp")))

@@ -10,7 +10,7 @@ from compactor.install import commands
 from compactor.install.entries import SettingsEntries
 from compactor.install.host_data import read_settings, write_records
 from compactor.install.protocol import TIMEOUT, HookLocation, Program, RunHook, SavedSession
-from compactor.transcript.fields import string, table, texts_of
+from compactor.transcript.fields import as_dict, string, texts_of
 
 PROGRAM = Program(
     "gemini",
@@ -37,10 +37,10 @@ def hook_locations(root: Path) -> dict[str, HookLocation]:
 
 def why_blocked(scope: str, root: Path) -> str | None:
     user, project = (read_settings(location.path) for location in hook_locations(root).values())
-    switches = table(user.get("hooksConfig")) | table(project.get("hooksConfig"))
+    switches = as_dict(user.get("hooksConfig")) | as_dict(project.get("hooksConfig"))
     if switches.get("enabled") is False or _HOOK_NAME in texts_of(switches.get("disabled")):
         return "hooksConfig in settings.json switches the hook off"
-    asks = table(table(user.get("security")).get("folderTrust")).get("enabled") is not False
+    asks = as_dict(as_dict(user.get("security")).get("folderTrust")).get("enabled") is not False
     if asks and os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") != "true" and not _is_trusted(root):
         return f"{root} is not a trusted folder; start Gemini CLI there and trust it"
     return ""
@@ -64,7 +64,7 @@ def simulate_compaction(run_hook: RunHook, folder: Path, prompt: str) -> str:
 
 
 def sessions(folder: Path) -> Iterable[SavedSession]:
-    short_names = table(read_settings(config_folder() / "projects.json").get("projects"))
+    short_names = as_dict(read_settings(config_folder() / "projects.json").get("projects"))
     name = string(short_names.get(os.path.normcase(folder))) or sha256(os.fsencode(folder)).hexdigest()
     return SavedSession.in_files((config_folder() / "tmp" / name / "chats").glob("session-*.json*"))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from compactor.core.events import Event, FileTouch, Outcome, Setting, ToolCall, ToolResult
-from compactor.transcript.fields import json_table, string, table, tables
+from compactor.transcript.fields import as_dict, dicts_in, parse_dict, string
 from compactor.transcript.protocol import Record
 from compactor.transcript.tools import describe_call
 from compactor.transcript.user_messages import user_words
@@ -35,22 +35,24 @@ def tool_result(line: int, record: Record, is_main_agent: bool) -> Iterator[Even
 
 
 def _response_text(record: Record) -> str:
-    responses = [table(table(part.get("functionResponse")).get("response")) for part in tables(record.get("result"))]
+    responses = [
+        as_dict(as_dict(part.get("functionResponse")).get("response")) for part in dicts_in(record.get("result"))
+    ]
     text = "\n".join(string(response.get("output") or response.get("error")) for response in responses)
     text = text.partition("<hook_context>")[0].rstrip()
     return text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
 
 
 def _effects(line: int, record: Record, text: str, is_main_agent: bool) -> Iterator[Event]:
-    name, arguments = record.get("name"), table(record.get("args"))
+    name, arguments = record.get("name"), as_dict(record.get("args"))
     if name == "ask_user" and is_main_agent:
-        answers = table(json_table(text).get("answers"))
-        for index, question in enumerate(tables(arguments.get("questions"))):
+        answers = as_dict(parse_dict(text).get("answers"))
+        for index, question in enumerate(dicts_in(arguments.get("questions"))):
             yield from user_words(line, string(answers.get(str(index))), "answer", string(question.get("question")))
     elif name == "exit_plan_mode" and text.startswith("Plan approved"):
         yield Setting(line, "mode", "")
         yield Setting(line, "plan file", string(arguments.get("plan_path") or arguments.get("plan_filename")))
-    elif table(record.get("resultDisplay")).get("isNewFile") and (path := string(arguments.get("file_path"))):
+    elif as_dict(record.get("resultDisplay")).get("isNewFile") and (path := string(arguments.get("file_path"))):
         yield FileTouch(line, path, "created")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from compactor.core.errors import CompactorError
 from compactor.install.protocol import SavedSession
-from compactor.transcript.fields import json_table
+from compactor.transcript.fields import parse_dict
 
 _SESSIONS = "SELECT id, time_updated, revert FROM session WHERE directory = ? AND parent_id IS NULL"
 _MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
@@ -28,7 +28,7 @@ def stored_sessions(database: Path, folder: Path) -> list[SavedSession]:
         SavedSession(
             f"{id} in {database}",
             updated / 1000,
-            partial(_records, database, {"id": id, "directory": str(folder), "revert": json_table(revert)}),
+            partial(_records, database, {"id": id, "directory": str(folder), "revert": parse_dict(revert)}),
         )
         for id, updated, revert in rows
     ]
@@ -37,9 +37,9 @@ def stored_sessions(database: Path, folder: Path) -> list[SavedSession]:
 def _records(database: Path, info: dict[str, Any]) -> list[dict[str, Any]]:
     parts = defaultdict(list)
     for message_id, data in _query(database, _PARTS, info["id"]):
-        parts[message_id].append(json_table(data))
+        parts[message_id].append(parse_dict(data))
     messages = _query(database, _MESSAGES, info["id"])
-    return [{"info": info}, *({"info": json_table(data) | {"id": id}, "parts": parts[id]} for id, data in messages)]
+    return [{"info": info}, *({"info": parse_dict(data) | {"id": id}, "parts": parts[id]} for id, data in messages)]
 
 
 def _query(database: Path, query: str, value: str) -> list[Any]:

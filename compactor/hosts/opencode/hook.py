@@ -6,12 +6,12 @@ from typing import Any
 from compactor.hook.handler import Delivery, Handler, Payload
 from compactor.hook.invocation import Invocation
 from compactor.hook.replies import shim_reply
-from compactor.transcript.fields import string, table, tables
+from compactor.transcript.fields import as_dict, dicts_in, string
 
 
 def respond(invocation: Invocation) -> dict[str, Any]:
-    info, session_id = table(invocation.payload.get("info")), invocation.field("session_id")
-    records = [{"info": info}, *tables(invocation.payload.get("messages"))]
+    info, session_id = as_dict(invocation.payload.get("info")), invocation.field("session_id")
+    records = [{"info": info}, *dicts_in(invocation.payload.get("messages"))]
     parent = string(info.get("parentID"))  # a subagent has a session of its own
     payload = Payload(
         parent or session_id,

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from compactor.core.events import AgentText, Aside, Brief, Event, FileTouch, Outcome, ToolCall, ToolResult
-from compactor.transcript.fields import blocks_of, integer, string, table, tables, text_of, texts_of
+from compactor.transcript.fields import as_dict, blocks_of, dicts_in, integer, string, text_of, texts_of
 from compactor.transcript.protocol import Record
 from compactor.transcript.reader_state import Settings, fingerprint
 from compactor.transcript.tools import describe_call, edited_paths
@@ -31,21 +31,21 @@ class Reader:
 
     @staticmethod
     def recognises(record: Record) -> bool:
-        info = table(record.get("info"))
+        info = as_dict(record.get("info"))
         return ("role" in info and "parts" in record) or string(info.get("id")).startswith("ses_")
 
     def read(self, line: int, record: Record) -> Iterator[Event]:
-        info, parts = table(record.get("info")), tables(record.get("parts"))
+        info, parts = as_dict(record.get("info")), dicts_in(record.get("parts"))
         if "role" not in info:
             self.is_subagent = bool(info.get("parentID"))
-            self.reverted_from = string(table(info.get("revert")).get("messageID"))
+            self.reverted_from = string(as_dict(info.get("revert")).get("messageID"))
             yield from self.settings.change(line, "cwd", info.get("directory"))
             return
         self.is_reverted |= bool(self.reverted_from) and info.get("id") == self.reverted_from
         if self.is_reverted:
             return
         self.checkpoint = string(info.get("id"))
-        yield from self.settings.change(line, "cwd", table(info.get("path")).get("cwd"))
+        yield from self.settings.change(line, "cwd", as_dict(info.get("path")).get("cwd"))
         if info["role"] == "user":
             yield from self._user(line, info, parts)
         elif info.get("summary") is not True:
@@ -78,13 +78,13 @@ class Reader:
         if part.get("type") == "text" and not part.get("synthetic") and (text := string(part.get("text"))):
             yield AgentText(line, text)
         elif part.get("type") == "tool" and self.is_users_shell:
-            yield Aside(line, string(table(part.get("state")).get("output")))
+            yield Aside(line, string(as_dict(part.get("state")).get("output")))
         elif part.get("type") == "tool":
-            yield from self._tool(line, part, table(part.get("state")))
+            yield from self._tool(line, part, as_dict(part.get("state")))
 
     def _tool(self, line: int, part: Record, state: Record) -> Iterator[Event]:
         call = describe_call(line, part.get("callID"), part.get("tool"), state.get("input"))
-        details, error = table(state.get("metadata")), string(state.get("error"))
+        details, error = as_dict(state.get("metadata")), string(state.get("error"))
         for effect in call.effects:
             if isinstance(effect, FileTouch) and details.get("exists") is False:
                 effect.how = "created"
@@ -97,7 +97,7 @@ class Reader:
         if outcome == "rejected":
             yield from user_words(line, error.partition(_FEEDBACK)[2], "feedback", id=self.checkpoint)
         elif call.name == "question" and isinstance(answers := details.get("answers"), list):
-            for question, chosen in zip(tables(call.arguments.get("questions")), answers, strict=False):
+            for question, chosen in zip(dicts_in(call.arguments.get("questions")), answers, strict=False):
                 yield from user_words(line, texts_of(chosen), "answer", string(question.get("question")))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from compactor.core.events import AgentText, Aside, Event, Injected, Setting, ToolResult
 from compactor.core.marker import split_snapshot
-from compactor.transcript.fields import blocks_of, string, table, text_of, texts_of
+from compactor.transcript.fields import as_dict, blocks_of, string, text_of, texts_of
 from compactor.transcript.protocol import Output, Record
 from compactor.transcript.reader_state import Settings
 from compactor.transcript.record_tree import RecordTree
@@ -30,7 +30,7 @@ class Reader:
         kind = record.get("type")
         if kind == "session":
             return "cwd" in record
-        return kind in _ENTRIES and ("parentId" in record or "role" in table(record.get("message")))
+        return kind in _ENTRIES and ("parentId" in record or "role" in as_dict(record.get("message")))
 
     def read(self, line: int, record: Record) -> Iterator[Output]:
         kind, entry_id = record.get("type"), string(record.get("id"))
@@ -42,11 +42,11 @@ class Reader:
         if kind == "session":
             yield from self.settings.change(line, "cwd", record.get("cwd"))
         elif kind == "message":
-            yield from self._message(line, table(record.get("message")), entry_id, string(record.get("timestamp")))
+            yield from self._message(line, as_dict(record.get("message")), entry_id, string(record.get("timestamp")))
         elif kind == "compaction":
             yield from compaction(line, string(record.get("summary")))
         elif kind in ("custom", "custom_message"):
-            text = string(table(record.get("data")).get("text")) or text_of(record.get("content"))
+            text = string(as_dict(record.get("data")).get("text")) or text_of(record.get("content"))
             if split_snapshot(text)[1]:
                 yield Injected(line)
 
