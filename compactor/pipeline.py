@@ -1,20 +1,24 @@
 """The whole flow. The hook, the CLI and the library all come through `examine` and `render`."""
 
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from compactor.core.events import Event
 from compactor.core.facts import Fact
 from compactor.core.snapshot import Drift, Size, Snapshot, TreeRecord
 from compactor.gather.activity import Activity
-from compactor.gather.state import State, facts_of, gather
+from compactor.gather.state import State, evidence_facts, gather
 from compactor.pack.budget import Cap, SizeLimit
 from compactor.pack.fit import pack
 from compactor.pack.render import Renderer
 from compactor.pack.report import report_facts, report_invariants
 from compactor.policy.limits import limits_passed
 from compactor.policy.models import Policy
+from compactor.select.facts import select
+from compactor.select.thinning import thinned
 from compactor.transcript.tail import newest_events
 from compactor.transcript.transcript import Transcript
 
@@ -61,9 +65,9 @@ def examine(transcript: Transcript, policy: Policy, destination: Destination, st
     root, state = destination.root, state or State()
     if root and not state.activity:
         state.activity = Activity()
-    state = resumable = gather(transcript.events(), policy, state)
+    state = resumable = fold(transcript.events(), policy, state)
     if transcript.partial:  # the newest messages matter most, but the next read must go on from before the gap
-        state = gather(newest_events(transcript), policy, deepcopy(state))
+        state = fold(newest_events(transcript), policy, deepcopy(state))
     facts = facts_of(state, policy, str(root or ""))
 
     tree, drift, warnings = None, list[Drift](), list[str]()
@@ -79,10 +83,28 @@ def examine(transcript: Transcript, policy: Policy, destination: Destination, st
     return Findings(transcript, policy, destination, facts, compaction, tree, drift, warnings, resumable)
 
 
+def fold(events: Iterable[Event], policy: Policy, state: State | None = None) -> State:
+    return gather(events, policy, state or State(), thinned)
+
+
+def facts_of(state: State, policy: Policy, root: str = "") -> list[Fact]:
+    """What was said, judged, and what the tools show. Of two facts with one identity, the one with evidence stays."""
+    found = (*select(state.dialogue, state.session, policy), *evidence_facts(state, policy, root))
+    return _without_echoes(list({fact.id: fact for fact in found if policy.gathers(fact.kind)}.values()))
+
+
+def _without_echoes(facts: list[Fact]) -> list[Fact]:
+    """A note that repeats a firmer fact would show its words twice, or under a weaker heading."""
+    firmer = [f.text.rstrip(".!") for f in facts if f.quoted and len(f.text) > 20 and f.kind not in ("note", "remark")]
+    return [fact for fact in facts if fact.kind != "note" or not any(words in fact.text for words in firmer)]
+
+
 def render(findings: Findings, command: str) -> Snapshot:
     """Pack and render. `command` is how the agent's shell runs compactor, or empty if the snapshot is not stored."""
     transcript, policy, facts, compaction = findings.transcript, findings.policy, findings.facts, findings.compaction
-    alerts = [_PARTIAL] * transcript.partial + limits_passed(policy, facts, compaction)
+    alerts = limits_passed(policy, facts, compaction)
+    if transcript.partial:
+        alerts.insert(0, _PARTIAL)
     renderer = Renderer(policy, compaction, alerts, command, _identify(facts, policy))
     limit = SizeLimit(policy.budget, findings.destination.cap)
     packed = pack(facts, policy, renderer, limit)

@@ -11,11 +11,12 @@ from compactor.core.errors import CompactorError
 from compactor.core.events import Brief, Event, Restart, UserText
 from compactor.core.faults import Report, report_to_logging, tolerating
 from compactor.core.snapshot import FORMAT, Drift, Snapshot
-from compactor.gather.saving import dump_state, load_state
+from compactor.gather.carried import dump_state, load_state
 from compactor.gather.state import State
 from compactor.pipeline import Destination, Findings, examine, render, take_snapshot
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
+from compactor.select.thinning import thinned
 from compactor.transcript.formats import Readers
 from compactor.transcript.transcript import Source, Transcript
 
@@ -147,6 +148,7 @@ def snapshot_after(
         destination = replace(destination, earlier=previous.tree if previous else None)
     taken, state = take_snapshot(transcript, policy, destination, state)
     state.session.lines = transcript.position.line
+    state.dialogue = thinned(state.dialogue, state.session)
     return taken.model_copy(update={"carried": dump_state(state, policy)})
 
 

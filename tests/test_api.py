@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 import compactor
 from compactor import CompactorError, SessionKey, Snapshot, snapshot
-from compactor.gather.saving import load_state
+from compactor.gather.carried import load_state
 from tests.claude_session import ClaudeSession
 
 RULE = "Never edit files under migrations/."

@@ -11,6 +11,8 @@ KINDS = (
     "constraint", "goal", "failure", "task", "decision", "write", "file",
     "check", "workspace", "note", "remark", "done", "read",
 )  # fmt: skip
+# One sentence may be judged to be of any of these kinds, and is the same fact all the same.
+SPOKEN_KINDS = ("constraint", "decision", "remark", "note", "task", "done")
 
 
 @dataclass(slots=True)
@@ -51,10 +53,12 @@ class Fact:
     is_folder: bool = False  # it stands for the many changed files in a folder
     repeats: int = 0  # how many times running a check has failed
     evidence: Evidence | None = None
+    message: str = field(default="", compare=False)  # the whole message that it quotes
 
     @property
     def id(self) -> str:
-        return sha256(f"{self.kind}\0{self.key}".encode()).hexdigest()[:8]
+        is_spoken = self.kind in SPOKEN_KINDS and self.owner in ("user", "agent")
+        return sha256(f"{self.owner if is_spoken else self.kind}\0{self.key}".encode()).hexdigest()[:8]
 
 
 def worded(label: str, text: str, aside: str, quoted: bool = False) -> str:

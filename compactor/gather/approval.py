@@ -4,8 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from msgspec import Struct
-
+from compactor.gather.records import UserMessage
 from compactor.text.assent import GO_AHEAD, YES
 from compactor.text.negation import negation_pattern
 from compactor.text.redact import Redactor
@@ -39,16 +38,6 @@ _CONDITION = (
 _VERB_ENDINGS = ("", "e", "s", "es", "ed", "ing", "led", "ling", "lation", "ment", "ion", "ication", "al")
 _VAGUE_VERBS = frozenset("apply create file initiate issue make open place process request set submit".split())
 _CHANGES = frozenset("add adjust amend change downgrade edit exchange modify move switch update upgrade".split())
-
-
-class UserMessage(Struct):
-    """The user's last message before a call. It is judged only if the call turns out to be a write."""
-
-    id: str
-    line: int
-    text: str  # the start of what they typed
-    step: int = 0
-    question: str = ""  # the end of the agent's message before it, if that asked something
 
 
 class Action(NamedTuple):

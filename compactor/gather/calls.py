@@ -10,8 +10,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from compactor.core.events import AgentText, Effect, FileTouch, ToolCall, ToolResult, UserText
-from compactor.gather.approval import UserMessage, question_in
+from compactor.gather.approval import question_in
 from compactor.gather.context import Context
+from compactor.gather.records import UserMessage
 from compactor.shell.edits import touches_of
 from compactor.shell.script import parse
 from compactor.shell.steps import Step, steps_of
@@ -25,7 +26,7 @@ _LONGEST_COMMAND = 100_000
 _LONGEST_OUTPUT_SO_FAR = 16_000
 
 
-class ToolUse(Struct, dict=True):
+class ToolUse(Struct, dict=True, omit_defaults=True):
     """A call and what is known of its outcome. One call can be seen `running` before it is seen ended."""
 
     call: ToolCall

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from compactor.gather.calls import ToolUse
 
 
-class Session(Struct):
+class Session(Struct, omit_defaults=True):
     """The conversation's own clock and place. Gatherers age facts by it, never by the time of day."""
 
     turn: int = 0  # how often the user has spoken
@@ -39,7 +39,7 @@ class Context:
 
 
 class Gatherer(Protocol):
-    """A dataclass whose fields are its part of the saved state: bounded, redacted, and plain JSON."""
+    """It keeps a bounded number of redacted records. `carried.py` says which of them are stored."""
 
     KINDS: ClassVar[tuple[str, ...]]  # it runs if the policy gathers any of them, or if it names none
     SEES: ClassVar[tuple[type, ...]]

@@ -5,25 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
-from msgspec import Struct
-
 from compactor.core.events import ToolResult
 from compactor.core.facts import Fact
 from compactor.gather.calls import ToolUse
 from compactor.gather.checks.commands import run_of
 from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context, fade
+from compactor.gather.records import Crash
 from compactor.shell.steps import Step
 
 _RUNTIMES = frozenset("python py node tsx ts-node bun deno ruby php java go cargo dotnet swift".split())
 _UNCAUGHT = r"(?m)^(?:Uncaught |Exception in thread \S+ )?((?:\w+\.)*\w*(?:Error|Exception)(?: \[\w+\])?: .+|panic: .+)"
 _LASTS = 1.0  # turns; one-off scripts are abandoned without a word
-
-
-class Crash(Struct):
-    program: str
-    text: str
-    at: SessionTime
 
 
 @dataclass

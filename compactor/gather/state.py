@@ -1,9 +1,10 @@
 """The fold: `state + events → state`."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 
+from compactor.core.dialogue import Dialogue
 from compactor.core.events import (
     AgentText,
     Brief,
@@ -22,7 +23,7 @@ from compactor.gather.activity import Activity
 from compactor.gather.calls import Calls
 from compactor.gather.checks.gatherer import Checks
 from compactor.gather.context import Context, Gatherer, Session
-from compactor.gather.conversation import Conversation
+from compactor.gather.conversation import record_speech
 from compactor.gather.crashes import Crashes
 from compactor.gather.extracts.gatherer import Extracts
 from compactor.gather.files.gatherer import Files
@@ -31,18 +32,20 @@ from compactor.gather.workspace import Workspace
 from compactor.gather.writes.gatherer import Writes
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
-from compactor.select.plans import Plans
+
+_MOST_UTTERANCES = 600
+
+Thin = Callable[[Dialogue, Session], Dialogue]
 
 
 @dataclass
 class State:
     session: Session = field(default_factory=Session)
     calls: Calls = field(default_factory=Calls)
+    dialogue: Dialogue = field(default_factory=Dialogue)
 
     # The gatherers. To add one, add a field.
-    conversation: Conversation = field(default_factory=Conversation)
     tasks: Tasks = field(default_factory=Tasks)
-    plans: Plans = field(default_factory=Plans)
     checks: Checks = field(default_factory=Checks)
     crashes: Crashes = field(default_factory=Crashes)
     files: Files = field(default_factory=Files)
@@ -56,28 +59,27 @@ class State:
         return [p for p in parts if hasattr(p, "SEES") and (not p.KINDS or any(map(policy.gathers, p.KINDS)))]
 
 
-def gather(events: Iterable[Event], policy: Policy, state: State | None = None) -> State:
-    """Fold the events into `state`, which is changed in place unless they start over."""
-    fold = _Fold(state or State(), policy)
+def gather(events: Iterable[Event], policy: Policy, state: State, thin: Thin) -> State:
+    """Fold the events into `state`, which is changed in place unless they start over.
+
+    Which old messages can go depends on what they mean, so the caller says how to `thin` them.
+    """
+    fold = _Fold(state, policy)
     for event in events:
         if isinstance(event, Restart):
-            fold = _Fold(State(activity=fold.state.activity and Activity()), policy)
-        else:
-            fold.add(event)
-    return fold.finish()
+            state = State(activity=state.activity and Activity())
+            fold = _Fold(state, policy)
+            continue
+        fold.add(event)
+        if len(state.dialogue.utterances) > _MOST_UTTERANCES:
+            state.dialogue = thin(state.dialogue, state.session)
+    return state
 
 
-def facts_of(state: State, policy: Policy, root: str = "") -> list[Fact]:
-    """The facts as they stand. The state is left as it is, so that folding can go on."""
+def evidence_facts(state: State, policy: Policy, root: str) -> Iterator[Fact]:
+    """The state is left as it is, so that folding can go on."""
     context = Context(state.session, policy, redactor_for(policy), root, state.calls.waiting)
-    found = (fact for gatherer in state.gatherers(policy) for fact in gatherer.facts(context))
-    return _without_echoes(list({fact.id: fact for fact in found if policy.gathers(fact.kind)}.values()))
-
-
-def _without_echoes(facts: list[Fact]) -> list[Fact]:
-    """A note that repeats a firmer fact would show its words twice, or under a weaker heading."""
-    firmer = [f.text.rstrip(".!") for f in facts if f.quoted and len(f.text) > 20 and f.kind not in ("note", "remark")]
-    return [fact for fact in facts if fact.kind != "note" or not any(words in fact.text for words in firmer)]
+    return (fact for gatherer in state.gatherers(policy) for fact in gatherer.facts(context))
 
 
 class _Fold:
@@ -91,14 +93,9 @@ class _Fold:
 
     def add(self, event: Event) -> None:
         for seen in self.state.calls.finish(event) if isinstance(event, ToolResult) else [self._advance(event)]:
+            record_speech(self.state.dialogue, seen, self._context)
             for gatherer in self._watchers[type(seen)]:
                 gatherer.see(seen, self._context)
-
-    def finish(self) -> State:
-        for gatherer in self.state.gatherers(self._context.policy):
-            if hasattr(gatherer, "catch_up"):
-                gatherer.catch_up(self._context)
-        return self.state
 
     def _advance(self, event: Event) -> Event:
         """Move the session's clock on, and return the event as the gatherers see it."""

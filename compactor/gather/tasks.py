@@ -4,23 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from msgspec import Struct
-
 from compactor.core.bounded import keep_latest
-from compactor.core.events import Todos, TodoStatus
+from compactor.core.events import Todos
 from compactor.core.facts import Fact
 from compactor.gather.context import Context, fade
+from compactor.gather.records import Task
 from compactor.text.sentences import shorten
 
 _MOST = 100
 _STALE_AFTER = 12  # turns; a list that the agent has left untouched for so long is in doubt
-
-
-class Task(Struct):
-    text: str
-    status: TodoStatus
-    line: int
-    turn: int
 
 
 @dataclass

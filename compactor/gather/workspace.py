@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from msgspec import Struct
-
 from compactor.core.bounded import keep_latest
 from compactor.core.events import Setting
 from compactor.core.facts import Fact
@@ -13,6 +11,7 @@ from compactor.gather.calls import ToolUse
 from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context, fade
 from compactor.gather.files.display import roots_of
+from compactor.gather.records import Value
 from compactor.shell.branches import branch_after
 from compactor.text.paths import join, relative
 
@@ -20,11 +19,6 @@ _MOST_SKILLS = 5
 _MOST_JOBS = 6
 _WORTH = {"branch": 0.15, "worktree": 0.25, "mode": 0.35, "plan file": 0.2}
 _PREAMBLE = frozenset("cd sleep echo set source .".split())
-
-
-class Value(Struct):
-    text: str
-    at: SessionTime
 
 
 @dataclass

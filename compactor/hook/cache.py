@@ -16,7 +16,7 @@ from msgspec import convert, to_builtins
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
 from compactor.core.version import VERSION
-from compactor.gather.saving import dump_state, load_state
+from compactor.gather.carried import dump_state, load_state
 from compactor.gather.state import State
 from compactor.hook.expiring import DAY, write_expiring
 from compactor.policy.models import Policy

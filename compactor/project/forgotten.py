@@ -8,14 +8,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from compactor.core.facts import Fact
+from compactor.core.facts import SPOKEN_KINDS, Fact
 from compactor.core.snapshot import FactReport, Snapshot
-from compactor.project.documents import FORMAT, Table, parse, toml_of
+from compactor.project.toml_files import FORMAT, Table, parse, toml_of
 from compactor.system.files import make_private_folder, read_text, write_atomically
 from compactor.system.folders import state_folder
 from compactor.system.locks import locked
+from compactor.text.sentences import SKIP, sentences
 
-_ECHOES = ("remark", "note")  # the kinds as which the same words would come back
+_SHORTEST_SENTENCE = 20  # characters; a shorter one, such as "Thanks.", says nothing of the fact
+_LONGEST_RUN = 8  # sentences
 
 
 class _Entry(Table):
@@ -23,14 +25,8 @@ class _Entry(Table):
 
     id: str
     kind: str
-    words: str
+    words: str  # a fact has an entry for its whole text, and one for each sentence
     transcript: str = ""
-
-    def covers(self, fact: Fact | FactReport, words: str, transcript: str) -> bool:
-        """An id follows a fact whose wording changes, but in another session it can mean another fact."""
-        if self.id == fact.id and self.transcript == transcript:
-            return True
-        return self.words == words and fact.kind in (self.kind, *_ECHOES)
 
 
 class _Forgotten(Table):
@@ -43,9 +39,14 @@ def list_path(root: Path) -> Path:
 
 
 def forget(root: Path, fact: FactReport, transcript: str) -> None:
-    entry = _Entry(id=fact.id, kind=fact.kind, words=_words_of(fact), transcript=_digest(transcript))
+    text = fact.full_text or fact.text
+    cuts = [text, *_sentences_of(text)] if fact.owner in ("user", "agent") else [text]
+    added = [
+        _Entry(id=fact.id, kind=fact.kind, words=_digest(f"{fact.owner} {cut}"), transcript=_digest(transcript))
+        for cut in cuts
+    ]
     with locked(make_private_folder(list_path(root).parent)):
-        _save(root, list(dict.fromkeys([*_entries(root), entry])))
+        _save(root, list(dict.fromkeys([*_entries(root), *added])))
 
 
 def forgotten_ids(root: Path) -> list[str]:
@@ -59,25 +60,51 @@ def remember(root: Path, fact_id: str) -> None:
 
 
 def retire_forgotten(facts: list[Fact], root: Path, transcript: str) -> list[Fact]:
-    entries, source = _entries(root), _digest(transcript)
+    entries = _entries(root)
 
-    def judged(fact: Fact) -> Fact:
-        words = _digest(f"{fact.owner} {fact.text}")
-        entry = next((entry for entry in entries if entry.covers(fact, words, source)), None)
+    def checked(fact: Fact) -> Fact:
+        entry = _entry_for(fact, _cuts_of(fact.text, fact.message), entries, transcript)
         return replace(fact, retired=f"forgotten; `compactor forget --undo {entry.id}` restores it") if entry else fact
 
-    return [judged(fact) for fact in facts] if entries else facts
+    return [checked(fact) for fact in facts] if entries else facts
 
 
 def without_forgotten(snapshot: Snapshot, root: Path) -> Snapshot:
     """For a snapshot that may have been stored before one of its facts was forgotten."""
-    entries, source = _entries(root), _digest(snapshot.transcript)
-    kept = [fact for fact in snapshot.facts if not any(e.covers(fact, _words_of(fact), source) for e in entries)]
+    entries = _entries(root)
+    kept = [
+        fact
+        for fact in snapshot.facts
+        if not _entry_for(fact, _cuts_of(fact.full_text or fact.text), entries, snapshot.transcript)
+    ]
     return snapshot.model_copy(update={"facts": kept})
 
 
-def _words_of(fact: FactReport) -> str:
-    return _digest(f"{fact.owner} {fact.full_text or fact.text}")
+def _entry_for(fact: Fact | FactReport, cuts: set[str], entries: list[_Entry], transcript: str) -> _Entry | None:
+    """An id follows a fact whose wording changes, but in another session it can mean another fact."""
+    words, source = {_digest(f"{fact.owner} {cut}") for cut in cuts}, _digest(transcript)
+    for entry in entries:
+        has_its_words = entry.words in words and fact.kind in (entry.kind, *SPOKEN_KINDS)
+        if has_its_words or (entry.id, entry.transcript) == (fact.id, source):
+            return entry
+    return None
+
+
+def _cuts_of(text: str, message: str = "") -> set[str]:
+    """The ways in which these words may have been quoted: whole, by sentence, or with their neighbours."""
+    own = _sentences_of(text)
+    said = [sentence for paragraph in message.split("\n\n") for sentence in sentences(paragraph)]
+    cuts = {text, *own}
+    for at in (at for at, sentence in enumerate(said) if sentence in own):
+        for start in range(max(0, at - _LONGEST_RUN), at + 1):
+            for end in range(at + 1, start + _LONGEST_RUN + 1):
+                cuts |= {" ".join(said[start:end]), SKIP.join(said[start:end])}
+    return cuts
+
+
+def _sentences_of(text: str) -> list[str]:
+    parts = (sentence for part in text.strip("… ").split(SKIP) for sentence in sentences(part))
+    return [sentence for sentence in parts if len(sentence) >= _SHORTEST_SENTENCE]
 
 
 def _entries(root: Path) -> list[_Entry]:

@@ -9,8 +9,8 @@ from pydantic import Field, field_validator
 
 from compactor.core.facts import Owner
 from compactor.core.snapshot import CheckRecord, FileRecord, TreeRecord
-from compactor.project.documents import Table, editing, load, read_in, toml_of, validate, write
 from compactor.project.paths import ProjectPath, checked_path
+from compactor.project.toml_files import Table, editing, load, read_in, toml_of, validate, write
 from compactor.system.folders import PROJECT_FOLDER
 
 HANDOFF = f"{PROJECT_FOLDER}/handoff.toml"

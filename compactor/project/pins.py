@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, StrictStr
 
 from compactor.core.errors import CompactorError
 from compactor.core.facts import Fact
-from compactor.project.documents import Table, editing, parse, read_in, write
+from compactor.project.toml_files import Table, editing, parse, read_in, write
 from compactor.system.folders import PROJECT_FOLDER
 from compactor.text.redact import Redactor
 from compactor.text.strings import one_line, printable

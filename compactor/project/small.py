@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from compactor.core.errors import CompactorError
 from compactor.core.facts import Fact
-from compactor.project.documents import read_in, validate
+from compactor.project.toml_files import read_in, validate
 from compactor.text.redact import Redactor
 
 VERSION = "1.0.0"

@@ -8,9 +8,9 @@ import yaml
 
 from compactor.core.errors import CompactorError
 from compactor.project import small
-from compactor.project.documents import read_in
 from compactor.project.handoff_file import HANDOFF, Handoff
 from compactor.project.paths import Portable
+from compactor.project.toml_files import read_in
 from compactor.text.redact import Redactor
 from compactor.text.strings import one_line
 

@@ -7,8 +7,9 @@ from compactor.core.events import Compaction, Restart
 from compactor.core.facts import Fact, Owner
 from compactor.core.marker import split_snapshot
 from compactor.core.snapshot import Model
-from compactor.gather.state import State, facts_of, gather
+from compactor.gather.state import State
 from compactor.pack.order import WORTHLESS, arrange
+from compactor.pipeline import facts_of, fold
 from compactor.policy.models import Policy
 from compactor.reports.matching import Summary, Verdict
 from compactor.transcript.transcript import Transcript
@@ -40,14 +41,14 @@ def audit(transcript: Transcript, policy: Policy, every_fact: bool = False) -> l
     audited: list[AuditedCompaction] = []
     for is_boundary, events in groupby(transcript.events(), lambda event: isinstance(event, Compaction | Restart)):
         if not is_boundary:
-            state = gather(events, policy, state)
+            state = fold(events, policy, state)
             continue
         for event in events:
             if isinstance(event, Compaction):
                 audited.append(_audited(len(audited) + 1, event, _due(facts_of(state, policy), policy, every_fact)))
             else:
                 audited.clear()
-            state = gather([event], policy, state)
+            state = fold([event], policy, state)
     return audited
 
 

@@ -1,1 +1,1 @@
-"""Reading prose: what was typed, its sentences, and what each sentence is doing. Nothing here has state."""
+"""From what was said to rules, decisions and the goal: a pure function of the utterances and the nominations."""

@@ -6,10 +6,11 @@ from math import log, log1p
 
 from msgspec import Struct
 
+from compactor.core.dialogue import Reply
 from compactor.core.facts import Fact
 from compactor.gather.context import fade
 from compactor.select.agent_cues import Claim, classify_claim
-from compactor.select.dialogue import Reply, Scene, joined
+from compactor.select.dialogue import Position, Turn, identity, joined
 from compactor.select.ranking import AGENT_WEIGHTS, Features, likelihood, share_of_worth, worth_together
 from compactor.text.markdown import Line, markdown_lines
 from compactor.text.sentences import SKIP, has_negation, names_something, pieces, share_of, shorten, topic_words
@@ -30,15 +31,18 @@ class Statement(Struct):
     worth: float
 
 
-def agent_facts(replies: list[Reply], scene: Scene) -> Iterator[Fact]:
+def agent_facts(replies: list[Reply], turns: list[Turn], now: Position) -> Iterator[Fact]:
     """Of two that say much the same, only the worthier is kept."""
     found: list[Fact] = []
+    answers = {turn.number: turn for turn in turns}
+    ends_turn: dict[int, Reply] = {}
     has_next_steps = False  # only the latest message that lists any still holds
     for age, reply in enumerate(reversed(replies)):
-        blocks = blocks_of(reply, age, scene)
+        answer = answers.get(reply.turn + 1) if ends_turn.setdefault(reply.turn, reply) is reply else None
+        blocks = blocks_of(reply, answer if reply.is_final else None, age, now)
         lists_steps = [any(statement.claim == "next step" for statement in block) for block in blocks]
         live = [block for block, lists in zip(blocks, lists_steps, strict=True) if not (lists and has_next_steps)]
-        found += _facts_of(live, reply, age, scene)
+        found += _facts_of(live, reply, age, now)
         has_next_steps |= any(lists_steps) and reply.is_final
     seen: list[frozenset[str]] = []
     notes = 0
@@ -53,13 +57,13 @@ def agent_facts(replies: list[Reply], scene: Scene) -> Iterator[Fact]:
                 return
 
 
-def _facts_of(blocks: list[list[Statement]], reply: Reply, age: int, scene: Scene) -> Iterator[Fact]:
+def _facts_of(blocks: list[list[Statement]], reply: Reply, age: int, now: Position) -> Iterator[Fact]:
     def fact(kind: str, statements: list[Statement], at_least: float = 0) -> Fact:
         full, brief = _best(statements, _FULL), _best(statements, _BRIEF)
         worths, text = [statement.worth for statement in full], joined(full)
         return Fact(
             kind,
-            text.lower(),
+            identity(full),
             "agent",
             reply.line,
             shorten(text, _FULL + 40),
@@ -70,7 +74,7 @@ def _facts_of(blocks: list[list[Statement]], reply: Reply, age: int, scene: Scen
             order=reply.turn + 0.5 + (reply.step + full[0].place / 1000) / 1e7,
         )
 
-    is_current = reply.turn == scene.turn and (reply.is_final or age < 3)
+    is_current = reply.turn == now.turn and (reply.is_final or age < 3)
     for block in blocks:
         rest = []
         for statement in block:
@@ -84,12 +88,12 @@ def _facts_of(blocks: list[list[Statement]], reply: Reply, age: int, scene: Scen
             yield fact("note", rest)
 
 
-def blocks_of(reply: Reply, age: int, scene: Scene) -> list[list[Statement]]:
+def blocks_of(reply: Reply, answer: Turn | None, age: int, now: Position) -> list[list[Statement]]:
     """Each is a paragraph, or a list with the line that introduces it. An item means little without that line."""
     blocks: list[list[Statement]] = []
     place, is_open = 0, False
     for line in markdown_lines(reply.text):
-        if place > _STATEMENTS_OF_AN_OLD_REPLY and scene.turn - reply.turn > 3:
+        if place > _STATEMENTS_OF_AN_OLD_REPLY and now.turn - reply.turn > 3:
             break
         size = sum(len(statement.text) for statement in blocks[-1]) if blocks else 0
         if not blocks or line.is_heading or not (is_open or (line.marker and size < 2 * _FULL)):
@@ -97,19 +101,25 @@ def blocks_of(reply: Reply, age: int, scene: Scene) -> list[list[Statement]]:
         is_open = line.is_heading or line.text.endswith(":")
         for text, gap in _statements(line):
             claim, features = classify_claim(text, line)
-            features |= _context_features(text, place, reply, age, scene)
-            is_spent = _is_spent(claim, features, line, reply, age, scene.turn)
-            worth = 0 if is_spent else likelihood(features, AGENT_WEIGHTS) * fade(scene.turn - reply.turn, 40)
+            features |= _context_features(text, place, reply, age, now)
+            is_spent = _is_dealt_with(line, answer) or _is_spent(claim, features, line, reply, age, now.turn)
+            worth = 0 if is_spent else likelihood(features, AGENT_WEIGHTS) * fade(now.turn - reply.turn, 40)
             blocks[-1].append(Statement(text, place, gap, claim, features, worth))
             place += 1
     return blocks
 
 
+def _is_dealt_with(line: Line, answer: Turn | None) -> bool:
+    """The user contradicted its message, or it is one of the options that they picked from."""
+    if answer is None:
+        return False
+    is_option = line.marker[:1].isdigit() or "option" in line.under.lower()
+    return any(sentence.corrects for sentence in answer.sentences) or (answer.picks and is_option)
+
+
 def _is_spent(claim: Claim, features: Features, line: Line, reply: Reply, age: int, turn: int) -> bool:
     """Whether later events have overtaken it, so that it would mislead however well it ranks."""
-    if reply.was_disputed or (line.is_heading and age > 0):
-        return True
-    if reply.was_picked_from and (line.marker[:1].isdigit() or "option" in line.under.lower()):
+    if line.is_heading and age > 0:
         return True
     if claim == "question":
         return age > 0 or reply.turn < turn
@@ -125,12 +135,12 @@ def _is_spent(claim: Claim, features: Features, line: Line, reply: Reply, age: i
     return turn - reply.turn > lasts
 
 
-def _context_features(text: str, place: int, reply: Reply, age: int, scene: Scene) -> Features:
+def _context_features(text: str, place: int, reply: Reply, age: int, now: Position) -> Features:
     words = topic_words(text)
     return {
         "bias": 1,
         "log messages ago": log1p(age),
-        "log turns ago": log1p(scene.turn - reply.turn),
+        "log turns ago": log1p(now.turn - reply.turn),
         "ends its turn": reply.is_final,
         "leads a report of edits": reply.is_final and reply.edits > 0 and place < 3,
         "is the last word": age == 0,

@@ -1,67 +1,72 @@
-"""What is remembered of the conversation: the user's sentences and turns, and the agent's latest messages."""
+"""The user's messages as sentences, each with the verdict on it. None of this is ever stored."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
+from compactor.core.dialogue import Utterance
 from compactor.select.roles import Role
-from compactor.text.sentences import SKIP
+from compactor.text.sentences import SKIP, folded
+
+
+class Aside(NamedTuple):
+    """Other words without which the user's would mislead, or mean nothing."""
+
+    relation: Literal["offered", "asked", "pasted", "later"]
+    text: str
+
+
+def worded(aside: Aside | None) -> str:
+    return f'{aside.relation}: "{aside.text}"' if aside else ""
 
 
 class Sentence(Struct):
     """One of the user's, as typed."""
 
     text: str
-    line: int
-    turn: int
+    source: Utterance
     place: int  # within its message; neighbours differ by one
     role: Role
-    standing: float
-    compactions: int = 0  # how many came before it
+    score: float
     paragraph: int = 0
     gap: str = SKIP  # what stands between it and the one before
-    about: str = ""  # what it answers, worded to be shown beside it
+    aside: Aside | None = None
     corrects: bool = False  # its message cut in on the agent, or contradicts it
     repeats: int = 0
     retired: str = ""
+    revises: bool = False  # it lifts, replaces or qualifies a rule
+
+    @property
+    def turn(self) -> int:
+        return self.source.turn
 
 
 class Turn(Struct):
-    """The user spoke, and the agent then did this much."""
-
-    number: int
-    line: int
-    channel: str
-    sentences: list[Sentence]
-    about: str = ""  # the offer, question or paste that it leans on
-    picks: bool = False  # it chooses among options that the agent listed
-    command: str = ""
+    utterance: Utterance
+    sentences: list[Sentence] = []
     pasted: str = ""
-    calls: int = 0
-    edits: int = 0
-    is_answered: bool = False  # the agent's last act was to speak
-    compactions: int = 0  # how many came before it
-    files: list[str] = []  # the names of a few that were edited
+    aside: Aside | None = None
+    picks: bool = False  # it chooses among options that the agent listed
 
+    @property
+    def number(self) -> int:
+        return self.utterance.turn
 
-class Reply(Struct):
-    """A message of the agent's."""
+    @property
+    def command(self) -> str:
+        return self.utterance.about if self.utterance.channel == "command" else ""
 
-    text: str
-    line: int
-    turn: int
-    step: int
-    edits: int = 0  # how many came before it in its turn
-    is_final: bool = True  # no tool call followed it in its turn
-    was_picked_from: bool = False  # it listed options, and the user chose one
-    was_disputed: bool = False  # the user's answer contradicted it
+    @property
+    def offer(self) -> str:
+        """What the agent had offered, if this message takes it up."""
+        return self.aside.text if self.aside and self.aside.relation == "offered" else ""
 
 
 @dataclass(frozen=True)
-class Scene:
+class Position:
     """Where the conversation stands, which is what sentences are ranked against."""
 
     turn: int
@@ -94,3 +99,8 @@ def quote(chosen: list[Sentence], whole: list[Sentence] | None = None) -> str:
         (whole[0].place < ordered[0].place, whole[-1].place > ordered[-1].place) if whole else (0, 0)
     )
     return "… " * starts_late + joined(ordered) + " …" * ends_early
+
+
+def identity(passage: Sequence[Placed]) -> str:
+    """A passage is known by its first real sentence, so that it is the same fact however much is quoted with that."""
+    return folded(next((part for part in passage if not part.text.endswith(":")), passage[0]).text)

@@ -1,21 +1,25 @@
 """The goal: the user's latest request, and the earlier one that governs the work in hand."""
 
+from itertools import islice
 from math import log1p
 
+from compactor.core.dialogue import Assignment, Reply
 from compactor.core.facts import Fact
 from compactor.gather.context import Session, fade
-from compactor.select.dialogue import Reply, Scene, Sentence, Turn, quote
+from compactor.select.dialogue import Position, Sentence, Turn, quote, worded
 from compactor.select.roles import is_routine
 from compactor.text.sentences import share_of, shorten, topic_words
 
 _FULL, _BRIEF = 400, 200
 _ON_TOPIC = 0.25  # the share of a request's words that the latest work must still be using
+_RECENT = 40  # turns
 _FOLLOW_UPS = 5  # turns, not counting nods and rules
 
 
-def scene_of(turns: list[Turn], replies: list[Reply], session: Session) -> Scene:
+def position_of(turns: list[Turn], replies: list[Reply], session: Session) -> Position:
     """A turn brought up the work in hand if the words that it was first to use are the words in use now."""
-    traces = [reply.text for reply in replies[-8:]] + [name for turn in turns[-3:] for name in turn.files]
+    turns = _recent(turns)
+    traces = [reply.text for reply in replies[-8:]] + [name for turn in turns[-3:] for name in turn.utterance.files]
     current = topic_words(" ".join([*traces, *map(_subject, turns[-1:])]))
     claims: list[tuple[float, int]] = []
     known: set[str] = set()
@@ -24,15 +28,16 @@ def scene_of(turns: list[Turn], replies: list[Reply], session: Session) -> Scene
         brought = (words - known) & current
         known |= words
         if brought and is_new_request(turn) and share_of(words, current) >= _ON_TOPIC:
-            age = fade(session.compactions - turn.compactions, 3)
+            age = fade(session.compactions - turn.utterance.compactions, 3)
             fit = len(brought) ** 0.5 * share_of(words, current)
             claims.append((fit * (0.3 + log1p(_work(turn, turns))) * age, turn.number))
-    return Scene(session.turn, session.compactions, max(claims, default=(0, 0))[1])
+    return Position(session.turn, session.compactions, max(claims, default=(0, 0))[1])
 
 
-def goal_turns(turns: list[Turn], scene: Scene) -> list[Turn]:
+def goal_turns(turns: list[Turn], now: Position) -> list[Turn]:
     """The governing turn, if there is one, and then the latest."""
-    latest = next((turn for turn in reversed(turns) if turn.channel != "answer"), None)
+    turns = _recent(turns)
+    latest = next((turn for turn in reversed(turns) if turn.utterance.channel != "answer"), None)
     if latest is None:
         return []
     earlier = [turn for turn in turns if turn.number < latest.number]
@@ -40,7 +45,7 @@ def goal_turns(turns: list[Turn], scene: Scene) -> list[Turn]:
         telling = [turn for turn in earlier if not is_routine(_own_words(turn))][-_FOLLOW_UPS:]
         if before := next((turn for turn in reversed(telling) if is_new_request(turn)), None):
             return [before, latest]
-    for origin in (turn for turn in earlier if turn.number == scene.origin):
+    for origin in (turn for turn in earlier if turn.number == now.origin):
         since = [turn for turn in turns if turn.number > origin.number and is_new_request(turn)]
         words = topic_words(_subject(origin))
         if all(words & topic_words(_subject(turn)) for turn in since[-2:]):
@@ -48,8 +53,18 @@ def goal_turns(turns: list[Turn], scene: Scene) -> list[Turn]:
     return [latest]
 
 
+def _recent(turns: list[Turn]) -> list[Turn]:
+    """The last few, and the request before them if they hold none."""
+    recent = turns[-_RECENT:]
+    if any(map(is_new_request, recent)):
+        return recent
+    return [*islice(filter(is_new_request, reversed(turns[:-_RECENT])), 1), *recent]
+
+
 def _subject(turn: Turn) -> str:
-    return " ".join([turn.command, *(sentence.text for sentence in turn.sentences[:8]), turn.about.partition(":")[2]])
+    return " ".join(
+        [turn.command, *(sentence.text for sentence in turn.sentences[:8]), turn.aside.text if turn.aside else ""]
+    )
 
 
 def _own_words(turn: Turn) -> str:
@@ -63,21 +78,21 @@ def _work(turn: Turn, turns: list[Turn]) -> float:
         if later.number > turn.number and is_new_request(later):
             break
         if later.number >= turn.number:
-            work += later.edits + later.calls / 8
+            work += later.utterance.edits + later.utterance.calls / 8
     return work
 
 
 def is_new_request(turn: Turn) -> bool:
-    if turn.channel == "command":
+    if turn.utterance.channel == "command":
         return True
-    if turn.channel != "prompt" or turn.about.startswith("offered"):
+    if turn.utterance.channel != "prompt" or turn.offer:
         return False
     roles = {sentence.role for sentence in turn.sentences}
     if "request" in roles or "errand" in roles:
         least_words = 2
     elif turn.number == 1:
         least_words = 0
-    elif "complaint" in roles or turn.edits:
+    elif "complaint" in roles or turn.utterance.edits:
         least_words = 4
     else:
         return False
@@ -98,7 +113,7 @@ def goal_sentences(turn: Turn) -> list[Sentence]:
 
 
 def _has_its_own_section(sentence: Sentence) -> bool:
-    return sentence.role == "rule" or (sentence.role == "choice" and not sentence.about)
+    return sentence.role == "rule" or (sentence.role == "choice" and not sentence.aside)
 
 
 def goal_label(turn: Turn, turns: list[Turn], is_latest: bool, is_answered: bool) -> str:
@@ -106,20 +121,29 @@ def goal_label(turn: Turn, turns: list[Turn], is_latest: bool, is_answered: bool
     if is_latest:
         return "Latest, answered, user to speak" if is_answered else "Latest, open"
     following = next(later for later in turns if later.number > turn.number)
-    goes_on = following.about.startswith(("offered", "asked")) or is_routine(_own_words(following))
-    return "Earlier, answered" if turn.is_answered and not goes_on else "Earlier"
+    goes_on = (
+        following.offer or (following.utterance.about and not following.command) or is_routine(_own_words(following))
+    )
+    return "Earlier, answered" if turn.utterance.is_answered and not goes_on else "Earlier"
 
 
 def goal_fact(turn: Turn, label: str, is_latest: bool) -> Fact:
     chosen = goal_sentences(turn)
     text = quote(chosen, [s for s in turn.sentences if s in chosen or not _has_its_own_section(s)])
-    aside = turn.about
+    aside = worded(turn.aside)
     if turn.command:
         text, aside = (text, f"to {turn.command}") if text else (turn.command, "")
+    key = f"{turn.command} {turn.utterance.text} {aside}"
     fact = Fact(
-        "goal", f"{text} {aside}", "user", turn.line, shorten(text, _FULL + 20), 1 if is_latest else 0.9,
+        "goal", key, "user", turn.utterance.line, shorten(text, _FULL + 20), 1 if is_latest else 0.9,
         brief=shorten(text, _BRIEF), label=label, aside=aside, quoted=True, order=turn.number,
     )  # fmt: skip
     if not text:
         fact.owner, fact.text, fact.aside = "tool", turn.pasted, "pasted by the user"
     return fact
+
+
+def assignment_fact(assignment: Assignment) -> Fact:
+    text, owner = assignment.text, assignment.owner
+    label = "Set as the goal" if owner == "user" else "Brief from the parent agent"
+    return Fact("goal", text, owner, assignment.line, text, 1, shorten(text, 400), label=label, quoted=True)

@@ -1,7 +1,7 @@
 """What a short reply answers. "yes", "3" and "try it" mean nothing alone."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -38,14 +38,14 @@ def assents(reply: str) -> bool:
     return bool(_ASSENT.match(reply)) and not _RESERVATION.search(reply[:60])
 
 
-def offer_behind(reply: str, agent_text: Callable[[], str]) -> Offer:
+def offer_behind(reply: str, agent_text: str) -> Offer:
     """The part of the agent's last message that the reply picks or answers, if the reply leans on it."""
     pick = None if re.match(r"\d[.)] .{60}", reply) else _PICK.search(reply[:120])  # not the user's own list
     is_accepted = assents(reply)
     is_bare = len(reply) < 60 and len(topic_words(reply)) < 2
     if not (pick or is_accepted or is_bare):
         return Offer()
-    lines = list(markdown_lines(agent_text()))
+    lines = list(markdown_lines(agent_text))
     if pick and (option := _option(lines, pick[1] or pick[2] or _ORDINALS[pick[3].lower()])):
         return Offer(
             shorten(option, _LONGEST), is_option=True, is_accepted=not _RESERVATION.search(reply[: pick.end()])

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import ClassVar
 
-from compactor.core.events import Plan, Todos
+from compactor.core.dialogue import ApprovedPlan
 from compactor.core.facts import Fact
-from compactor.gather.context import Context, fade
-from compactor.select.rule_cues import standing_of
+from compactor.gather.context import fade
+from compactor.select.rule_cues import rule_score
 from compactor.text.cues import plain
 from compactor.text.markdown import Line, markdown_lines
 from compactor.text.sentences import SKIP, sentences, shorten
@@ -21,44 +19,24 @@ _PURPOSE = r"(?i)goal|context|summary|overview|objective|problem|purpose"
 _SETTLES = r"(?i)decision|approach|design|assumption|trade-?off|out of scope|non-goal|constraint|requirement|convention"
 
 
-@dataclass
-class Plans:
-    KINDS: ClassVar[tuple[str, ...]] = ("goal", "task", "decision")
-    SEES: ClassVar[tuple[type, ...]] = (Plan, Todos)
+def plan_facts(plan: ApprovedPlan, turn: int) -> Iterator[Fact]:
+    def fact_of(kind: str, text: str, place: int, worth: float) -> Fact:
+        order = plan.turn + 0.4 + place / 1000
+        return Fact(kind, text, "agent", plan.line, text, worth, shorten(text, 120), aside="approved plan", order=order)
 
-    line: int = 0
-    turn: int = 0
-    purpose: str = ""
-    steps: list[str] = field(default_factory=list)
-    choices: list[str] = field(default_factory=list)
-
-    def see(self, event: Plan | Todos, context: Context) -> None:
-        if isinstance(event, Todos):
-            self.steps = []  # the todo list takes over, and it knows what is done
-            return
-        lines = list(markdown_lines(context.redact(event.markdown)[:40_000]))
-        choices = _choices(lines)
-        steps = _steps([line for line in lines if line not in choices])
-        self.line, self.turn, self.purpose = event.line, context.session.turn, _purpose(lines)
-        self.steps = [_short(line.text) for line in steps if not line.is_ticked][:_MOST_STEPS]
-        self.choices = [_short(line.text) for line in choices]
-
-    def facts(self, context: Context) -> Iterator[Fact]:
-        age = context.session.turn - self.turn
-        if self.purpose:
-            fact = self._fact("goal" if age <= _LASTS else "note", self.purpose, 0, 0.7 * fade(age, 15))
-            fact.label, fact.aside, fact.quoted, fact.brief = "Approved plan", "", True, ""
-            yield fact
-        for place, step in enumerate(self.steps):
-            fact = self._fact("task", step, place, 0.4 * fade(place, 10) * fade(age, _LASTS / 2))
-            fact.retired = "the work has moved on from the plan" if age > _LASTS else ""
-            yield fact
-        for place, choice in enumerate(self.choices):
-            yield self._fact("decision", choice, place, 0.35 * fade(place, 10) * fade(age, 20))
-
-    def _fact(self, kind: str, text: str, place: int, worth: float) -> Fact:
-        order = self.turn + 0.4 + place / 1000
-        return Fact(kind, text, "agent", self.line, text, worth, shorten(text, 120), aside="approved plan", order=order)
+    lines, age = list(markdown_lines(plan.markdown)), turn - plan.turn
+    choices = _choices(lines)
+    if purpose := _purpose(lines):
+        fact = fact_of("goal" if age <= _LASTS else "note", purpose, 0, 0.7 * fade(age, 15))
+        fact.label, fact.aside, fact.quoted, fact.brief = "Approved plan", "", True, ""
+        yield fact
+    steps = [line for line in _steps([line for line in lines if line not in choices]) if not line.is_ticked]
+    for place, step in enumerate([] if plan.has_todos else steps[:_MOST_STEPS]):  # a todo list knows what is done
+        fact = fact_of("task", _short(step.text), place, 0.4 * fade(place, 10) * fade(age, _LASTS / 2))
+        fact.retired = "the work has moved on from the plan" if age > _LASTS else ""
+        yield fact
+    for place, choice in enumerate(choices):
+        yield fact_of("decision", _short(choice.text), place, 0.35 * fade(place, 10) * fade(age, 20))
 
 
 def _purpose(lines: list[Line]) -> str:
@@ -80,7 +58,7 @@ def _choices(lines: list[Line]) -> list[Line]:
 
 
 def _is_firm(text: str) -> bool:
-    return standing_of(plain(text)) >= 1
+    return rule_score(plain(text)) >= 1
 
 
 def _steps(lines: list[Line]) -> list[Line]:

@@ -9,7 +9,7 @@ Features = dict[str, float]
 
 USER_WEIGHTS: Features = {
     "bias": -1.3,
-    "standing": 0.5,
+    "score": 0.5,
     "is lead-in": -0.8,
     "corrects the agent": 0.3,
     "negates": 0.4,

@@ -10,7 +10,7 @@ from math import log, log1p
 from compactor.core.facts import Fact
 from compactor.gather.clock import TURNS_A_COMPACTION
 from compactor.gather.context import fade
-from compactor.select.dialogue import Scene, Sentence, quote
+from compactor.select.dialogue import Position, Sentence, identity, quote, worded
 from compactor.select.ranking import USER_WEIGHTS, Features, likelihood, share_of_worth, worth_together
 from compactor.text.sentences import has_negation, shorten, topic_words
 
@@ -20,27 +20,27 @@ _RETRACTS = re.compile(r"(?i)\W*(?:\w+\W+)?(?:actually|no|nope|revert|undo)\b")
 _FULL, _BRIEF = 260, 200
 
 
-def user_features(sentence: Sentence, scene: Scene) -> Features:
-    words = topic_words(sentence.text + sentence.about.partition(":")[2])
+def user_features(sentence: Sentence, now: Position) -> Features:
+    words = topic_words(sentence.text + (f" {sentence.aside.text}" if sentence.aside else ""))
     return {
         "bias": 1,
-        "standing": min(sentence.standing, 1.2),
+        "score": min(sentence.score, 1.2),
         "is lead-in": sentence.text.endswith(":"),
         "corrects the agent": sentence.corrects,
         "negates": has_negation(sentence.text),
-        "opens the work": sentence.turn in (1, scene.origin) and sentence.place <= 2,
+        "opens the work": sentence.turn in (1, now.origin) and sentence.place <= 2,
         "log words": log(1 + min(len(words), 10)),
         "log place": log(sentence.place),
-        "log turns ago": log1p(_age(sentence, scene)),
+        "log turns ago": log1p(_age(sentence, now)),
     }
 
 
-def worths_of(said: list[Sentence], scene: Scene) -> list[float]:
+def worths_of(said: list[Sentence], now: Position) -> list[float]:
     """A correction is worth as much as what it corrects, so that the one is not shown without the other."""
     worths: list[float] = []
     best_of_turn: dict[int, float] = {}
     for sentence, habit in zip(said, _stock_phrasing(said), strict=True):
-        worth = _worth(sentence, scene) * (1 - 0.8 * habit)
+        worth = _worth(sentence, now) * (1 - 0.8 * habit)
         if sentence.place == 1 and _RETRACTS.match(sentence.text):
             worth = max(worth, best_of_turn.get(sentence.turn - 1, 0))
         best_of_turn[sentence.turn] = max(worth, best_of_turn.get(sentence.turn, 0))
@@ -48,28 +48,28 @@ def worths_of(said: list[Sentence], scene: Scene) -> list[float]:
     return worths
 
 
-def _worth(sentence: Sentence, scene: Scene) -> float:
-    if sentence.role == "filler" and not (sentence.about or sentence.corrects):
+def _worth(sentence: Sentence, now: Position) -> float:
+    if sentence.role == "filler" and not (sentence.aside or sentence.corrects):
         return 0
-    if sentence.role == "complaint" and sentence.turn not in (scene.turn, scene.origin):
+    if sentence.role == "complaint" and sentence.turn not in (now.turn, now.origin):
         return 0  # it would read as live; if it still is, a failing check or the goal says so
-    is_idle = sentence.role == "question" and not (sentence.corrects or sentence.standing)
+    is_idle = sentence.role == "question" and not (sentence.corrects or sentence.score)
     if is_idle and len(topic_words(sentence.text)) < 4:
         return 0
     is_bare_pick = sentence.role == "choice" and len(sentence.text) < 4  # often the next job from a menu
-    half_life = 10 if is_bare_pick else _HALF_LIVES.get(sentence.role, 80) * (4 if sentence.turn == scene.origin else 1)
-    age = _age(sentence, scene)
+    half_life = 10 if is_bare_pick else _HALF_LIVES.get(sentence.role, 80) * (4 if sentence.turn == now.origin else 1)
+    age = _age(sentence, now)
     if age > 2 * half_life:
         return 0
-    return likelihood(user_features(sentence, scene), USER_WEIGHTS) * fade(age, half_life)
+    return likelihood(user_features(sentence, now), USER_WEIGHTS) * fade(age, half_life)
 
 
-def _age(sentence: Sentence, scene: Scene) -> float:
+def _age(sentence: Sentence, now: Position) -> float:
     """In turns. The more a sentence is worded to last, the sooner it stops ageing; an order never does."""
-    age = scene.turn - sentence.turn + TURNS_A_COMPACTION * (scene.compactions - sentence.compactions)
-    if sentence.standing < 0.25:
+    age = now.turn - sentence.turn + TURNS_A_COMPACTION * (now.compactions - sentence.source.compactions)
+    if sentence.score < 0.25:
         return age
-    return age / (1 + sentence.standing) if sentence.role == "request" else min(age, 6 / sentence.standing)
+    return age / (1 + sentence.score) if sentence.role == "request" else min(age, 6 / sentence.score)
 
 
 def _stock_phrasing(said: list[Sentence]) -> list[float]:
@@ -84,8 +84,8 @@ def _word_pairs(text: str) -> frozenset[str]:
     return frozenset(map(" ".join, pairwise(text.lower().split())))
 
 
-def remark_facts(said: list[Sentence], scene: Scene) -> Iterator[Fact]:
-    worth = dict(zip(map(id, said), worths_of(said, scene), strict=True))
+def remark_facts(said: list[Sentence], now: Position) -> Iterator[Fact]:
+    worth = dict(zip(map(id, said), worths_of(said, now), strict=True))
     for passage in _passages(said):
         first = passage[0]
         worths = {sentence.place: worth[id(sentence)] for sentence in passage}
@@ -96,15 +96,16 @@ def remark_facts(said: list[Sentence], scene: Scene) -> Iterator[Fact]:
         text = quote(passage)
         yield Fact(
             "decision" if first.role == "choice" else "remark",
-            re.sub(r"\W+", " ", text.casefold() + first.about),
+            f"{identity(passage)} {worded(first.aside)}".rstrip(),
             "user",
-            first.line,
+            first.source.line,
             shorten(text, 400),
             worth_together(list(worths.values())),
-            brief=shorten(quote(best, passage), _BRIEF + 50) if first in best or not first.about else "",
+            brief=shorten(quote(best, passage), _BRIEF + 50) if first in best or not first.aside else "",
             brief_share=share_of_worth([worths[s.place] for s in best], list(worths.values())),
-            aside=first.about,
+            aside=worded(first.aside),
             quoted=True,
+            message=first.source.text,
             order=first.turn + first.place / 1000,
         )
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from compactor.select.rule_cues import PLAIN_RULE, RULE, standing_of
+from compactor.select.rule_cues import PLAIN_RULE, RULE, rule_score
 from compactor.text.cues import Cue, plain
 from compactor.text.sentences import topic_words
 
@@ -53,29 +53,29 @@ _ROUTINE = topic_words(
 
 
 def classify(sentence: str) -> tuple[Role, float]:
-    """Its role, and its standing."""
+    """Its role, and how strongly it is worded as a rule."""
     text = plain(sentence)
     acts = _ACTS(text)
     is_request = acts or _ASKS(text)
     is_question = bool(re.search(r"[?？؟]\W*$", text)) or _QUESTION(text)
     is_complaint = _COMPLAINS(text) and not _SUPPOSES(text)
-    standing = standing_of(text)
-    standing = max(standing - 0.5 * (acts and standing < PLAIN_RULE) - 0.5 * is_complaint, 0)
-    if standing and is_question and not _ASKS_FOR_GOOD(text):
-        standing = min(standing * 0.7, 0.9)
-    if (is_question or is_request) and standing <= 0.3:
-        standing = 0
-    standing = round(standing, 2)
-    if standing >= RULE and not sentence.startswith("#") and not sentence.endswith(":"):
-        return "rule", standing
-    if standing < 0.4 and is_routine(sentence):
-        return "filler", standing
+    score = rule_score(text)
+    score = max(score - 0.5 * (acts and score < PLAIN_RULE) - 0.5 * is_complaint, 0)
+    if score and is_question and not _ASKS_FOR_GOOD(text):
+        score = min(score * 0.7, 0.9)
+    if (is_question or is_request) and score <= 0.3:
+        score = 0
+    score = round(score, 2)
+    if score >= RULE and not sentence.startswith("#") and not sentence.endswith(":"):
+        return "rule", score
+    if score < 0.4 and is_routine(sentence):
+        return "filler", score
     if not is_question and _CHOOSES(text):
-        return "choice", standing
-    if standing < 0.5 and _ERRAND(text):
-        return "errand", standing
+        return "choice", score
+    if score < 0.5 and _ERRAND(text):
+        return "errand", score
     role: Role = "request" if is_request else "question" if is_question else "statement"
-    return "complaint" if is_complaint and not is_request else role, standing
+    return "complaint" if is_complaint and not is_request else role, score
 
 
 def is_a_job(text: str) -> bool:

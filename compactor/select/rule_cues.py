@@ -140,18 +140,18 @@ _PARTICULAR = Cue(
 )
 
 
-def standing_of(text: str) -> float:
+def rule_score(text: str) -> float:
     """Of `plain` text. Hints alone never add up to a plain rule."""
     stated = weigh(_STATES_A_RULE, text) or _stated_abroad(text)
     hinted = weigh(_HINTS, text)
-    standing = stated + hinted if stated >= RULE else min(stated + hinted, PLAIN_RULE - 0.1)
-    if standing > 0:
-        standing += weigh(_DOUBTS, text)
-    if standing < 0.7 and _REPROACHES(text):
+    score = stated + hinted if stated >= RULE else min(stated + hinted, PLAIN_RULE - 0.1)
+    if score > 0:
+        score += weigh(_DOUBTS, text)
+    if score < 0.7 and _REPROACHES(text):
         return 0.7
-    if standing < 0.3 and 15 < len(text) < 90 and not _PARTICULAR(text):
+    if score < 0.3 and 15 < len(text) < 90 and not _PARTICULAR(text):
         return 0.3
-    return max(standing, 0.0)
+    return max(score, 0.0)
 
 
 def _stated_abroad(text: str) -> float:

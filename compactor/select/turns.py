@@ -1,15 +1,16 @@
 """From a user's message to a turn: their own sentences, each with its role and what it answers."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Iterator
 from itertools import islice
 
-from compactor.core.events import UserText
-from compactor.gather.context import Context
-from compactor.select.dialogue import Sentence, Turn
+from compactor.core.dialogue import Dialogue, Utterance
+from compactor.select.dialogue import Aside, Sentence, Turn
 from compactor.select.offers import assents, offer_behind
 from compactor.select.roles import classify, is_a_job, is_routine
 from compactor.select.rule_cues import FIRM_RULE
+from compactor.select.rules import nominate, reconcile
 from compactor.text.cues import Cue, plain
 from compactor.text.pastes import split_pasted
 from compactor.text.sentences import SKIP, has_negation, pieces, shorten, topic_words
@@ -33,25 +34,39 @@ _LEANS_BACK = Cue(
 )
 
 
-def hear(event: UserText, agent_text: Callable[[], str], context: Context) -> Turn:
-    """`agent_text` gives the message that the user is replying to, if any."""
-    session = context.session
-    typed, pasted = split_pasted(context.redact(event.text))
-    turn = Turn(session.turn, event.line, event.channel, [], compactions=session.compactions)
-    turn.pasted = cut(one_line(pasted[:1000]), 200)
-    turn.sentences = _with_whole_rules(list(islice(_sentences(typed, turn), _MOST_SENTENCES)))
-    corrects = event.channel in ("queued", "feedback") or _contradicts(typed)
+def read_turns(dialogue: Dialogue) -> list[Turn]:
+    """In order, so that a later word can retire a rule, and a list can name only what came before it."""
+    turns: list[Turn] = []
+    said: list[Sentence] = []
+    nominations = deque(dialogue.nominations)
+    for utterance in dialogue.utterances:
+        while nominations and nominations[0].turn < utterance.turn:
+            nominate(nominations.popleft().quote, said)
+        turns.append(turn := _read_turn(utterance))
+        for sentence in turn.sentences:
+            reconcile(sentence, said)
+            said.append(sentence)
+    for nomination in nominations:
+        nominate(nomination.quote, said)
+    return turns
+
+
+def _read_turn(utterance: Utterance) -> Turn:
+    typed, pasted = split_pasted(utterance.text)
+    sentences = _with_whole_rules(list(islice(_sentences(typed, utterance), _MOST_SENTENCES)))
+    turn = Turn(utterance, sentences, cut(one_line(pasted[:1000]), 200))
+    corrects = utterance.channel in ("queued", "feedback") or _contradicts(typed)
     complaints = {sentence.paragraph for sentence in turn.sentences if sentence.role == "complaint"}
     for sentence in turn.sentences:
         sentence.corrects = corrects
-        if sentence.paragraph in complaints and sentence.role == "statement" and sentence.standing < 0.4:
+        if sentence.paragraph in complaints and sentence.role == "statement" and sentence.score < 0.4:
             sentence.role = "complaint"  # its details pass with it
-    if event.channel == "command":
-        turn.command = context.redact.keep(event.about, 60)
-    elif turn.pasted and len(topic_words(typed)) < 8:
-        turn.about = f'pasted: "{turn.pasted}"'
+    if turn.command:
+        return turn
+    if turn.pasted and len(topic_words(typed)) < 8:
+        turn.aside = Aside("pasted", turn.pasted)
     elif turn.sentences:
-        _attach_what_it_answers(turn, typed, context.redact.keep(event.about, 160), agent_text)
+        _attach_what_it_answers(turn, typed)
     return turn
 
 
@@ -60,13 +75,13 @@ def _contradicts(typed: str) -> bool:
     return bool(opens_against) or _CONTRADICTS(plain(typed[:200]))
 
 
-def _sentences(typed: str, turn: Turn) -> Iterator[Sentence]:
+def _sentences(typed: str, said: Utterance) -> Iterator[Sentence]:
     place, heading = 0, ""
     for number, paragraph in enumerate(typed.split("\n\n")):
         for index, (text, gap, is_item) in enumerate(pieces(paragraph)):
             place += 1
             capped = cut(shorten(text, _LONGEST_SENTENCE), 3 * _LONGEST_SENTENCE)
-            sentence = Sentence(capped, turn.line, turn.number, place, *classify(text), turn.compactions, number, gap)
+            sentence = Sentence(capped, said, place, *classify(text), number, gap)
             if text.endswith(":") or text.startswith("#"):
                 heading = text.lstrip("# ")
             elif is_item:
@@ -82,7 +97,7 @@ def _apply_heading(item: Sentence, heading: str) -> None:
     is_ban = _HEADS_BANS(text)
     needs_heading = is_ban and not (item.role == "rule" and has_negation(item.text))
     if is_ban or _HEADS_RULES(text):
-        item.role, item.standing = "rule", max(item.standing, FIRM_RULE)
+        item.role, item.score = "rule", max(item.score, FIRM_RULE)
     if needs_heading or (item.role == "rule" and _HEADS_CONDITION(text)):
         item.text = shorten(heading, 100) + SKIP + item.text
 
@@ -100,7 +115,7 @@ def _with_whole_rules(said: list[Sentence]) -> list[Sentence]:
             last.text += is_item + item
         elif last and sentence.gap != SKIP and _belong_together(last, sentence):
             last.text, last.role = last.text + sentence.gap + sentence.text, "rule"
-            last.standing = max(last.standing, sentence.standing)
+            last.score = max(last.score, sentence.score)
         else:
             sentence.place = whole[-1].place + 1 if whole else 1
             whole.append(sentence)
@@ -114,21 +129,21 @@ def _belong_together(first: Sentence, second: Sentence) -> bool:
         return leans_back or (all(is_fragment) and first.role in ("statement", "filler"))
     if first.role != "rule":
         return False
-    explains_it = second.role in ("statement", "filler") and (is_fragment[1] or second.standing >= 0.7)
+    explains_it = second.role in ("statement", "filler") and (is_fragment[1] or second.score >= 0.7)
     return _EXCEPTS(plain(second.text)) or (is_fragment[0] and explains_it)
 
 
-def _attach_what_it_answers(turn: Turn, typed: str, question: str, agent_text: Callable[[], str]) -> None:
-    first = turn.sentences[0]
+def _attach_what_it_answers(turn: Turn, typed: str) -> None:
+    first, question = turn.sentences[0], turn.utterance.about
     if question:
-        turn.about, is_choice = f'asked: "{question}"', first.role != "question" and len(typed) < 120
+        turn.aside, is_choice = Aside("asked", question), first.role != "question" and len(typed) < 120
         is_choice = is_choice and (assents(typed) or not is_routine(typed) or len(typed.split()) < 3)
     else:
-        offer = offer_behind(typed, agent_text)
+        offer = offer_behind(typed, turn.utterance.reply_to)
         turn.picks = offer.is_option
-        turn.about = f'offered: "{offer.text}"' if offer.text else ""
+        turn.aside = Aside("offered", offer.text) if offer.text else None
         is_choice = offer.is_accepted and offer.is_option and first.role != "question"
         is_choice = is_choice and not is_a_job(offer.text.lstrip("0123456789.) "))
-    first.about = turn.about
-    if is_choice and first.role != "rule" and not is_routine(turn.about.partition(":")[2]):
+    first.aside = turn.aside
+    if is_choice and first.role != "rule" and turn.aside and not is_routine(turn.aside.text):
         first.role = "choice"

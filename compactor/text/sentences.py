@@ -93,6 +93,11 @@ def topic_words(text: str) -> frozenset[str]:
     return frozenset(found)
 
 
+def folded(text: str) -> str:
+    """For comparing quotes: without case, spacing, or the marks at either end."""
+    return one_line(text.casefold().replace("’", "'")).strip(" .!\"'")
+
+
 def _stem(word: str) -> str:
     stem = word
     for suffix in _SUFFIXES if word.endswith(_SUFFIXES) else ():

@@ -15,7 +15,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["compactor.gather"]):
-    from compactor.gather.state import facts_of, gather
+    from compactor.pipeline import facts_of, fold
 
 from compactor.core.events import Setting, ToolCall, ToolResult
 from compactor.policy.load import load_policy
@@ -72,7 +72,7 @@ def facts(script, output, code=1):
             ToolResult(line, "c", text, "error" if code else "ok", code),
         ]
         code = 0
-    return facts_of(gather(events, POLICY), POLICY)
+    return facts_of(fold(events, POLICY), POLICY)
 
 
 def try_one(data):

@@ -17,10 +17,10 @@ with atheris.instrument_imports(include=["compactor.policy", "compactor.gather.e
 
     import compactor.policy.template  # noqa: F401
     from compactor.core.errors import CompactorError
-    from compactor.gather.state import facts_of, gather
     from compactor.hosts import READERS
     from compactor.pack.order import arrange
     from compactor.pack.render import Renderer
+    from compactor.pipeline import facts_of, fold
     from compactor.policy.authoring import check_policy, merged
     from compactor.policy.cases import cases_of
     from compactor.policy.load import load_policy
@@ -61,7 +61,7 @@ def exercise(path, data):
         check_policy(policy)
         tomli_w.dumps(merged(policy))
         for events in [EVENTS, *(transcript_of(case, policy).events() for case in cases_of(policy))]:
-            facts = facts_of(gather(events, policy), policy)
+            facts = facts_of(fold(events, policy), policy)
             assert "\x1b" not in Renderer(policy, 1).body(arrange(facts, policy).steps)
     except CompactorError as error:
         assert len(str(error).splitlines()) == 1

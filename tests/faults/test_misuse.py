@@ -10,7 +10,7 @@ import pytest
 from compactor.hook.handler import Handler, Payload
 from compactor.hook.invocation import Invocation
 from compactor.hosts import READERS
-from compactor.project import documents
+from compactor.project import toml_files
 from compactor.store.files import FileStore
 from compactor.testing import Conversation
 from tests.claude_session import ClaudeSession
@@ -93,7 +93,7 @@ def test_a_shared_file_keeps_its_permissions(cli, project):
 
 
 def test_a_ledger_never_grows_past_what_can_be_read(cli, monkeypatch):
-    monkeypatch.setattr(documents, "_LARGEST", 500)
+    monkeypatch.setattr(toml_files, "_LARGEST", 500)
     cli("ledger", "init", "p", "--item", "1")
     assert "nothing was written" in cli("ledger", "mark", "p", "1", "edited", "--evidence", "x " * 300).stderr
     assert "pending" in cli("ledger", "status", "p").stdout

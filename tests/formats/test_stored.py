@@ -4,17 +4,17 @@ import json
 import shutil
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from compactor import SessionKey, open_store, snapshot
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import FORMAT
-from compactor.gather.saving import STATE_FORMAT, dump_state, load_state
-from compactor.policy.load import load_policy
+from compactor.gather import carried
 from compactor.project.forgotten import list_path
 from compactor.store.toml_format import read_snapshot
-from compactor.testing import Conversation
-from tests.formats.make_carried import AFTER, RULE
+from compactor.testing import Conversation, SnapshotExtension
+from tests.formats.make_carried import RULE, STORIES
 from tests.stores import postgres_url, sql, stamped
 
 HERE = Path(__file__).parent
@@ -50,22 +50,23 @@ def test_a_database(path):
         assert [found.id for found in store.find("acme")] == ["next", stored.id]
 
 
-@pytest.mark.parametrize("format", range(1, STATE_FORMAT + 1))
-def test_carried_state(format):
-    previous = stamped(carried=(HERE / f"carried-{format}.json").read_text())
-    text = snapshot(AFTER, previous=previous).text
-    for fact in (RULE, "shop/cart.py", "test_half_up", "Decimal", "Document the codes", "git push origin discounts"):
-        assert fact in text
+@pytest.mark.parametrize("policy", STORIES)
+def test_carried_state_of_the_first_format_shows_all_that_it_did(policy):
+    previous = stamped(carried=(HERE / f"carried-1-{policy}.json").read_text())
+    text = snapshot(STORIES[policy]()[1], policy=policy, previous=previous, budget="8kb").text
+    assert text == (HERE / f"carried-1-{policy}.txt").read_text().strip()
 
 
-def test_the_state_has_not_changed_its_shape_under_the_same_format():
-    saved = (HERE / f"carried-{STATE_FORMAT}.json").read_text()
-    assert json.loads(dump_state(load_state(saved), load_policy("coding"))) == json.loads(saved)
+def test_the_carried_schema_changes_only_on_purpose(snapshot):
+    """A new field needs a default. Any other change to a released format needs a new number and a migration."""
+    records = msgspec.json.schema(carried.Carried)["$defs"]
+    fields = [f"{name}: {' '.join(record['properties'])}" for name, record in sorted(records.items())]
+    assert "\n".join([f"format {carried.FORMAT}", *fields]) == snapshot(extension_class=SnapshotExtension)
 
 
 def test_newer_carried_state_is_refused():
-    with pytest.raises(CompactorError, match=f"format {STATE_FORMAT + 1}; upgrade"):
-        snapshot(AFTER, previous=stamped(carried=json.dumps({"format": STATE_FORMAT + 1})))
+    with pytest.raises(CompactorError, match=f"format {carried.FORMAT + 1}; upgrade"):
+        snapshot([], previous=stamped(carried=json.dumps({"format": carried.FORMAT + 1})))
 
 
 def test_a_newer_list_of_forgotten_facts_is_named_and_left_alone(cli, project):

@@ -1,8 +1,8 @@
 """Builds a session as events, and gives its facts as they would be shown."""
 
 from compactor.core.events import Compaction, FileTouch, Setting, ToolCall, ToolResult, UserText
-from compactor.gather.saving import dump_state, load_state
-from compactor.gather.state import facts_of, gather
+from compactor.gather.carried import dump_state, load_state
+from compactor.pipeline import facts_of, fold
 from compactor.policy.load import load_policy
 
 POLICY = load_policy("coding")
@@ -45,15 +45,15 @@ class Session:
         return self
 
     def saved(self):
-        return dump_state(gather(self.events, POLICY), POLICY)
+        return dump_state(fold(self.events, POLICY), POLICY)
 
     def facts(self, kind, root=""):
         """Every call also checks that saving the state halfway changes nothing."""
         policy, half = POLICY, len(self.events) // 2
-        carried = load_state(dump_state(gather(self.events[:half], policy), policy))
+        carried = load_state(dump_state(fold(self.events[:half], policy), policy))
         whole, resumed = (
             [fact for fact in facts_of(state, policy, root) if fact.kind == kind]
-            for state in (gather(self.events, policy), gather(self.events[half:], policy, carried))
+            for state in (fold(self.events, policy), fold(self.events[half:], policy, carried))
         )
         assert whole == resumed
         return whole

@@ -1,9 +1,4 @@
-from compactor.gather.saving import dump_state
-from compactor.gather.state import gather
-from compactor.hosts import READERS
-from compactor.policy.load import load_policy
 from compactor.testing import Conversation
-from compactor.transcript.transcript import Transcript
 from tests.shown import shown
 
 AREAS = ["billing", "search", "profile", "upload", "export", "login", "alerts", "themes", "backup", "metrics"]
@@ -63,11 +58,6 @@ def test_a_request_is_never_shown_without_its_retraction():
     assert "actually revert that" in text
 
 
-def test_the_state_stops_growing():
-    policy = load_policy("coding")
-
-    def remembered(compactions):
-        state = gather(Transcript(go_on(Conversation(), compactions).records, READERS).events(), policy)
-        return len(dump_state(state, policy))
-
-    assert remembered(120) < 1.3 * remembered(60)
+def test_what_is_carried_stops_growing():
+    short, long = (len(go_on(Conversation(), compactions).snapshot().carried) for compactions in (60, 120))
+    assert long < 1.3 * short

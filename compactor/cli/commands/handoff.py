@@ -7,11 +7,11 @@ from compactor.cli import inputs
 from compactor.cli.options import FormatOption
 from compactor.cli.output import emit, emit_json
 from compactor.core.snapshot import Snapshot
-from compactor.project.documents import editing, write
 from compactor.project.forgotten import without_forgotten
 from compactor.project.handoff import handoff_of
 from compactor.project.handoff_file import HANDOFF, write_handoff
 from compactor.project.small_handoff import SMALL_HANDOFF, small_handoff
+from compactor.project.toml_files import editing, write
 from compactor.text.strings import counted
 
 _REF_HELP = "A stored id, a snapshot file, or a transcript. Default: the newest session, else the latest snapshot."

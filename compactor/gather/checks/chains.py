@@ -3,8 +3,8 @@
 import re
 
 from compactor.gather.checks.output import Output
-from compactor.gather.checks.run import Run
 from compactor.gather.checks.tools import tool_table
+from compactor.gather.records import Run
 from compactor.shell.steps import Status, Step
 
 

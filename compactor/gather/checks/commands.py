@@ -7,8 +7,8 @@ from typing import Literal
 from msgspec import Struct, convert
 
 from compactor.core.tables import load_table
-from compactor.gather.checks.run import Run
-from compactor.gather.checks.tools import Sort, Strings, Tool, tool_named, tool_table
+from compactor.gather.checks.tools import Strings, Tool, tool_named, tool_table
+from compactor.gather.records import Run, Sort
 from compactor.shell.command import Command
 from compactor.shell.script import parse
 from compactor.shell.wrappers import operands, option_values, program_name

@@ -2,35 +2,14 @@
 
 import re
 
-from msgspec import Struct
-
 from compactor.gather.checks.names import file_of
 from compactor.gather.checks.outcome import Verdict
-from compactor.gather.checks.run import Run
 from compactor.gather.checks.tools import NO_TOOL, tool_named, tool_table
-from compactor.gather.clock import SessionTime
+from compactor.gather.records import Failure, Run
 from compactor.text.paths import base_name, is_within, join, relative
 
 _SAME_SCRIPT = r"[:_-](?:run|cov|coverage|verbose|race|once)$"
 _WHOLE_SCRIPT = r"(?:^|[:_-])(?:ci|all|full)$"
-
-
-class Failure(Struct):
-    run: Run
-    at: SessionTime
-    tool: str  # that printed the failure, if it is known
-    tests: list[str]
-    count: int
-    error: str
-    is_compile_error: bool = False
-    runs: int = 1
-    edited: list[str] = []  # the names of the files changed since
-    is_pushed_over: bool = False  # CI has had newer code since
-    retired: str = ""
-
-    @property
-    def names_all_tests(self) -> bool:
-        return bool(self.tests) and len(self.tests) >= self.count
 
 
 def covers(verdict: Verdict, failure: Failure) -> bool:

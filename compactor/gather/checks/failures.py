@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from compactor.core.bounded import keep_latest
-from compactor.gather.checks.covering import Failure, covers, rerun_tests, would_find
+from compactor.gather.checks.covering import covers, rerun_tests, would_find
 from compactor.gather.checks.names import short_name
 from compactor.gather.checks.outcome import Verdict
 from compactor.gather.checks.tools import NO_TOOL, tool_table
 from compactor.gather.clock import SessionTime
+from compactor.gather.records import Failure
 from compactor.text.redact import Redactor
 
 _MOST_LIVE = 20

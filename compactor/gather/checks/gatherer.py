@@ -12,15 +12,15 @@ from compactor.core.bounded import keep_latest
 from compactor.core.events import FileTouch, ToolResult
 from compactor.core.facts import Evidence, Fact
 from compactor.gather.calls import ToolUse
-from compactor.gather.checks.covering import Failure
 from compactor.gather.checks.failures import Failures
 from compactor.gather.checks.outcome import Verdict
-from compactor.gather.checks.run import Run, redacted
+from compactor.gather.checks.run import redacted
 from compactor.gather.checks.verdicts import later_verdict, verdicts_of
-from compactor.gather.checks.wording import MOST_EDITED, Check, check_fact, failure_fact
+from compactor.gather.checks.wording import MOST_EDITED, check_fact, failure_fact
 from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context
 from compactor.gather.files.display import is_scratch, roots_of
+from compactor.gather.records import Check, Failure, Run
 from compactor.shell.command import Command
 from compactor.shell.wrappers import operands
 from compactor.text.paths import base_name, is_documentation, join, relative

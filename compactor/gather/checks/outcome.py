@@ -7,8 +7,8 @@ from msgspec import Struct, field
 from compactor.gather.checks.commands import runs_announced
 from compactor.gather.checks.output import Output, Reading
 from compactor.gather.checks.pipes import View
-from compactor.gather.checks.run import Run
 from compactor.gather.checks.tools import NO_TOOL, Tool, tool_named, tool_table
+from compactor.gather.records import Run
 from compactor.shell.steps import Status
 
 # quiet: a search of the output found nothing, which proves only that what was searched for is not there.

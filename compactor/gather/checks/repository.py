@@ -4,8 +4,8 @@ import re
 
 from compactor.gather.checks.outcome import Observation, Verdict
 from compactor.gather.checks.output import Output, Reading
-from compactor.gather.checks.run import Run
 from compactor.gather.checks.tools import tool_table
+from compactor.gather.records import Run
 from compactor.shell.command import Command
 from compactor.shell.git import git_call
 from compactor.shell.wrappers import operands

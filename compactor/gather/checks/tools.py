@@ -1,14 +1,13 @@
 """What is known about test runners, compilers and linters. data/check_tools.toml explains each field."""
 
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct, convert
 
 from compactor.core.tables import load_table
+from compactor.gather.records import Sort
 
-# `all` is a script such as `make check`, which may run any of the first four.
-Sort = Literal["test", "build", "lint", "types", "all", "ci", "hook", "merge"]
 Strings = tuple[str, ...]
 
 

@@ -12,7 +12,7 @@ from compactor.gather.checks.outcome import Observation, Verdict, verdict_of
 from compactor.gather.checks.output import Output, Reading
 from compactor.gather.checks.pipes import view_through
 from compactor.gather.checks.repository import repository_runs, repository_verdict
-from compactor.gather.checks.run import Run
+from compactor.gather.records import Run
 from compactor.shell.command import Command
 from compactor.shell.git import git_call
 from compactor.shell.steps import KILLED, Status, Step

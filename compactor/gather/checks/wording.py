@@ -3,31 +3,17 @@
 import re
 from dataclasses import replace
 
-from msgspec import Struct
-
-from compactor.core.facts import Evidence, Fact
-from compactor.gather.checks.covering import Failure
+from compactor.core.facts import Fact
 from compactor.gather.checks.names import file_of, listed, varied
-from compactor.gather.checks.run import Run
 from compactor.gather.checks.tools import tool_named
-from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context, fade
 from compactor.gather.files.display import roots_of
+from compactor.gather.records import Check, Failure, Run
 from compactor.text.paths import base_name, relative
 from compactor.text.strings import counted, cut
 
 MOST_EDITED = 9
 _TOO_OLD = 0.06
-
-
-class Check(Struct):
-    """The latest outcome of a run that did not fail."""
-
-    run: Run
-    at: SessionTime
-    outcome: str
-    evidence: Evidence
-    edited: list[str] = []
 
 
 def failure_fact(failure: Failure, context: Context) -> Fact:

@@ -3,11 +3,10 @@
 from hashlib import sha256
 
 from compactor.core.facts import CallStatus, Evidence
-from compactor.gather.approval import UserMessage
 from compactor.gather.extracts.data import written
-from compactor.gather.extracts.items import Approval, Item
 from compactor.gather.extracts.passages import CallPassage
 from compactor.gather.extracts.records import record_of, target_of
+from compactor.gather.records import Approval, Item, UserMessage
 from compactor.policy.extract import Extract
 from compactor.text.sentences import shorten
 

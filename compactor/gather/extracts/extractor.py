@@ -5,13 +5,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from compactor.core.events import AgentText, UserText
-from compactor.gather.approval import Action, UserMessage, approves
+from compactor.gather.approval import Action, approves
 from compactor.gather.calls import ToolUse
 from compactor.gather.context import Context
 from compactor.gather.extracts.evidence import call_item
-from compactor.gather.extracts.items import Item, Items
+from compactor.gather.extracts.items import Items
 from compactor.gather.extracts.names import is_hosts_own, selects, verb_of, verbs_of
 from compactor.gather.extracts.passages import CallPassage, Passage, Text, TextPassage
+from compactor.gather.records import Item, UserMessage
 from compactor.policy.extract import Closer, Extract, Trigger
 from compactor.policy.patterns import matches, timer_for
 from compactor.text.pastes import typed_text

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from compactor.core.events import AgentText, UserText
 from compactor.core.facts import Fact
 from compactor.gather.calls import ToolUse
 from compactor.gather.context import Context
 from compactor.gather.extracts.extractor import Extractor
-from compactor.gather.extracts.items import Items
+from compactor.gather.extracts.items import Items, item_fact
 
 _MOST_QUOTED = 4
 
@@ -19,7 +19,7 @@ class Extracts(Struct, dict=True):
     KINDS: ClassVar[tuple[str, ...]] = ()
     SEES: ClassVar[tuple[type, ...]] = (UserText, AgentText, ToolUse)
 
-    by_kind: dict[str, Items] = field(default_factory=dict, name="shelves")
+    by_kind: dict[str, Items] = {}
     last_user_line: int = 0
     quoted_lines: list[int] = []  # of the latest approvals; each is quoted once, beside the first call that it covered
 
@@ -50,4 +50,4 @@ class Extracts(Struct, dict=True):
         for use in context.unfinished:
             if passage := extractor.passage(use):
                 for item in extractor.extract(passage, self.quoted_lines):
-                    yield item.fact(context.session.step, self.last_user_line)
+                    yield item_fact(item, context.session.step, self.last_user_line)

@@ -3,66 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from msgspec import Struct
-
-from compactor.core.facts import Evidence, Fact, Owner
+from compactor.core.facts import Fact
 from compactor.gather.context import fade
+from compactor.gather.records import Approval, Item
 from compactor.text.strings import counted
 
 _MOST_RETIRED = 10
 _HALF_LIFE = 150  # steps
 _OWNERS = ("agent", "user", "tool")  # of two sources for the same words, the later in this list is named
-
-
-class Approval(Struct):
-    """The user's message that allowed a call. Only the first call that it covered says which message it was."""
-
-    line: int = 0
-    quote: str = ""
-
-    def words(self, last_user_line: int) -> str:
-        """The latest message is shown as the goal, so it is not quoted a second time."""
-        if self.line and self.line == last_user_line:
-            return "approval spent: the latest message"
-        return f'approval spent: "{self.quote}"' if self.quote else "approval spent"
-
-
-class Item(Struct):
-    entry: str  # the id of the entry that found it
-    kind: str
-    key: str
-    owner: Owner
-    line: int
-    step: int
-    text: str
-    worth: float
-    brief: str = ""
-    label: str = ""
-    quoted: bool = False
-    first: int | None = None  # these two say how many of its entry's facts may be open
-    latest: int | None = None
-    times: int = 1
-    later_call_succeeded: bool = False
-    retired: str = ""
-    evidence: Evidence | None = None
-    approval: Approval | None = None
-    call: str = ""  # a digest of the tool and its arguments
-
-    @property
-    def status(self) -> str:
-        return self.evidence.status if self.evidence else ""
-
-    def fact(self, step: int, last_user_line: int) -> Fact:
-        """Age lowers its rank, but never so far that it is worthless."""
-        worth = self.worth * (0.6 + 0.4 * fade(max(step - self.step, 0), _HALF_LIFE))
-        repeated = f"{self.times} times" if self.call and self.times > 1 else ""
-        succeeded = "a later call succeeded" if self.later_call_succeeded else ""
-        approval = self.approval.words(last_user_line) if self.approval else ""
-        return Fact(
-            self.kind, self.key, self.owner, self.line, self.text, max(worth, 0.02), brief=self.brief, label=self.label,
-            aside="; ".join(filter(None, [repeated, succeeded, approval])), quoted=self.quoted, order=self.step,
-            retired=self.retired, evidence=self.evidence,
-        )  # fmt: skip
 
 
 @dataclass
@@ -91,7 +39,7 @@ class Items:
         self._trim(room)
 
     def facts(self, kind: str, step: int, last_user_line: int) -> Iterator[Fact]:
-        yield from (item.fact(step, last_user_line) for item in self.items.values())
+        yield from (item_fact(item, step, last_user_line) for item in self.items.values())
         if self.forgotten:
             text = f"{counted(self.forgotten, 'earlier one')} not listed; see the transcript"
             yield Fact(kind, "forgotten", "system", 0, text, max(item.worth for item in self.items.values()))
@@ -118,3 +66,23 @@ class Items:
             least = min(self.items.values(), key=lambda item: (not item.retired, item.worth))
             self.forgotten += not least.retired
             del self.items[least.key]
+
+
+def item_fact(item: Item, step: int, last_user_line: int) -> Fact:
+    """Age lowers its rank, but never so far that it is worthless."""
+    worth = item.worth * (0.6 + 0.4 * fade(max(step - item.step, 0), _HALF_LIFE))
+    repeated = f"{item.times} times" if item.call and item.times > 1 else ""
+    succeeded = "a later call succeeded" if item.later_call_succeeded else ""
+    approval = _approval_words(item.approval, last_user_line) if item.approval else ""
+    return Fact(
+        item.kind, item.key, item.owner, item.line, item.text, max(worth, 0.02), brief=item.brief, label=item.label,
+        aside="; ".join(filter(None, [repeated, succeeded, approval])), quoted=item.quoted, order=item.step,
+        retired=item.retired, evidence=item.evidence,
+    )  # fmt: skip
+
+
+def _approval_words(approval: Approval, last_user_line: int) -> str:
+    """The latest message is shown as the goal, so it is not quoted a second time."""
+    if approval.line and approval.line == last_user_line:
+        return "approval spent: the latest message"
+    return f'approval spent: "{approval.quote}"' if approval.quote else "approval spent"

@@ -14,6 +14,7 @@ from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context, fade
 from compactor.gather.files.busy_folders import busy_folders
 from compactor.gather.files.display import former_name, is_made_by_tools, is_outside, is_scratch, roots_of, shortened
+from compactor.gather.records import MOST_NAMES, Change, Evicted
 from compactor.shell.edits import restored_by
 from compactor.shell.git import git_call
 from compactor.text.paths import base_name, is_within, join, parent, relative
@@ -24,32 +25,8 @@ _MOST_FILES = 600
 _EVICTION_BATCH = 200  # after so many, the busy folders are worked out again
 _MOST_FOLDERS = 50
 _MOST_READ = 40
-_MOST_NAMES = 12
 _LONGEST_PATH = 400
 _NAMED_IN_BUSY_FOLDER = 10
-
-
-class Change(Struct):
-    at: SessionTime
-    first_step: int
-    is_new: bool  # the session made the file
-    edits: int = 0
-    is_deleted: bool = False
-    is_restored: bool = False
-    renamed_from: str = ""
-    names: list[str] = []
-    tool: str = ""
-    time: str = ""
-
-    def add_names(self, names: Iterable[str]) -> None:
-        self.names = list(dict.fromkeys([*self.names, *names]))[-_MOST_NAMES:]
-
-
-class Evicted(Struct):
-    """A folder's files that were too many to remember one by one."""
-
-    at: SessionTime
-    files: int = 0
 
 
 class Files(Struct):
@@ -57,10 +34,10 @@ class Files(Struct):
     SEES: ClassVar[tuple[type, ...]] = (ToolUse, FileTouch)
 
     changed: dict[str, Change] = field(default_factory=dict)  # by full path, the latest last
-    evicted: dict[str, Evicted] = field(default_factory=dict, name="tallies")  # by folder
+    evicted: dict[str, Evicted] = field(default_factory=dict)  # by folder
     read: dict[str, SessionTime] = field(default_factory=dict)
     commit_step: int = 0
-    busy: list[str] = field(default_factory=list, name="crowded")  # the busy folders, when last worked out
+    busy: list[str] = field(default_factory=list)  # the busy folders, when last worked out
     evictions: int = 0
 
     # Of the latest call, whose touches follow it.
@@ -102,7 +79,7 @@ class Files(Struct):
                 change = self._change(path, now)
                 change.is_new |= touch.how == "created" and change.first_step == now.step and path not in self.read
         if touch.names and path in self.changed:
-            self.changed[path].add_names(context.redact.keep(name, 80) for name in touch.names[:_MOST_NAMES])
+            self.changed[path].add_names(context.redact.keep(name, 80) for name in touch.names[:MOST_NAMES])
         if len(self.changed) > _MOST_FILES:
             self._make_room(context)
 

@@ -6,7 +6,6 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from compactor.core.bounded import keep_latest
@@ -15,6 +14,7 @@ from compactor.gather.approval import Action, approves
 from compactor.gather.calls import ToolUse
 from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context, fade
+from compactor.gather.records import Write
 from compactor.gather.writes.effects import Effect, Group, all_verbs, effect_of, is_refused, records_in, refusal_in
 from compactor.shell.steps import Step
 from compactor.text.strings import cut
@@ -22,18 +22,6 @@ from compactor.text.strings import cut
 _MOST = 40
 _MAJOR = 0.3  # a release, a deployment or a pull request is worth more than this
 _LEAST_FOR_MAJOR = 0.1  # however old it is
-
-
-class Write(Struct):
-    key: str
-    topic: str  # the same for every try at one thing
-    text: str
-    detail: str  # its title, or why it failed
-    worth: float
-    is_routine: bool  # doing it again is harmless
-    at: SessionTime
-    evidence: Evidence
-    done_label: str = ""
 
 
 @dataclass

@@ -10,8 +10,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from compactor.core.errors import CompactorError, nearest
-from compactor.project.documents import FORMAT, Table, editing, parse, read_in, write
 from compactor.project.paths import ProjectPath
+from compactor.project.toml_files import FORMAT, Table, editing, parse, read_in, write
 from compactor.system.folders import PROJECT_FOLDER, inside
 
 LEDGERS = f"{PROJECT_FOLDER}/ledgers"
