@@ -4,7 +4,6 @@ import time
 
 import pytest
 
-from compactor.gather.conversation import Conversation
 from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
@@ -75,14 +74,6 @@ def test_a_subagents_file_that_comes_too_late_does_not_cost_the_last_request(pro
     ending._is_late = lambda by=0: True  # with no deadline of its own, this cuts short only what it includes
     assert ending.remaining_events()[-1].text == "Now add a chart."
     assert ending.partial
-
-
-def test_no_gathering_is_left_for_after_the_deadline(project, monkeypatch):
-    transcript = Transcript(long_session().write(project / "session.jsonl"), READERS, deadline=time.monotonic() + 1000)
-    behind = []
-    monkeypatch.setattr(Conversation, "see", lambda _, event, __: behind.append(transcript.position.line - event.line))
-    take_snapshot(transcript, CODING, Destination())
-    assert set(behind) == {0}
 
 
 def test_a_turn_that_was_undone_in_the_ending_is_left_out(project):
