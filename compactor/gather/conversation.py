@@ -2,7 +2,6 @@
 
 from compactor.core.dialogue import ApprovedPlan, Assignment, Dialogue, Nomination, Reply, Utterance
 from compactor.core.events import AgentText, Brief, Compaction, Event, FileTouch, Plan, Todos, ToolCall, UserText
-from compactor.gather.calls import ToolUse
 from compactor.gather.context import Context
 from compactor.gather.nominations import quotes_in
 from compactor.text.strings import head
@@ -12,7 +11,7 @@ _LONGEST_REPLY = 6000
 _LONGEST_TEXT = 40_000
 
 
-def record_speech(dialogue: Dialogue, event: Event | ToolUse, context: Context) -> None:
+def record_speech(dialogue: Dialogue, event: Event, context: Context) -> None:
     match event:
         case ToolCall():
             _record_call(dialogue, context)

@@ -20,7 +20,7 @@ from compactor.core.events import (
 )
 from compactor.core.facts import Fact
 from compactor.gather.activity import Activity
-from compactor.gather.calls import Calls
+from compactor.gather.calls import Calls, ToolUse
 from compactor.gather.checks.gatherer import Checks
 from compactor.gather.context import Context, Gatherer, Session
 from compactor.gather.conversation import record_speech
@@ -93,7 +93,8 @@ class _Fold:
 
     def add(self, event: Event) -> None:
         for seen in self.state.calls.finish(event) if isinstance(event, ToolResult) else [self._advance(event)]:
-            record_speech(self.state.dialogue, seen, self._context)
+            if not isinstance(seen, ToolUse):
+                record_speech(self.state.dialogue, seen, self._context)
             for gatherer in self._watchers[type(seen)]:
                 gatherer.see(seen, self._context)
 

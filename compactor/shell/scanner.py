@@ -7,7 +7,8 @@ from msgspec import Struct
 _DEEPEST = 8
 _NEXT = re.compile(
     r"[ \t\r]*+(?:"
-    r"(?P<condition>\[\[ [^\n\[]{0,200}? \]\]|\(\([^\n()]{0,200}\)\))"  # where `>` compares
+    r"(?P<plain>(?: *+[\w./:=@,+-]++(?=[ \n;&|]|\Z))++)"  # words with no syntax in them, as most are
+    r"|(?P<condition>\[\[ [^\n\[]{0,200}? \]\]|\(\([^\n()]{0,200}\)\))"  # where `>` compares
     r"|(?P<redirect>&>>?|[\d*]?(?:<<<|<<-?|>>|>\||>&|<&|[<>](?!\()))"
     r"|(?P<operator>&&|\|\||\|&|;;|[;&|()\n]|\Z)"
     r"|\\\r?\n|#[^\n]*"
@@ -67,6 +68,8 @@ class _Scanner:
         while piece := _NEXT.match(self.script, self.at):
             self.at = piece.end()
             match piece.lastgroup:
+                case "plain":
+                    words = piece["plain"].split()
                 case "operator":
                     segment.end = piece["operator"] or "\n"
                     break
@@ -74,22 +77,21 @@ class _Scanner:
                     redirect = piece["redirect"]
                     continue
                 case "word":
-                    word = self._word(segment, depth)
+                    words = [self._word(segment, depth)]
                     is_brace = self.script[piece.end() : self.at] in ("{", "}")  # not if it is quoted
                     if is_brace and not (segment.words or segment.redirects or redirect):
-                        segment.end = word
+                        segment.end = words[0]
                         break
                 case "condition":
-                    word = "test"
+                    words = ["test"]
                 case _:
                     continue
-            if not redirect:
-                segment.words.append(word)
-                continue
-            segment.redirects.append(Redirect(redirect, word))
-            if redirect in ("<<", "<<-"):
-                documents.append(segment.redirects[-1])
-            redirect = ""
+            if redirect:
+                segment.redirects.append(Redirect(redirect, words.pop(0)))
+                if redirect in ("<<", "<<-"):
+                    documents.append(segment.redirects[-1])
+                redirect = ""
+            segment.words += words
         return segment
 
     def _word(self, segment: Segment, depth: int) -> str:

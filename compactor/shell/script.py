@@ -108,6 +108,8 @@ class _Parser:
 
     def _expand(self, words: list[str]) -> list[str]:
         """Variables that the script sets. A loop's variable stands for all its values, if it is used just once."""
+        if not self.variables:
+            return words
         uses, expanded = "".join(words).count("$"), []
         for word in words:
             match = _VARIABLE.search(word)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct, convert
 
@@ -27,15 +27,21 @@ class _Wrapper(Struct, forbid_unknown_fields=True):
 
 
 @cache
-def _wrappers() -> dict[str, _Wrapper]:
+def _wrappers() -> dict[str, list[tuple[list[str], _Wrapper]]]:
+    """For each program, the commands that start with it, the longest first."""
     rows = convert(load_table("wrappers")["wrappers"], list[_Wrapper])
-    return {command: row for row in rows for command in row.commands}
+    commands = [(command.split(), row) for row in rows for command in row.commands]
+    by_program: dict[str, list[tuple[list[str], _Wrapper]]] = {}
+    for words, row in sorted(commands, key=lambda command: -len(command[0])):
+        by_program.setdefault(words[0], []).append((words, row))
+    return by_program
 
 
 def is_assignment(word: str) -> bool:
     return bool(_ASSIGNMENT.match(word))
 
 
+@lru_cache(maxsize=64)
 def program_name(word: str) -> str:
     name = word.replace("\\", "/").rpartition("/")[2].lower()
     name = name[:-4] if name.endswith((".exe", ".bat", ".cmd")) else name
@@ -52,14 +58,17 @@ def unwrap(command: Command) -> str:
             break
         if command.program in table["shells"]:
             return _script_in(command.words)
-        words, inner = _without_compose_options(command.words), []
+        words, inner = command.words, []
         if command.program in table["pythons"] and "-m" in words[1:4]:
             inner = words[words.index("-m") + 1 :]
-        elif length := next((length for length in (3, 2, 1) if " ".join(words[:length]) in _wrappers()), 0):
-            wrapper = _wrappers()[" ".join(words[:length])]
-            inner = _skip_own_arguments(wrapper, words[length:], command)
-            if wrapper.takes_script:
-                return " ".join(inner)
+        elif candidates := _wrappers().get(command.program):
+            words = _without_compose_options(words)
+            for start, wrapper in candidates:
+                if words[: len(start)] == start:
+                    inner = _skip_own_arguments(wrapper, words[len(start) :], command)
+                    if wrapper.takes_script:
+                        return " ".join(inner)
+                    break
         if not inner:
             break
         command.words = inner

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal
 
 from msgspec import Struct, convert
@@ -12,6 +12,7 @@ from compactor.text.strings import cut, head, one_line, printable
 
 MASK = "[redacted]"
 
+_LONGEST_REMEMBERED = 20_000
 _LONG_WORD = re.compile(rb" [^ ]{15,}")  # no token is shorter
 _WORDS_APART = re.sub(rb"[^\w.\x80-\xff-]", b" ", bytes(range(256)))  # for `translate`
 
@@ -100,8 +101,12 @@ class Redactor:
 
     def __init__(self, extra: Sequence[Callable[[str], str]] = ()) -> None:
         self._extra = extra
+        self._remembered = lru_cache(maxsize=64)(self._redact)  # several gatherers keep the same path or message
 
     def __call__(self, text: str) -> str:
+        return self._remembered(text) if len(text) <= _LONGEST_REMEMBERED else self._redact(text)
+
+    def _redact(self, text: str) -> str:
         text = redact(printable(text))
         for mask in self._extra:
             text = mask(text)
