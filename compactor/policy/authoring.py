@@ -51,9 +51,10 @@ def check_policy(policy: Policy) -> Checked:
     if policy.origin.path in built_in().values():  # any other was checked as it was loaded
         check_consistency(policy, policy.origin.path)
     if policy.template:
-        from compactor.policy.template import try_template
+        from compactor.policy.template import SAMPLE, PolicyTemplate
 
-        try_template(policy.template, policy.origin.path)
+        # A sample finds what names alone cannot: a section's field asked of a fact, say.
+        PolicyTemplate(policy.template, str(policy.origin.path)).render(SAMPLE)
     warnings = [
         f"{key}[{entry.id}] does nothing, since the kind {entry.kind!r} has no tier"
         for key in ("extract", "invariant")

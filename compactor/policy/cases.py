@@ -5,10 +5,10 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from compactor.core.errors import CompactorError, nearest
-from compactor.policy.errors import policy_error, validated
 from compactor.policy.files import named_file
 from compactor.policy.models import Budget, Policy
 from compactor.policy.tables import Line, Name, Table
+from compactor.system.checked_files import file_error, validated
 
 Phrases = list[Annotated[str, Field(min_length=1)]]
 
@@ -81,12 +81,12 @@ class PolicyFile(Policy):
 
 
 def cases_of(policy: Policy) -> list[Case]:
-    _, path, project, tests = policy.origin
-    cases = validated(PolicyFile, {"test": [] if tests is None else tests}, path).test
+    _, path, project = policy.origin
+    cases = validated(PolicyFile, {"test": policy.test}, path).test
     ids = [invariant.id for invariant in policy.invariant]
     for place, case in enumerate(cases, 1):
         if unknown := next((id for id in case.breaks if id not in ids), None):
-            raise policy_error(path, f"test[{place}].breaks", f"unknown invariant {unknown!r}; {nearest(unknown, ids)}")
+            raise file_error(path, f"test[{place}].breaks", f"unknown invariant {unknown!r}; {nearest(unknown, ids)}")
         if case.transcript:
             named_file(path, f"test[{place}].transcript", case.transcript, project)
     return cases

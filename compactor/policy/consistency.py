@@ -1,32 +1,31 @@
 """Errors that no single key shows: unknown kinds, and patterns, globs or a template that cannot be used."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from compactor.core.errors import nearest
 from compactor.core.facts import KINDS
-from compactor.policy.errors import policy_error
 from compactor.policy.models import Policy
 from compactor.policy.patterns import check_patterns
+from compactor.system.checked_files import file_error
 
 
 def check_consistency(policy: Policy, path: Path) -> None:
     kinds = [*KINDS, *(entry.kind for entry in policy.extract if entry.kind not in KINDS)]
     for key, kind in _kinds_named(policy):
         if kind not in kinds:
-            raise policy_error(path, key, f"unknown kind {kind!r}, which no [[extract]] finds; {nearest(kind, kinds)}")
+            raise file_error(path, key, f"unknown kind {kind!r}, which no [[extract]] finds; {nearest(kind, kinds)}")
     for entry in policy.extract:
         if entry.enabled and entry.kind not in (*KINDS, *policy.tiers) and (close := _misspelt(entry.kind, policy)):
-            raise policy_error(
-                path, f"extract[{entry.id}].kind", f"unknown kind {entry.kind!r}; did you mean {close!r}?"
-            )
+            raise file_error(path, f"extract[{entry.id}].kind", f"unknown kind {entry.kind!r}; did you mean {close!r}?")
     check_patterns(dict(_patterns(policy)), path)
     if policy.protected:
         _check_globs(policy.protected, path)
     if policy.template:
-        from compactor.policy.template import check_template
+        from compactor.policy.template import PolicyTemplate
 
-        check_template(policy.template, path)
+        PolicyTemplate(policy.template, str(path))  # raises if it cannot be compiled
 
 
 def _kinds_named(policy: Policy) -> Iterator[tuple[str, str]]:
@@ -56,12 +55,10 @@ def _patterns(policy: Policy) -> Iterator[tuple[str, str]]:
 
 
 def _check_globs(globs: list[str], path: Path) -> None:
-    import re
-
     from pathspec import GitIgnoreSpec
 
     for glob in globs:
         try:
             GitIgnoreSpec.from_lines([glob])
         except (ValueError, re.error) as error:
-            raise policy_error(path, "protected", f"{glob!r} is not a valid glob") from error
+            raise file_error(path, "protected", f"{glob!r} is not a valid glob") from error

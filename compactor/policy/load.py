@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 from compactor.core.errors import CompactorError, nearest
-from compactor.policy.errors import policy_error, validated
-from compactor.policy.files import built_in, named_file, project_of, read_small, read_toml
+from compactor.policy.files import LARGEST_FILE, built_in, named_file, project_of, read_toml
 from compactor.policy.merge import ENTRY_LISTS, Data, merge
 from compactor.policy.models import Origin, Policy
+from compactor.system.checked_files import file_error, read_bounded, validated
 from compactor.system.folders import PROJECT_FOLDER, config_folder, inside
 from compactor.text.strings import cut, one_line, printable
 
@@ -41,7 +41,7 @@ def load_policy(choice: str | os.PathLike[str]) -> Policy:
     elif name.endswith(".toml") or os.path.exists(name):
         path, project = Path(name), project_of(Path(name))
     else:
-        raise policy_error(f"policy {name!r}", "", f"no such policy; {nearest(name, list(known))}")
+        raise file_error(f"policy {name!r}", "", f"no such policy; {nearest(name, list(known))}")
     if project:
         name = Path(os.path.relpath(path, project)).as_posix()
     policy, _ = _read(path, project, ())
@@ -54,7 +54,7 @@ def may_be_stricter(choice: str) -> bool:
     """Whether a policy that has failed may mask more than the default does, or keep snapshots for less time."""
     path = built_in().get(choice, Path(choice))
     try:
-        return bool(re.search(rf"redact|retention|extends(?!\W*{DEFAULT}['\"])", read_small(path)))
+        return bool(re.search(rf"redact|retention|extends(?!\W*{DEFAULT}['\"])", read_bounded(path, LARGEST_FILE)))
     except CompactorError:
         return os.path.lexists(path)
 
@@ -63,7 +63,6 @@ def _read(path: Path, project: Path | None, children: tuple[str, ...]) -> tuple[
     """Each file of a chain is validated in turn, so that an error names the file that holds it."""
     project = project or project_of(path)
     own = read_toml(inside(project, path.absolute()) if project else path)
-    tests = own.pop("test", [])
     base = _inherited(own.get("extends"), path, project, (*children, os.path.realpath(path)))
     data = merge(base, _with_template(own, path, project), path)
     policy = validated(Policy, data, path)
@@ -71,7 +70,7 @@ def _read(path: Path, project: Path | None, children: tuple[str, ...]) -> tuple[
         from compactor.policy.consistency import check_consistency
 
         check_consistency(policy, path)
-    return policy.with_origin(Origin("", path, project, tests)), data
+    return policy.with_origin(Origin("", path, project)), data
 
 
 def _inherited(parent: object, path: Path, project: Path | None, chain: tuple[str, ...]) -> Data:
@@ -81,15 +80,15 @@ def _inherited(parent: object, path: Path, project: Path | None, chain: tuple[st
     if parent in known:
         return _read(known[parent], None, chain)[1]
     if not parent.endswith(".toml"):
-        raise policy_error(
+        raise file_error(
             path, "extends", f"{parent!r} is no built-in policy or .toml file; {nearest(parent, list(known))}"
         )
     file = named_file(path, "extends", parent, project)
     if os.path.realpath(file) in chain:
         names = " -> ".join(map(os.path.basename, [*chain, str(file)]))
-        raise policy_error(path, "extends", f"the policies extend each other in a cycle: {names}")
+        raise file_error(path, "extends", f"the policies extend each other in a cycle: {names}")
     if len(chain) >= _LONGEST_CHAIN:
-        raise policy_error(path, "extends", f"more than {_LONGEST_CHAIN} policies extend each other")
+        raise file_error(path, "extends", f"more than {_LONGEST_CHAIN} policies extend each other")
     return _read(file, project, chain)[1]
 
 
@@ -98,8 +97,8 @@ def _with_template(own: Data, path: Path, project: Path | None) -> Data:
     if not name or not isinstance(name, str):
         return own
     if "template" in own:
-        raise policy_error(path, "template_file", "set this or template, not both")
+        raise file_error(path, "template_file", "set this or template, not both")
     file = named_file(path, "template_file", name, project)
     if file.suffix not in (".j2", ".jinja", ".jinja2"):  # or a project's policy could show the model its .env
-        raise policy_error(path, "template_file", f"{name!r}: expected a .j2 file")
-    return own | {"template": read_small(file), "template_file": ""}
+        raise file_error(path, "template_file", f"{name!r}: expected a .j2 file")
+    return own | {"template": read_bounded(file, LARGEST_FILE), "template_file": ""}

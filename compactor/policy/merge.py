@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from compactor.core.errors import nearest
-from compactor.policy.errors import policy_error
+from compactor.system.checked_files import file_error
 
 Data = dict[str, Any]
 
@@ -13,7 +13,7 @@ ENTRY_LISTS = ("extract", "invariant", "redact")
 
 def merge(base: Data, own: Data, path: Path) -> Data:
     """`base` is known to be valid. Whatever is wrong with `own` is passed on, for validation to name."""
-    merged = {key: value for key, value in base.items() if key != "description"}
+    merged = {key: value for key, value in base.items() if key not in ("description", "test")}
     for key, value in own.items():
         merged[key] = _merge_value(key, base.get(key), value, path)
     return merged
@@ -22,7 +22,7 @@ def merge(base: Data, own: Data, path: Path) -> Data:
 def _merge_value(key: str, inherited: Any, own: Any, path: Path) -> Any:
     match own:
         case dict() if key in ENTRY_LISTS:
-            raise policy_error(path, key, f"write each entry as [[{key}]], with two brackets")
+            raise file_error(path, key, f"write each entry as [[{key}]], with two brackets")
         case dict() if isinstance(inherited, dict):
             return inherited | own
         case list() if key in ENTRY_LISTS:
@@ -38,12 +38,12 @@ def _merge_entries(inherited: list[Data], own: list[Any], path: Path, key: str) 
     for place, entry in enumerate(own, 1):
         id = entry.get("id") if isinstance(entry, dict) else None
         if not isinstance(id, str):
-            raise policy_error(path, f"{key}[{place}]", 'expected a table with an id, such as id = "tickets"')
+            raise file_error(path, f"{key}[{place}]", 'expected a table with an id, such as id = "tickets"')
         if id in seen:
-            raise policy_error(path, f"{key}[{id}]", "two entries have this id")
+            raise file_error(path, f"{key}[{id}]", "two entries have this id")
         if id not in entries and entry.keys() == {"id", "enabled"}:
             hint = f"; {nearest(id, list(entries))}" if entries else ""
-            raise policy_error(path, f"{key}[{id}]", f"no inherited entry has this id{hint}")
+            raise file_error(path, f"{key}[{id}]", f"no inherited entry has this id{hint}")
         seen.add(id)
         entries[id] = entries.get(id, {}) | entry
     return list(entries.values())

@@ -71,7 +71,6 @@ class Origin(NamedTuple):
     name: str = ""
     path: Path = Path()
     project: Path | None = None  # the folder that it may not read outside of
-    tests: Any = None  # as written; only the commands that run them pay for checking them
 
 
 def _a_glob(value: str) -> str:
@@ -106,6 +105,7 @@ class Policy(Table):
     redact: list[Redaction] = Field(default=[], max_length=_MOST_ENTRIES)
     limits: Limits = Field(default_factory=Limits)
     retention: Retention = Field(default_factory=Retention)
+    test: Any = Field(default=[], exclude=True)  # as written; only the commands that run tests pay for checking them
 
     _origin: Origin = Origin()
 

@@ -7,9 +7,9 @@ from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from compactor.policy.errors import policy_error
 from compactor.policy.models import Policy, Redaction
 from compactor.policy.timer import OWN_SECONDS, PROJECT_SECONDS, Timer
+from compactor.system.checked_files import file_error
 from compactor.text.redact import MASK, Redactor
 
 if TYPE_CHECKING:
@@ -43,17 +43,17 @@ def check_patterns(patterns: dict[str, str], path: Path) -> None:
     for key, pattern in patterns.items():
         # Verbose mode allows spaces and comments almost anywhere, which would hide the rest from these checks.
         if re.search(r"#.*\n", pattern):
-            raise policy_error(path, key, r"a pattern of several lines cannot hold #; write \x23")
+            raise file_error(path, key, r"a pattern of several lines cannot hold #; write \x23")
         packed = "".join(pattern.split())
         if re.search(r"\(\?(?:[R&\d]|[+-]\d|P[>&])", packed):
-            raise policy_error(path, key, "a pattern cannot call itself or its groups")
+            raise file_error(path, key, "a pattern cannot call itself or its groups")
         total += _unrolled_size(packed)
         if total > _LARGEST_TOTAL:
-            raise policy_error(path, key, "the repeats make the patterns too large; use smaller counts or fewer groups")
+            raise file_error(path, key, "the repeats make the patterns too large; use smaller counts or fewer groups")
         try:
             _compiled(pattern)
         except Exception as error:  # besides its own error, `regex` lets out several built-in ones
-            raise policy_error(path, key, f"bad pattern: {error}") from error
+            raise file_error(path, key, f"bad pattern: {error}") from error
 
 
 def _unrolled_size(pattern: str) -> int:

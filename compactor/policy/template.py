@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from jinja2 import TemplateSyntaxError, nodes
 
 from compactor.core.errors import CompactorError, nearest
-from compactor.policy.errors import policy_error
 from compactor.policy.sandbox import FILTERS, LOOP_FIELDS, Sandbox
 from compactor.policy.timer import PROJECT_SECONDS, Timer
+from compactor.system.checked_files import file_error
 from compactor.text.strings import printable
 
 _FACT = {
@@ -18,7 +17,7 @@ _FACT = {
     "aside": "open", "quoted": True, "shown": 'Latest: "Fix the cart." (open)',
 }  # fmt: skip
 _SECTION = {"kind": "goal", "title": "Goal", "inline": False, "facts": [_FACT, _FACT]}
-_SAMPLE = {"sections": [_SECTION], "facts": [_FACT, _FACT], "compaction": 1}
+SAMPLE = {"sections": [_SECTION], "facts": [_FACT, _FACT], "compaction": 1}
 _FIELDS = [*dict.fromkeys([*_FACT, *_SECTION, *LOOP_FIELDS])]
 _BY_FIELD = ("selectattr", "rejectattr", "groupby")
 
@@ -55,25 +54,16 @@ class PolicyTemplate:
         except CompactorError:
             raise
         except TemplateSyntaxError as error:
-            raise policy_error(self._name, "template", f"line {error.lineno}: {error.message}") from error
+            raise file_error(self._name, "template", f"line {error.lineno}: {error.message}") from error
         except (RecursionError, SyntaxError) as error:
-            raise policy_error(self._name, "template", "nested too deeply") from error
+            raise file_error(self._name, "template", "nested too deeply") from error
         except Exception as error:  # an expression can raise almost anything
-            raise policy_error(self._name, "template", str(error)) from error
-
-
-def check_template(source: str, path: Path) -> None:
-    PolicyTemplate(source, str(path))
-
-
-def try_template(source: str, path: Path) -> None:
-    """Render a sample, which finds what names alone cannot: a section's field asked of a fact, say."""
-    PolicyTemplate(source, str(path)).render(_SAMPLE)
+            raise file_error(self._name, "template", str(error)) from error
 
 
 def _check_names(tree: nodes.Template) -> None:
     """In every branch, taken or not."""
-    variables = [*_SAMPLE, "loop", *(name.name for name in tree.find_all(nodes.Name) if name.ctx != "load")]
+    variables = [*SAMPLE, "loop", *(name.name for name in tree.find_all(nodes.Name) if name.ctx != "load")]
     for node in tree.find_all(nodes.Node):
         for types, cause in _REFUSED.items():
             if isinstance(node, types):

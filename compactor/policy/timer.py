@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from compactor.policy.errors import policy_error
+from compactor.system.checked_files import file_error
 
 PROJECT_SECONDS = 3.0  # a project's policy may have come with a cloned repository
 OWN_SECONDS = 20.0
-SECONDS_A_TEXT = 0.001  # are given back, or the length of a transcript alone would pass the limit
+SECONDS_A_TEXT = 0.001  # each text adds this, so that a long transcript alone cannot pass the limit
 _LONGEST_STEP = 1.0
 
 
@@ -30,7 +30,7 @@ class Timer:
             yield
             self.allowance()
         except (TimeoutError, MemoryError) as error:
-            raise policy_error(self._policy_name, key, "passed its time limit; simplify it") from error
+            raise file_error(self._policy_name, key, "passed its time limit; simplify it") from error
         finally:
             self._left = self._deadline - time.thread_time()
 

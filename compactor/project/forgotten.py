@@ -10,7 +10,7 @@ from pydantic import Field
 
 from compactor.core.facts import SPOKEN_KINDS, Fact
 from compactor.core.snapshot import FactReport, Snapshot
-from compactor.project.toml_files import FORMAT, Table, parse, toml_of
+from compactor.project.toml_files import FORMAT, Table, parse
 from compactor.system.files import make_private_folder, read_text, write_atomically
 from compactor.system.folders import state_folder
 from compactor.system.locks import locked
@@ -39,7 +39,7 @@ def list_path(root: Path) -> Path:
 
 
 def forget(root: Path, fact: FactReport, transcript: str) -> None:
-    text = fact.full_text or fact.text
+    text = fact.whole_text
     cuts = [text, *_sentences_of(text)] if fact.owner in ("user", "agent") else [text]
     added = [
         _Entry(id=fact.id, kind=fact.kind, words=_digest(f"{fact.owner} {cut}"), transcript=_digest(transcript))
@@ -73,9 +73,7 @@ def without_forgotten(snapshot: Snapshot, root: Path) -> Snapshot:
     """For a snapshot that may have been stored before one of its facts was forgotten."""
     entries = _entries(root)
     kept = [
-        fact
-        for fact in snapshot.facts
-        if not _entry_for(fact, _cuts_of(fact.full_text or fact.text), entries, snapshot.transcript)
+        fact for fact in snapshot.facts if not _entry_for(fact, _cuts_of(fact.whole_text), entries, snapshot.transcript)
     ]
     return snapshot.model_copy(update={"facts": kept})
 
@@ -109,12 +107,14 @@ def _sentences_of(text: str) -> list[str]:
 
 def _entries(root: Path) -> list[_Entry]:
     path = list_path(root)
-    return parse(read_text(path), _Forgotten, path).fact if os.path.exists(path) else []
+    return parse(read_text(path), path, _Forgotten).fact if os.path.exists(path) else []
 
 
 def _save(root: Path, entries: list[_Entry]) -> None:
+    import tomli_w
+
     table = {"format": FORMAT, "fact": [entry.model_dump() for entry in entries]}
-    write_atomically(list_path(root), toml_of(table).encode())
+    write_atomically(list_path(root), tomli_w.dumps(table).encode())
 
 
 def _digest(text: str) -> str:

@@ -5,16 +5,16 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
+import tomli_w
 from pydantic import Field, field_validator
 
 from compactor.core.facts import Owner
 from compactor.core.snapshot import CheckRecord, FileRecord, TreeRecord
 from compactor.project.paths import ProjectPath, checked_path
-from compactor.project.toml_files import Table, editing, load, read_in, toml_of, validate, write
+from compactor.project.toml_files import Table, editing, parse, read_in, write
 from compactor.system.folders import PROJECT_FOLDER
 
 HANDOFF = f"{PROJECT_FOLDER}/handoff.toml"
-_FORMAT = 2
 
 
 class HandedFact(Table):
@@ -104,14 +104,12 @@ class HandoffFormat1(_EveryFormat):
 
 
 def read_handoff(root: Path) -> Handoff | HandoffFormat1 | None:
-    text, path = read_in(root, HANDOFF), root / HANDOFF
-    if text is None:
-        return None
-    data = load(text, path, newest=_FORMAT)
-    return validate(data, HandoffFormat1, path) if data.get("format") == 1 else validate(data, Handoff, path)
+    text = read_in(root, HANDOFF)
+    schemas: list[type[Handoff | HandoffFormat1]] = [HandoffFormat1, Handoff]
+    return None if text is None else parse(text, root / HANDOFF, *schemas)
 
 
 def write_handoff(root: Path, handoff: Handoff) -> None:
     with editing(root, HANDOFF) as path:
         read_handoff(root)  # a damaged or newer one is left as it is
-        write(path, toml_of(handoff.model_dump(exclude_defaults=True)))
+        write(path, tomli_w.dumps(handoff.model_dump(exclude_defaults=True)))

@@ -7,7 +7,6 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from compactor.system.folders import inside
 from compactor.text.paths import is_relative
 from compactor.text.redact import Redactor
 
@@ -27,11 +26,6 @@ def checked_path(path: str) -> str:
 
 
 ProjectPath = Annotated[str, AfterValidator(checked_path)]
-
-
-def typed_path(root: Path, typed: Path) -> str:
-    """A path that was typed in the working directory."""
-    return inside(root, typed.absolute()).relative_to(root.resolve()).as_posix()
 
 
 class Portable:

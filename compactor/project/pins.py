@@ -82,7 +82,7 @@ def remove_pin(root: Path, fact_id: str, redact: Redactor) -> None:
 
 
 def _rules(text: str, root: Path) -> list[str]:
-    return [pin.text for pin in parse(text, _Pins, root / PINS).pin]
+    return [pin.text for pin in parse(text, root / PINS, _Pins).pin]
 
 
 def _fact(rule: str, order: int = 0) -> Fact:

@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from compactor.core.errors import CompactorError
 from compactor.core.facts import Fact
-from compactor.project.toml_files import read_in, validate
+from compactor.project.toml_files import read_in
+from compactor.system.checked_files import validated
 from compactor.text.redact import Redactor
 
 VERSION = "1.0.0"
@@ -99,7 +100,7 @@ def read_part(root: Path, part: str, schema: type[Part]) -> Part | None:
         raise CompactorError(f"{path}: not a SMALL file: it holds no keys")
     if str(data.get("small_version", VERSION)).partition(".")[0] != "1":
         raise CompactorError(f"{path}: has small_version {data['small_version']}; compactor reads {VERSION}")
-    return validate(data, schema, path)
+    return validated(schema, data, path)
 
 
 class _Loader(yaml.BaseLoader):

@@ -1,20 +1,19 @@
 """Our versioned TOML files. They may come with a cloned repository, so nothing about them is trusted."""
 
 import os
-import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Final, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from compactor.core.errors import CompactorError
+from compactor.system.checked_files import Model, parse_toml, read_bounded, validated
 from compactor.system.files import drop_old_drafts, read_text, write_atomically
 from compactor.system.folders import inside
 from compactor.system.locks import locked
 
-FORMAT: Final = 1
+FORMAT = 1
 _LARGEST = 8 * 1024 * 1024
 
 
@@ -22,48 +21,19 @@ class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-Document = TypeVar("Document", bound=BaseModel)
-
-
 def read_in(root: Path, name: str) -> str | None:
     """The text of a file under `root`, or None if there is none."""
-    if not os.path.lexists(root / name):
-        return None
-    path = inside(root, name)
-    if not path.is_file() or path.stat().st_size > _LARGEST:
-        raise CompactorError(f"{root / name}: not a text file of at most {_LARGEST >> 20} MB")
-    return read_text(path)
+    return read_bounded(inside(root, name), _LARGEST) if os.path.lexists(root / name) else None
 
 
-def parse(text: str, schema: type[Document], path: Path) -> Document:
-    return validate(load(text, path), schema, path)
-
-
-def load(text: str, path: Path, newest: int = FORMAT) -> dict[str, Any]:
-    try:
-        data = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise CompactorError(f"{path}: invalid TOML: {error}") from error
-    if isinstance(version := data.get("format"), int) and version > newest:
+def parse(text: str, path: Path, *schemas: type[Model]) -> Model:
+    """`schemas` has one for each format, from format 1 on."""
+    data = parse_toml(text, path)
+    version = data.get("format")
+    if isinstance(version, int) and version > len(schemas):
         raise CompactorError(f"{path}: has format {version}; upgrade compactor to read it")
-    return data
-
-
-def validate(data: Any, schema: type[Document], path: Path) -> Document:
-    try:
-        return schema.model_validate(data)
-    except ValidationError as error:
-        faults = error.errors()
-        fault = next((fault for fault in faults if fault["type"] == "extra_forbidden"), faults[0])
-        place = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
-        cause = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"].removeprefix("Value error, ")
-        raise CompactorError(": ".join(filter(None, [str(path), place, cause]))) from error
-
-
-def toml_of(table: dict[str, Any]) -> str:
-    import tomli_w
-
-    return tomli_w.dumps(table)
+    schema = schemas[version - 1] if isinstance(version, int) and version > 0 else schemas[-1]
+    return validated(schema, data, path)
 
 
 @contextmanager

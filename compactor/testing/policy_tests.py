@@ -28,7 +28,7 @@ class CaseResult:
 
 def transcript_of(case: Case, policy: Policy) -> Transcript:
     if case.transcript:
-        _, path, project, _ = policy.origin
+        _, path, project = policy.origin
         file = named_file(path, "test.transcript", case.transcript, project)
         # Read from its path, a transcript can name other files, and those may lie outside the project.
         return Transcript(file.read_bytes() if project else file, READERS, str(file))

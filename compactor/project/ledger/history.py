@@ -130,7 +130,7 @@ def append(root: Path, plan: str, next_step: Callable[[Ledger], Step | None]) ->
 
 def _parse(text: str, root: Path, plan: str) -> Ledger:
     path = root / ledger_name(plan)
-    ledger = parse(text, Ledger, path)
+    ledger = parse(text, path, Ledger)
     if ledger.plan != plan:
         raise CompactorError(f"{path}: is the ledger of plan {ledger.plan!r}, not of {plan!r}")
     return ledger

@@ -11,8 +11,9 @@ from typing import BinaryIO, Literal
 
 from compactor.core.errors import CompactorError
 from compactor.project.ledger.history import Init, Ledger, Mark, Receipt, append, read_ledger
-from compactor.project.paths import Portable, typed_path
+from compactor.project.paths import Portable
 from compactor.system import git
+from compactor.system.folders import inside
 from compactor.text.redact import Redactor
 from compactor.text.strings import cut, one_line
 from compactor.worktree.digests import Digests
@@ -50,7 +51,7 @@ class Recorder:
         artifacts: Sequence[Path],
         values: dict[str, str],
     ) -> Ledger:
-        read_ledger(self._root, self._plan).artifacts_of(item)
+        read_ledger(self._root, self._plan).artifacts_of(item)  # raises for an unknown plan or item
         evidence, paths = self._text(evidence), self._relative(artifacts)
         if status == "done" and not evidence:
             raise CompactorError(f"item {item}: done needs --evidence; `ledger check` verifies by running a command")
@@ -70,7 +71,7 @@ class Recorder:
     def check(self, item: str, artifacts: Sequence[Path], command: Sequence[str], output: BinaryIO) -> Ledger:
         """Run the command, without holding the lock. It rests on the inputs before it and the artifacts after it."""
         before = read_ledger(self._root, self._plan)
-        before.artifacts_of(item)
+        before.artifacts_of(item)  # raises for an unknown item
         paths, inputs, revision = self._relative(artifacts), self._hashes(before.inputs), git.head(self._root)
         exit_status, digest = _run(command, output)
         if exit_status == 0:
@@ -94,7 +95,8 @@ class Recorder:
         return cut(one_line(self._portable(text)), _LONGEST_TEXT)
 
     def _relative(self, paths: Sequence[Path]) -> list[str]:
-        names = [typed_path(self._root, path) for path in paths]
+        root = self._root.resolve()
+        names = [inside(root, path.absolute()).relative_to(root).as_posix() for path in paths]
         for name in names:
             if (shown := self._portable.redact(name)) != name:
                 raise CompactorError(f"{shown}: a path with a secret or an unprintable name is not recorded")

@@ -1,5 +1,7 @@
-"""A validation error as one line: the file, the key, and the nearest valid spelling."""
+"""Reading files that people write. A fault is one line: the file, the key, and the nearest valid spelling."""
 
+import os
+import tomllib
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -7,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from compactor.core.errors import CompactorError, nearest
+from compactor.system.files import read_text
 from compactor.text.strings import cut, one_line, printable
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -22,10 +25,31 @@ _EXPECTED = {
 }
 
 
-def policy_error(path: Path | str, key: str, cause: str) -> CompactorError:
+def file_error(path: Path | str, key: str, cause: str) -> CompactorError:
     """Any part may hold text from the file."""
     parts = (cut(one_line(printable(str(part))), 400) for part in (path, key, cause) if part)
     return CompactorError(": ".join(parts))
+
+
+def read_bounded(path: Path, largest: int) -> str:
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise file_error(path, "", "not a regular file")  # reading a pipe would never end
+    is_large = os.path.exists(path) and os.path.getsize(path) > largest
+    if is_large or len(text := read_text(path)) > largest:  # it may have been gzipped
+        raise file_error(path, "", f"larger than {largest:,} bytes")
+    return text
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        advice = ""
+        if "Unescaped" in str(error):
+            advice = "; put a pattern in 'single quotes', like any text with a backslash"
+        elif "Invalid" in str(error) and any(mark in text for mark in ("= “", "= ‘", "\xa0")):
+            advice = "; TOML needs straight quotes and plain spaces"
+        raise file_error(path, "", f"invalid TOML: {error}{advice}") from error
 
 
 def validated(model: type[Model], data: dict[str, Any], path: Path) -> Model:
@@ -34,7 +58,7 @@ def validated(model: type[Model], data: dict[str, Any], path: Path) -> Model:
     except ValidationError as error:
         # A misspelt key is also a missing one, and the spelling is the cause.
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        raise policy_error(path, _key(first["loc"], data), _cause(first, model)) from error
+        raise file_error(path, _key(first["loc"], data), _cause(first, model)) from error
 
 
 def _key(location: tuple[int | str, ...], data: Any) -> str:
@@ -55,8 +79,7 @@ def _cause(error: ErrorDetails, model: type[BaseModel]) -> str:
     match error["type"]:
         case "extra_forbidden":
             return _unknown_key(error["loc"], model)
-        case "literal_error":
-            choices = context["expected"].split("'")[1::2]
+        case "literal_error" if choices := context["expected"].split("'")[1::2]:
             return f"unknown value {error['input']!r}; {nearest(str(error['input']), choices)}"
         case "missing":
             return "is missing"
@@ -71,14 +94,16 @@ def _unknown_key(location: tuple[int | str, ...], root: type[BaseModel]) -> str:
     *tables, key = (step for step in location if isinstance(step, str))
     model = root
     for table in tables:
-        model = table_in(model.model_fields[table].annotation) or model
-    if tables and key in root.model_fields:
+        field = model.model_fields.get(table)
+        if field is None or (inner := _table_in(field.annotation)) is None:  # it is one of several kinds of table
+            return "unknown key"
+        model = inner
+    if key in root.model_fields:
         return "unknown key here; it belongs at the top of the file, before any [table]"
-    keys = [field.alias or name for name, field in model.model_fields.items()]
-    return f"unknown key; {nearest(key, keys + ['test'] * (not tables))}"
+    return f"unknown key; {nearest(key, [field.alias or name for name, field in model.model_fields.items()])}"
 
 
-def table_in(annotation: Any) -> type[BaseModel] | None:
+def _table_in(annotation: Any) -> type[BaseModel] | None:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
-    return next(filter(None, map(table_in, get_args(annotation))), None)
+    return next(filter(None, map(_table_in, get_args(annotation))), None)
