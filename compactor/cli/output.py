@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
-from compactor.cli.options import SnapshotFormat
+from compactor.cli.options import Format, SnapshotFormat
 from compactor.core.snapshot import Snapshot
 from compactor.text.redact import Redactor
 from compactor.text.strings import one_line, printable
@@ -22,6 +22,13 @@ def emit(text: str) -> None:
 
 def emit_json(data: Any) -> None:
     _write(sys.stdout, json.dumps(data, indent=2))
+
+
+def emit_result(format: Format, data: Any, text: str) -> None:
+    if format == "json":
+        emit_json(data)
+    else:
+        emit(text)
 
 
 def tell(message: str) -> None:

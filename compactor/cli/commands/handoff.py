@@ -5,7 +5,7 @@ import typer
 
 from compactor.cli import inputs
 from compactor.cli.options import FormatOption
-from compactor.cli.output import emit, emit_json
+from compactor.cli.output import emit_result
 from compactor.core.snapshot import Snapshot
 from compactor.project.forgotten import without_forgotten
 from compactor.project.handoff import handoff_of
@@ -33,11 +33,9 @@ def run(
         with editing(root, SMALL_HANDOFF) as path:
             write(path, small_text)
         written.append(SMALL_HANDOFF)
-    if format == "json":
-        emit_json({"replay_id": handoff.replay_id, "facts": len(handoff.facts), "written": written})
-    else:
-        facts = counted(len(handoff.facts), "fact")
-        emit(f"Wrote {' and '.join(written)}: {facts}, replay id {handoff.replay_id[:12]}.")
+    facts = len(handoff.facts)
+    text = f"Wrote {' and '.join(written)}: {counted(facts, 'fact')}, replay id {handoff.replay_id[:12]}."
+    emit_result(format, {"replay_id": handoff.replay_id, "facts": facts, "written": written}, text)
 
 
 def _source(ref: str | None, root: Path) -> Snapshot:

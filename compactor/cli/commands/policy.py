@@ -2,11 +2,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
+import tomli_w
 import typer
 
 from compactor.cli.inputs import current_project, warn
 from compactor.cli.options import Format, FormatOption
-from compactor.cli.output import emit, emit_json, emit_table, tell
+from compactor.cli.output import emit, emit_json, emit_result, emit_table, tell
 from compactor.core.errors import CompactorError
 from compactor.policy.authoring import check_policy, json_schema, merged, write_starter
 from compactor.policy.files import built_in
@@ -52,13 +53,8 @@ def _description(choice: str) -> str:
 @app.command()
 def show(policy: PolicyArgument = None, format: FormatOption = "text") -> None:
     """Print a policy merged with those that it extends, as TOML."""
-    import tomli_w
-
     data = merged(find_policy(policy, current_project()))
-    if format == "json":
-        emit_json(data)
-    else:
-        emit(tomli_w.dumps(data, multiline_strings=True, indent=2))
+    emit_result(format, data, tomli_w.dumps(data, multiline_strings=True, indent=2))
 
 
 @app.command()
@@ -72,10 +68,8 @@ def init(
     """Write a short commented policy with a test. Never overwrites a file."""
     target = path or current_project() / PROJECT_POLICY
     write_starter(target, extends)
-    if format == "json":
-        emit_json({"path": str(target), "extends": extends})
-    else:
-        emit(f"Wrote {path or PROJECT_POLICY}. Edit it, then run: compactor policy test {path or ''}".rstrip())
+    text = f"Wrote {path or PROJECT_POLICY}. Edit it, then run: compactor policy test {path or ''}".rstrip()
+    emit_result(format, {"path": str(target), "extends": extends}, text)
 
 
 @app.command()
@@ -83,11 +77,9 @@ def check(policy: PolicyArgument = None, format: FormatOption = "text") -> None:
     """Check a policy's keys, kinds, patterns, template and tests, without running the tests."""
     checked = check_policy(find_policy(policy, current_project()))
     passed = bool(checked.invariants or checked.tests)
-    if format == "json":
-        emit_json({"passed": passed} | asdict(checked))
-    else:
-        counts = f"{counted(checked.invariants, 'invariant')}, {counted(checked.extracts, 'extract')}"
-        emit(f"{checked.policy}: checked {counts} and {counted(checked.tests, 'test')}")
+    counts = f"{counted(checked.invariants, 'invariant')}, {counted(checked.extracts, 'extract')}"
+    text = f"{checked.policy}: checked {counts} and {counted(checked.tests, 'test')}"
+    emit_result(format, {"passed": passed} | asdict(checked), text)
     warn(checked.warnings)
     if not passed:
         tell(f"compactor: {checked.policy}: nothing was evaluated; add an [[invariant]] or a [[test]]")

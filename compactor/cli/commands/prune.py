@@ -5,7 +5,7 @@ import typer
 
 from compactor.cli.inputs import current_project
 from compactor.cli.options import FormatOption
-from compactor.cli.output import emit, emit_json
+from compactor.cli.output import emit_result
 from compactor.hook.sweep import sweep_state
 from compactor.store import chosen_scope, open_store
 from compactor.text.strings import counted
@@ -26,8 +26,5 @@ def run(
     deleted = store.prune()
     if older_than is not None:
         deleted += store.prune(chosen_scope(current_project()), datetime.now(UTC) - timedelta(days=older_than))
-    sweep_state(whole_cache=older_than is not None)  # it holds the same words
-    if format == "json":
-        emit_json({"deleted": deleted})
-    else:
-        emit(f"Deleted {counted(deleted, 'snapshot')} from {store.location}.")
+    sweep_state(whole_cache=older_than is not None)  # the cache holds the same words
+    emit_result(format, {"deleted": deleted}, f"Deleted {counted(deleted, 'snapshot')} from {store.location}.")

@@ -2,7 +2,7 @@ import typer
 
 from compactor.cli.inputs import current_project, warn
 from compactor.cli.options import FormatOption, RootOption
-from compactor.cli.output import emit, emit_json
+from compactor.cli.output import emit_result
 from compactor.policy.load import find_policy
 from compactor.reports.resume import resume_point
 from compactor.system.folders import work_tree
@@ -15,11 +15,8 @@ def run(root: RootOption = None, format: FormatOption = "text") -> None:
     root = work_tree(root) or current_project()
     point = resume_point(root, find_policy(None, root))
     warn(point.warnings)
-    if format == "json":
-        facts = [{name: getattr(fact, name) for name in _FIELDS} for fact in point.facts]
-        drift = [one.model_dump() for one in point.drift]
-        emit_json({"replay_id": point.replay_id, "text": point.text, "facts": facts, "drift": drift})
-    else:
-        emit(point.text)
+    facts = [{name: getattr(fact, name) for name in _FIELDS} for fact in point.facts]
+    drift = [one.model_dump() for one in point.drift]
+    emit_result(format, {"replay_id": point.replay_id, "text": point.text, "facts": facts, "drift": drift}, point.text)
     if point.drift:
         raise typer.Exit(1)

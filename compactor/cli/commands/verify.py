@@ -5,7 +5,7 @@ import typer
 
 from compactor.cli.inputs import current_project, is_snapshot_file, project_redactor, resolve
 from compactor.cli.options import FormatOption, RefArgument, RootOption
-from compactor.cli.output import emit, emit_json, tell
+from compactor.cli.output import emit_result, tell
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
 from compactor.system.folders import is_project, work_tree
@@ -24,11 +24,9 @@ def run(ref: RefArgument = None, root: RootOption = None, format: FormatOption =
         raise CompactorError(f"{ref or snapshot.id}: was taken without a work tree; take it with --root")
     tree = Tree(root or _own_tree(snapshot, ref, project))
     drift = find_drift(record, tree, project_redactor(tree.root))
-    if format == "json":
-        found = [one.model_dump() for one in drift]
-        emit_json({"id": snapshot.id, "root": str(tree.root), "files": len(record.files), "drift": found})
-    else:
-        emit("\n".join(lines(drift)) or f"No drift: {counted(len(record.files), 'file')} checked in {tree.root}.")
+    found = [one.model_dump() for one in drift]
+    text = "\n".join(lines(drift)) or f"No drift: {counted(len(record.files), 'file')} checked in {tree.root}."
+    emit_result(format, {"id": snapshot.id, "root": str(tree.root), "files": len(record.files), "drift": found}, text)
     if drift:
         raise typer.Exit(1)
 
