@@ -1,5 +1,6 @@
 """Choosing the longest prefix of the order whose final text fits."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -47,10 +48,7 @@ def _longest(low: int, high: int, fits: Callable[[int], bool]) -> int:
             high = probe - 1
             break
         low, stride = probe, stride * 2
-    while low < high:
-        probe = (low + high + 1) // 2
-        low, high = (probe, high) if fits(probe) else (low, probe - 1)
-    return low
+    return high - bisect_left(range(high, low, -1), True, key=fits)
 
 
 def _lay_out(order: Order, length: int, renderer: Renderer) -> Packed:

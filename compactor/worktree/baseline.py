@@ -54,7 +54,7 @@ class _Recorder:
         """The edited files that only a folder's fact stands for."""
         folders = tuple(f.text.removeprefix("./") for f in self._live if f.is_folder)
         named = {fact.path for fact in self._live if fact.kind == "file"}
-        # A transcript that is read on from a bookmark does not show the earlier edits again.
+        # Reading may have resumed partway through the transcript, so earlier edits come from the last record.
         edits = {path: Touch(f.line, None, f.worked_on, edit_line=f.line) for path, f in self._known.items()}
         edits |= self._activity.edits(str(self._tree.root))
         return [

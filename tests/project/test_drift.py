@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from compactor.core.marker import cut_snapshots, split_snapshot
-from compactor.gather.files.busy_folders import CROWD
+from compactor.gather.files.busy_folders import BUSY_FILES
 from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import load_policy
@@ -190,7 +190,7 @@ def test_a_snapshot_without_a_tree_cannot_be_verified(shop, cli, refused):
 
 
 def test_files_that_were_only_read_or_are_folded_into_a_folder_are_watched(shop, drift):
-    for number in range(CROWD):
+    for number in range(BUSY_FILES):
         shop.edit(f"locale/{number}.po", "a")
     shop.write("notes.md", "a")
     shop.session.tool("Read", {"file_path": str(shop.root / "notes.md")})
@@ -215,7 +215,7 @@ def test_a_snapshot_file_is_checked_against_its_own_tree_unless_it_came_with_ano
 
 
 def test_reading_on_from_a_saved_state_keeps_the_record(shop):
-    for number in range(CROWD):
+    for number in range(BUSY_FILES):
         shop.edit(f"locale/{number}.po", "a")
     transcript, policy = Transcript(shop.saved(), READERS), load_policy("coding")
     first, state = take_snapshot(transcript, policy, Destination(shop.root))

@@ -77,14 +77,10 @@ def _record(call: CallPassage, entry: Extract) -> str:
     named = next(call.values([entry.record]), None) if entry.record else None
     if not named and call.use.call.command:
         return ""
-    if not named and isinstance(call.result, str):
-        return call.redact.keep(_record_in_text(call), 150)
-    return call.redact.keep(written(*(named or record_of(call.use.call, call.result)), call.redact), 150)
-
-
-def _record_in_text(call: CallPassage) -> str:
-    """Redacted first, since a secret is known by the words before it."""
-    return written(*record_of(call.use.call, call.redact.keep(call.result, 300)), call.redact)
+    result = call.result
+    if isinstance(result, str):  # redacted first, since a secret is known by the words before it
+        result = call.redact.keep(result, 300)
+    return call.redact.keep(written(*(named or record_of(call.use.call, result)), call.redact), 150)
 
 
 def _subject(call: CallPassage, tool: str, record: str) -> str:

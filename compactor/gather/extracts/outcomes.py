@@ -4,37 +4,18 @@ import re
 from typing import Any, NamedTuple
 
 from compactor.core.facts import CallStatus
+from compactor.core.tables import load_table
 from compactor.gather.calls import ToolUse
 from compactor.gather.extracts.data import leaves
-
-_FAILURE = (
-    r"(?i)\W{0,9}(?:(?:[\w.]{1,40} ?){0,2}?(?:error|exception)(?:\W? ?-?\d+)?\s?(?:[:(\]-]|$)"
-    r"|(?:an? (?:\w+ )?)?error (?!rate|budget|report|log)|traceback|fatal\b"
-    r"|(?:(?!no\b|0\b)[\w#-]{1,40} ){0,4}?(?:failed|failure|declined|denied|rejected|unsuccessful"
-    r"|not (?:found|allowed|permitted|eligible))\b"
-    r"|(?:sorry\W+)?(?:(?:i|we) (?:was |were |am |are )?)?(?:unable to|could ?n[o']t|can ?n?[o']t)\b"
-    r"|(?:[\w#-]{1,40} ){1,4}?(?:can ?not|could not) be\b"
-    r"|invalid\b|insufficient\b|unauthori[sz]ed|forbidden|no such\b"
-    r"|(?:http\S* |status:? )[45]\d\d\b|[45]\d\d (?-i:[A-Z][a-z]))"
-)
-_NO_ANSWER = (
-    r"(?i)time[d ]{0,2}out|deadline.exceeded|connection.(?:reset|closed|lost|aborted)|econnreset|hang up|\b504\b"
-)
-_SAYS_NO_ANSWER = (
-    r"(?i)\W{0,9}(?:\w+ ){0,3}?(?:timed out|timeout(?:$|[:.]| after| exceeded| while| waiting)|deadline exceeded)"
-)
-_AWAITING = (
-    r"(?i)\b(?:(?:pending|awaiting|awaits|requires?|needs?|waiting.for|(?:submitted|sent|held).for).(?:\w+.)?(?:approval|confirmation)"
-    r"|(?:approval|confirmation).(?:is.)?(?:required|pending|needed))\b"
-)
-_FAILED_STATUSES = ("error", "fail", "failed", "failure", "declined", "denied", "rejected", "invalid", "not_found")
-_SUCCESS_KEYS = ("success", "ok", "successful", "succeeded")
-_STATUS_KEYS = ("status", "state", "result", "outcome")
 
 
 class Outcome(NamedTuple):
     status: CallStatus
     cause: str = ""  # raw text
+
+
+def _sign(name: str) -> Any:
+    return load_table("tool_results")[name]
 
 
 def outcome_of(use: ToolUse, result: Any) -> Outcome:
@@ -59,7 +40,7 @@ def _outcome_of_ended(use: ToolUse, result: Any, is_flagged: bool) -> Outcome:
     error = _error_in(result, asked) if isinstance(result, dict) else _error_in_words(report, asked)
     if is_flagged:
         error = error or (result if isinstance(result, str) else report).strip()[:2000] or "error"
-    if error and re.search(_NO_ANSWER, error):
+    if error and re.search(_sign("no_answer"), error):
         return Outcome("unknown", "timed out or cut off")
     if _awaits(result, error or report, asked):
         return Outcome("awaiting approval")
@@ -69,13 +50,13 @@ def _outcome_of_ended(use: ToolUse, result: Any, is_flagged: bool) -> Outcome:
 def _report(result: Any) -> str:
     """What the tool says of the call itself, as against the record that it returns."""
     if isinstance(result, dict):
-        return next((value[:300] for key in _STATUS_KEYS if isinstance(value := result.get(key), str)), "")
+        return next((value[:300] for key in _sign("status_keys") if isinstance(value := result.get(key), str)), "")
     return result.strip()[:2000].partition("\n")[0] if isinstance(result, str) else ""
 
 
 def _error_in_words(text: str, asked: str) -> str:
     """ "Claim 7 rejected" is a success for `reject_claim`."""
-    found = re.match(_FAILURE, text[:200]) or re.match(_SAYS_NO_ANSWER, text[:200])
+    found = re.match(_sign("failure"), text[:200]) or re.match(_sign("timeout"), text[:200])
     last_word = found[0].split()[-1].lower() if found else ""
     was_asked = last_word in ("declined", "denied", "rejected") and _was_asked(last_word, asked)
     return text if found and not was_asked else ""
@@ -88,7 +69,7 @@ def _was_asked(status: str, asked: str) -> bool:
 def _error_in(result: dict[str, Any], asked: str) -> str:
     fields = {key.lower().replace("_", ""): value for key, value in result.items()}
     status, code = _report(result).lower(), fields.get("statuscode", fields.get("status"))
-    error = next(filter(None, map(fields.get, ("error", "errors", "errormessage", "errorcode", "exception"))), None)
+    error = next(filter(None, map(fields.get, _sign("error_keys"))), None)
     if not (error or _has_failure_flag(fields) or _is_failed_status(status, asked) or _is_http_error(code)):
         return ""
     details = [error, *map(fields.get, ("message", "reason", "detail", "content"))]
@@ -97,11 +78,11 @@ def _error_in(result: dict[str, Any], asked: str) -> str:
 
 
 def _has_failure_flag(fields: dict[str, Any]) -> bool:
-    return fields.get("iserror") is True or any(fields.get(key) is False for key in _SUCCESS_KEYS)
+    return fields.get("iserror") is True or any(fields.get(key) is False for key in _sign("success_keys"))
 
 
 def _is_failed_status(status: str, asked: str) -> bool:
-    if status in _FAILED_STATUSES:
+    if status in _sign("failed_statuses"):
         return not _was_asked(status, asked)
     return bool(_error_in_words(status, asked)) or (status == "timed_out" and not _was_asked(status, asked))
 
@@ -111,9 +92,10 @@ def _is_http_error(code: Any) -> bool:
 
 
 def _awaits(result: Any, report: str, asked: str) -> bool:
-    if isinstance(result, dict) and any(value is True and re.search(_AWAITING, key) for key, value in result.items()):
+    flags = [key for key, value in result.items() if value is True] if isinstance(result, dict) else []
+    if any(re.search(_sign("awaiting"), flag) for flag in flags):
         return True
-    found = re.search(_AWAITING, report[:200])
+    found = re.search(_sign("awaiting"), report[:200])
     if not found or found[0].lower() in asked:
         return False
     return not re.search(r"(?i)\b(?:no|not|no \w+) $", report[: found.start()])

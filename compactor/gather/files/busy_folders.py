@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from compactor.text.paths import is_within, parent
 
-CROWD = 60  # files
+BUSY_FILES = 60  # so many changed files make a folder busy
 _FOLDER_WEIGHT = 12  # a few busy folders make their parent busy
 
 
@@ -20,7 +20,7 @@ def busy_folders(paths: Iterable[str], root: str) -> dict[str, list[str]]:
     inner: dict[str, list[str]] = defaultdict(list)  # the busy folders below a folder
     for depth in range(max(levels, default=0), -1, -1):
         for folder, members in levels[depth].items():
-            if weights[folder] >= CROWD:
+            if weights[folder] >= BUSY_FILES:
                 found[folder] = members + [path for below in inner[folder] for path in found.pop(below)]
                 members, weights[folder], inner[folder] = [], _FOLDER_WEIGHT, [folder]
             if (above := parent(folder)) and not is_within(root, above):
