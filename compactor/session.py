@@ -17,7 +17,7 @@ from compactor.pipeline import Destination, Findings, examine, render, take_snap
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
 from compactor.select.thinning import thinned
-from compactor.transcript.formats import Readers
+from compactor.transcript.protocol import Readers
 from compactor.transcript.transcript import Source, Transcript
 
 if TYPE_CHECKING:

@@ -47,7 +47,7 @@ def warn(warnings: list[str]) -> None:
 
 
 def newest_transcript(root: Path) -> Transcript | None:
-    from compactor.hosts.sessions import newest_session
+    from compactor.hosts.setups import newest_session
 
     cwd = Path.cwd()
     transcript = newest_session(root, cwd if cwd.is_relative_to(root) else root)

@@ -14,13 +14,13 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from compactor.core.errors import CompactorError
-from compactor.hook.expiring import delete_expired_texts
+from compactor.hook.expiring import TEXTS, delete_expired
 from compactor.hook.fired import mark_fired
 from compactor.hook.invocation import Invocation
 from compactor.hook.protocol import Hook
 
 if TYPE_CHECKING:
-    from compactor.transcript.formats import Readers
+    from compactor.transcript.protocol import Readers
 
 Hooks = Mapping[str, Callable[[], Hook]]  # by host; each call imports one hook
 
@@ -74,7 +74,7 @@ def _respond(invocation: Invocation, hooks: Hooks) -> object:
     finally:
         if not invocation.is_from_another_host:
             mark_fired(invocation.host)
-            delete_expired_texts()
+            delete_expired(TEXTS)
 
 
 def _read_payload() -> object:

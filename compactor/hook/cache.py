@@ -9,7 +9,7 @@ import os
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from msgspec import convert, to_builtins
 
@@ -21,7 +21,6 @@ from compactor.gather.state import State
 from compactor.hook.expiring import DAY, write_expiring
 from compactor.policy.models import Policy
 from compactor.system.folders import state_folder
-from compactor.transcript.formats import reader_class
 from compactor.transcript.records import Position
 from compactor.transcript.transcript import Transcript
 
@@ -45,7 +44,7 @@ class ReadCache:
             position = convert(saved["position"], Position)
             is_same = saved["fingerprint"] == self._fingerprint(self._source, position, stored)
             if is_same and not _was_edited(self._source, saved):
-                reader = convert(saved["reader"], reader_class(saved["host"], self._transcript.readers))
+                reader = convert(saved["reader"], self._transcript.reader_class(saved["host"]))
                 state = load_state(saved["state"])
                 self._transcript.go_on_from(saved["host"], position, reader)
                 return state
@@ -78,7 +77,8 @@ class ReadCache:
                 raise CompactorError("the file has become shorter")
             digest.update(str(status.st_ino).encode())
             for start, size in _ranges_to_hash(offset):
-                digest.update(_read(file, start, size))
+                file.seek(start)
+                digest.update(file.read(size))
         return digest.hexdigest()
 
 
@@ -103,17 +103,7 @@ def _ranges_to_hash(length: int) -> list[tuple[int, int]]:
     return [(0, _END), *samples, (length - _END, _END)]
 
 
-def _read(file: IO[bytes], start: int, size: int) -> bytes:
-    file.seek(start)
-    return file.read(size)
-
-
 def _code_version() -> str:
     """A checkout changes without a new version number, so the files' own sizes and times stand for it."""
-    sources = (
-        os.stat(os.path.join(folder, name))
-        for folder, _, names in sorted(os.walk(Path(__file__).parents[1]))
-        for name in sorted(names)
-        if name.endswith(".py")
-    )
+    sources = map(Path.stat, sorted(Path(__file__).parents[1].rglob("*.py")))
     return VERSION + str([(status.st_size, status.st_mtime_ns) for status in sources])

@@ -12,7 +12,7 @@ from compactor.core.errors import CompactorError
 from compactor.system.state_path import state_path
 
 FORMAT = 1
-_FOLDER = "notes"
+TEXTS = "notes"  # their folder
 
 MINUTE, DAY = 60, 24 * 3600
 
@@ -22,7 +22,7 @@ class ExpiringText:
 
     def __init__(self, host: str, session_id: str) -> None:
         name = session_id.encode(errors="replace").hex()[-160:]  # ids never become paths as they are
-        self._path = state_path(_FOLDER, f"{host}-{name}.json")
+        self._path = state_path(TEXTS, f"{host}-{name}.json")
 
     def read(self, key: str = "") -> str | None:
         """None unless it was written under the same key, and has not expired."""
@@ -71,12 +71,8 @@ def delete_expired(folder: str, grace: float = 0) -> None:
                 os.unlink(entry.path)
 
 
-def delete_expired_texts() -> None:
-    delete_expired(_FOLDER)
-
-
 def delete_texts_of(host: str) -> None:
     with suppress(OSError):
-        for name in os.listdir(state_path(_FOLDER)):
+        for name in os.listdir(state_path(TEXTS)):
             if name.startswith(f"{host}-"):
-                os.unlink(state_path(_FOLDER, name))
+                os.unlink(state_path(TEXTS, name))

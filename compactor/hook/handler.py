@@ -41,6 +41,8 @@ class Payload:
 
 @dataclass(frozen=True)
 class Delivery:
+    """The JavaScript shims are sent these fields as they are."""
+
     text: str = ""  # for the model
     message: str = ""  # for the user
 

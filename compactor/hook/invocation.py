@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from compactor.transcript.formats import Readers
+    from compactor.transcript.protocol import Readers
 
 _FLAGS = ("--policy", "--budget")
 

@@ -2,15 +2,15 @@
 
 from math import inf
 
-from compactor.hook.expiring import delete_expired, delete_expired_texts
+from compactor.hook.expiring import TEXTS, delete_expired
 from compactor.system.files import drop_old_drafts
 from compactor.system.folders import state_folder
 
-_WRITTEN_ATOMICALLY = ("cache", "forgotten", "installs", "notes")
+_WRITTEN_ATOMICALLY = ("cache", "forgotten", "installs", TEXTS)
 
 
 def sweep_state(whole_cache: bool = False) -> None:
     delete_expired("cache", grace=-inf if whole_cache else 0)
-    delete_expired_texts()
+    delete_expired(TEXTS)
     for name in _WRITTEN_ATOMICALLY:
         drop_old_drafts(state_folder() / name)

@@ -1,25 +1,15 @@
 """What compactor needs from a host. Each host's package satisfies `Host`."""
 
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from compactor.hook.protocol import Hook
-    from compactor.install.protocol import Setup
-    from compactor.transcript.protocol import Reader
+from compactor.hook.protocol import Hook
+from compactor.install.protocol import Setup
+from compactor.transcript.protocol import Reader
 
-__all__ = ["Hook", "Host", "Reader", "Setup"]
+Parts = tuple[type[Reader], Hook, Setup]
 
 
 class Host(Protocol):
-    """Each part is imported when it is asked for, because some hooks run on every request and must start fast."""
-
+    __name__: str
     NAME: str  # as users type it
-
-    def load_reader(self) -> "type[Reader]":
-        """Turns the host's transcript into events."""
-
-    def load_hook(self) -> "Hook":
-        """Answers the host when it compacts."""
-
-    def load_setup(self) -> "Setup":
-        """Knows where the host keeps its settings and sessions."""
+    PARTS: Parts  # its modules `reader`, `hook` and `setup`, named under TYPE_CHECKING so that mypy checks them

@@ -1,16 +1,19 @@
-"""From the names that the user typed to the hosts' setups."""
+"""The hosts' setups: by the names that the user typed, or all of them at once."""
 
 import shutil
+from pathlib import Path
 
 from compactor.core.errors import CompactorError, nearest
-from compactor.hosts import HOSTS
+from compactor.hosts import HOSTS, READERS, load_module
 from compactor.install.protocol import Setup
+from compactor.transcript.transcript import Transcript
 
 
 def setup_of(host: str) -> Setup:
     if host not in HOSTS:
         raise CompactorError(f"unknown host {host!r}; {nearest(host, list(HOSTS))}")
-    return HOSTS[host].load_setup()
+    setup: Setup = load_module(host, "setup")
+    return setup
 
 
 def named_setups(hosts: list[str] | None) -> dict[str, Setup]:
@@ -23,6 +26,13 @@ def setups_on_this_machine() -> dict[str, Setup]:
     if not found:
         raise CompactorError(f"no agent found on this machine; name one of: {', '.join(HOSTS)}")
     return found
+
+
+def newest_session(root: Path, cwd: Path) -> Transcript | None:
+    """The project's, whichever host ran it."""
+    found = (session for host in HOSTS for folder in {root, cwd} for session in setup_of(host).sessions(folder))
+    newest = max(found, key=lambda session: session.modified, default=None)
+    return Transcript(newest.load(), READERS, newest.name) if newest else None
 
 
 def _is_present(setup: Setup) -> bool:

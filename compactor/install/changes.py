@@ -41,7 +41,7 @@ def install(host: str, setup: Setup, scope: str, root: Path, dry_run: bool) -> C
         text = location.with_hook(file.text, receipt)
         if text != file.text and not dry_run:
             file.write(text)
-            _try_to_write_receipt(file.path, receipt)
+            write_receipt(file.path, receipt)
     except CompactorError as error:
         return Change(host, scope, str(location.path), "failed", error=str(error))
     if text == file.text:
@@ -58,18 +58,13 @@ def uninstall(host: str, setup: Setup, scope: str, root: Path, dry_run: bool) ->
         if text != file.text and not dry_run:
             file.write(text)
             _remove_if_empty([folder for folder in file.path.parents if str(folder) in receipt.made_folders])
-            _try_to_write_receipt(file.path, Receipt())
+            write_receipt(file.path, Receipt())
             delete_texts_of(host)
         if text and mentions_hook(text, host):
             raise CompactorError(f"{file.path}: an entry that you have edited still runs the hook; remove it by hand")
     except CompactorError as error:
         return Change(host, scope, str(location.path), "failed", error=str(error))
     return Change(host, scope, str(file.path), "absent" if text == file.text else "removed", file.diff(text))
-
-
-def _try_to_write_receipt(settings: Path, receipt: Receipt) -> None:
-    with suppress(OSError, CompactorError):  # losing it costs only an empty bracket or folder
-        write_receipt(settings, receipt)
 
 
 def _remove_if_empty(folders: list[Path]) -> None:

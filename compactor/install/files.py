@@ -1,5 +1,6 @@
 """A host's file, changed without disturbing its encoding, permissions, owner or links."""
 
+import io
 import os
 from dataclasses import dataclass
 from difflib import unified_diff
@@ -43,8 +44,7 @@ class HostFile:
 
 
 def _lines(text: str | None) -> list[str]:
-    *whole, last = (text or "").split("\n")
-    return [f"{line}\n" for line in whole] + [last] * bool(last)
+    return io.StringIO(text or "", newline="\n").readlines()  # `splitlines` would also split at a form feed
 
 
 def _replace(path: Path, data: bytes) -> None:

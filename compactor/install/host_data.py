@@ -8,7 +8,7 @@ from typing import Any
 from compactor.core.errors import CompactorError
 from compactor.install.files import HostFile
 from compactor.install.jsonc import Document
-from compactor.transcript.fields import as_dict, parse_dict
+from compactor.transcript.fields import as_dict
 
 
 def read_settings(path: Path) -> dict[str, Any]:
@@ -16,15 +16,6 @@ def read_settings(path: Path) -> dict[str, Any]:
     try:
         return as_dict(Document(HostFile.read(path).text or "{}").root.value)
     except (CompactorError, ValueError):
-        return {}
-
-
-def first_record(path: Path) -> dict[str, Any]:
-    """The header of a transcript. Empty if it cannot be read."""
-    try:
-        with path.open("rb") as file:
-            return parse_dict(file.readline())
-    except OSError:
         return {}
 
 

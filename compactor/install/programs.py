@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 from compactor.install.protocol import Program
+from compactor.transcript.fields import version_numbers
 
 _TIMEOUT = 30  # seconds; some hosts unpack themselves on their first run
 
@@ -23,10 +24,6 @@ def version_of(program: Program) -> str | None:
 
 def too_old(program: Program, version: str | None) -> str:
     """Why this version cannot be used, if it cannot."""
-    if version is None or _numbers(version) >= _numbers(program.oldest):
+    if version is None or version_numbers(version) >= version_numbers(program.oldest):
         return ""
     return f"{program.name} {version} is too old: {program.why_not_older}; upgrade to {program.oldest} or later"
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in version.split(".")]

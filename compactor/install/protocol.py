@@ -8,9 +8,8 @@ from typing import Any, Protocol
 from compactor.hook import DEADLINE
 from compactor.install.receipts import Receipt
 
-TIMEOUT = (
-    int(DEADLINE) + 5
-)  # seconds that a host should wait: longer than we do, so that it gets our message about running late
+# Seconds that a host should wait: longer than we do, so that it gets our message about running late.
+TIMEOUT = int(DEADLINE) + 5
 
 Command = Sequence[str] | str  # as `subprocess` takes it
 RunHook = Callable[[str, dict[str, Any]], str]  # runs an event's installed command on a payload, and gives its output

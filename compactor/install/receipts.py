@@ -1,6 +1,7 @@
 """What `install` found empty or missing, so that `uninstall` can put it back. A receipt holds no settings."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from pathlib import Path
@@ -33,11 +34,12 @@ def read_receipt(settings: Path) -> Receipt:
 
 def write_receipt(settings: Path, receipt: Receipt) -> None:
     path = _receipt_path(settings)
-    if receipt == Receipt():
-        path.unlink(missing_ok=True)
-    else:
-        make_private_folder(path.parent)
-        write_atomically(path, json.dumps({"format": FORMAT} | asdict(receipt)).encode())
+    with suppress(OSError, CompactorError):  # losing it costs only an empty bracket or folder
+        if receipt == Receipt():
+            path.unlink(missing_ok=True)
+        else:
+            make_private_folder(path.parent)
+            write_atomically(path, json.dumps({"format": FORMAT} | asdict(receipt)).encode())
 
 
 def _receipt_path(settings: Path) -> Path:

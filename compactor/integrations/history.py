@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from compactor.core.faults import tolerating
 from compactor.core.snapshot import Snapshot
-from compactor.store.toml_format import snapshot_from
+from compactor.store.toml_format import snapshot_from, stored_fields
 
 METADATA_KEY = "compactor"  # the key in a message's metadata, which no model is sent
 
@@ -31,7 +31,7 @@ def unread(history: Iterable[HistoryItem], previous: Snapshot | None) -> list[di
 def to_metadata(snapshot: Snapshot) -> dict[str, Any]:
     """Plain JSON, without the report, which a later snapshot does not need."""
     bare = snapshot.model_copy(update={"facts": [], "invariants": []})
-    return {METADATA_KEY: {"format": bare.format} | bare.model_dump(mode="json", exclude_defaults=True)}
+    return {METADATA_KEY: stored_fields(bare, "json")}
 
 
 def from_metadata(metadata: object) -> Snapshot | None:

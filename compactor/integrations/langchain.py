@@ -117,7 +117,8 @@ def _injected(request: ModelRequest[Any]) -> ModelRequest[Any]:
     messages = [_carrying(message, None) for message in request.messages]
     opening = (not (_is_summary(m) or m.type in ("system", "tool")) for m in messages)
     start = next((index for index, is_past in enumerate(opening) if is_past), len(messages))
-    messages[start:start] = [HumanMessage(snapshot.text)] if snapshot.text else []
+    if snapshot.text:
+        messages.insert(start, HumanMessage(snapshot.text))
     return request.override(messages=messages)
 
 

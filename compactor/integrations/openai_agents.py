@@ -71,9 +71,8 @@ class CompactorSession(OpenAIResponsesCompactionSession):
         end, compaction = _last_compaction(items)
         if compaction != self._synced_at or (self._snapshot and not compaction):
             held = await self.underlying_session.get_items(_ALL)
-            if held and not _fingerprints(held) & _fingerprints(
-                items
-            ):  # an agent used as a tool inherits its caller's filter
+            # An agent that is used as a tool inherits its caller's filter, but shares no item with its session.
+            if held and _fingerprints(held).isdisjoint(_fingerprints(items)):
                 return data.model_data
             # An input that is limited to the latest items hides the compaction item, which the session still holds.
             history = items if compaction else held

@@ -131,7 +131,8 @@ def _without_snapshots(history: Sequence[ModelMessage]) -> Iterator[ModelMessage
         if isinstance(message, ModelRequest):
             parts = [p for p in message.parts if not (_is_ours(p) or (_is_echo(p) and p not in pending))]
             if len(parts) < len(message.parts):
-                yield from [replace(message, parts=parts)] if parts else []
+                if parts:
+                    yield replace(message, parts=parts)
                 continue
         yield message
 

@@ -32,9 +32,13 @@ def passing_over_unreadable(refuse_newer: bool) -> Iterator[None]:
         logging.getLogger("compactor").warning("%s", error)
 
 
+def stored_fields(snapshot: Snapshot, mode: str = "python") -> dict[str, Any]:
+    """The format's number comes first, and is the only default that is written."""
+    return {"format": snapshot.format} | snapshot.model_dump(mode=mode, exclude_defaults=True)
+
+
 def to_toml(snapshot: Snapshot) -> str:
-    data = {"format": snapshot.format} | snapshot.model_dump(exclude_defaults=True)
-    return tomli_w.dumps(data, multiline_strings=True)
+    return tomli_w.dumps(stored_fields(snapshot), multiline_strings=True)
 
 
 def is_newer(path: Path) -> bool:

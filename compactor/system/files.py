@@ -69,9 +69,8 @@ def encode_like(text: str, original: bytes) -> bytes:
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o600, modified: float | None = None) -> None:
     """Write a draft and rename it. `mode` is for a new file: one that exists keeps its permissions and owner."""
-    draft = path.with_name(
-        f".{path.name[:50]}.{os.urandom(4).hex()}.tmp"
-    )  # the name may already be the longest allowed
+    # The name is cut, since it may already be the longest allowed.
+    draft = path.with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.tmp")
     exists = os.path.exists(path)
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600 if exists else mode)) as file:

@@ -20,6 +20,10 @@ def integer(value: Any) -> int | None:
     return value if type(value) is int else None
 
 
+def version_numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall("[0-9]{1,6}", version)[:3]))
+
+
 def as_dict(value: Any) -> Record:
     return value if isinstance(value, dict) else {}
 

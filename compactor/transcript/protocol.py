@@ -1,6 +1,6 @@
 """What a reader is, and what it can ask of the code that drives it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol
 
 from msgspec import Struct
@@ -8,6 +8,7 @@ from msgspec import Struct
 from compactor.core.events import Event
 
 Record = dict[str, Any]
+Readers = Mapping[str, Callable[[], "type[Reader]"]]  # by format; each call imports one reader
 
 
 class Rewind(Struct):

@@ -2,8 +2,8 @@
 
 import shlex
 from collections.abc import Callable
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, Literal
 
 from compactor.core.events import Event, FileTouch, Setting, Todo, Todos, TodoStatus, ToolCall, ToolResult
 from compactor.core.tables import load_table
@@ -70,35 +70,17 @@ def _shell(call: ToolCall) -> None:
         call.effects += patch_touches(call.line, patch)
 
 
-def _poll(call: ToolCall) -> None:
-    call.polls = _argument(call.arguments, "job")
+def _copy_argument(meaning: str, field: str, call: ToolCall) -> None:
+    setattr(call, field, _argument(call.arguments, meaning))
 
 
-def _stop(call: ToolCall) -> None:
-    call.stops = _argument(call.arguments, "job")
-
-
-def _read(call: ToolCall) -> None:
+def _touch(how: Literal["read", "created", "modified", "deleted"], call: ToolCall) -> None:
     if path := _argument(call.arguments, "path"):
-        call.effects.append(FileTouch(call.line, path, "read"))
-
-
-def _edit(call: ToolCall) -> None:
-    if path := _argument(call.arguments, "path"):
-        edits = dicts_in(call.arguments.get("edits")) or [call.arguments]
-        names = defined_names("\n".join(_argument(edit, "new_code") for edit in edits))
-        call.effects.append(FileTouch(call.line, path, "modified", names=names))
-
-
-def _create(call: ToolCall) -> None:
-    if path := _argument(call.arguments, "path"):
-        names = defined_names(_argument(call.arguments, "new_code"))
-        call.effects.append(FileTouch(call.line, path, "created", names=names))
-
-
-def _delete(call: ToolCall) -> None:
-    if path := _argument(call.arguments, "path"):
-        call.effects.append(FileTouch(call.line, path, "deleted"))
+        touch = FileTouch(call.line, path, how)
+        if how in ("created", "modified"):
+            edits = dicts_in(call.arguments.get("edits")) or [call.arguments]
+            touch.names = defined_names("\n".join(_argument(edit, "new_code") for edit in edits))
+        call.effects.append(touch)
 
 
 def _move(call: ToolCall) -> None:
@@ -109,7 +91,8 @@ def _move(call: ToolCall) -> None:
 
 def _editor(call: ToolCall) -> None:
     """One tool that views, creates and edits."""
-    {"view": _read, "create": _create}.get(string(call.arguments.get("command")), _edit)(call)
+    kind = {"view": "read", "create": "create"}.get(string(call.arguments.get("command")), "edit")
+    _KINDS[kind](call)
 
 
 def _patch(call: ToolCall) -> None:
@@ -138,10 +121,6 @@ def _todo_update(call: ToolCall) -> None:
         call.effects.append(Todos(call.line, [todo], whole_list=False))
 
 
-def _delegate(call: ToolCall) -> None:
-    call.delegates = _argument(call.arguments, "subagent")
-
-
 def _skill(call: ToolCall) -> None:
     if name := _argument(call.arguments, "skill"):
         call.effects.append(Setting(call.line, "skill", name))
@@ -149,18 +128,18 @@ def _skill(call: ToolCall) -> None:
 
 _KINDS: dict[str, Callable[[ToolCall], None]] = {
     "shell": _shell,
-    "poll": _poll,
-    "stop": _stop,
-    "read": _read,
-    "edit": _edit,
-    "create": _create,
-    "delete": _delete,
+    "poll": partial(_copy_argument, "job", "polls"),
+    "stop": partial(_copy_argument, "job", "stops"),
+    "read": partial(_touch, "read"),
+    "edit": partial(_touch, "modified"),
+    "create": partial(_touch, "created"),
+    "delete": partial(_touch, "deleted"),
     "move": _move,
     "editor": _editor,
     "patch": _patch,
     "todo_list": _todo_list,
     "todo_update": _todo_update,
-    "delegate": _delegate,
+    "delegate": partial(_copy_argument, "subagent", "delegates"),
     "skill": _skill,
 }
 

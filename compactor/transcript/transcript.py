@@ -12,12 +12,13 @@ from msgspec.structs import replace
 from compactor.core.errors import CompactorError
 from compactor.core.events import Event, Restart, Setting, ToolCall
 from compactor.text.strings import counted
-from compactor.transcript.formats import MESSAGES, Readers, detect, reader_class
-from compactor.transcript.protocol import Include, InvalidMessage, Output, Reader, Rewind, TextNotSaved
+from compactor.transcript.protocol import Include, InvalidMessage, Output, Reader, Readers, Rewind, TextNotSaved
 from compactor.transcript.records import Numbered, Position, list_records, read_records, rereadable
 from compactor.transcript.tools import is_work
 
 Source = Path | bytes | Sequence[Any]
+
+MESSAGES = "messages"  # the format of a plain list of messages, which belongs to no host
 
 _RECORDS_TO_DETECT = 200
 _MOST_ANCESTORS = 100
@@ -58,6 +59,13 @@ class Transcript:
     def can_go_on(self) -> bool:
         """Whether a later reading could start from `position`."""
         return self.position.is_seekable and not self._is_mid_record
+
+    def reader_class(self, format: str) -> type[Reader]:
+        if format != MESSAGES:
+            return self.readers[format]()
+        from compactor.transcript import messages
+
+        return messages.Reader
 
     def go_on_from(self, format: str, position: Position, reader: Reader) -> None:
         self.format, self.position, self.reader = format, position, reader
@@ -172,7 +180,8 @@ class Transcript:
         seen = []
         for line, record in islice(records, _RECORDS_TO_DETECT):
             seen.append((line, record))
-            self.format = self.format or detect(record, self.readers) or ""
+            matching = (name for name in [*self.readers, MESSAGES] if self.reader_class(name).recognises(record))
+            self.format = self.format or next(matching, "")
             if self.format:
                 break
         if not self.format and self.position.is_list and (seen or not isinstance(self.source, Path | bytes)):
@@ -180,7 +189,7 @@ class Transcript:
         if not self.format:
             cause = "no record is in a known format" if seen else "it holds no JSON records"
             raise CompactorError(f"{self.name}: not a transcript: {'; '.join([cause, *self.position.past_limits])}")
-        return reader_class(self.format, self.readers)(), chain(seen, records)
+        return self.reader_class(self.format)(), chain(seen, records)
 
     def _included(self, part: Include) -> list[Event]:
         """The other file's events, all placed at the line that names it. A lost file adds nothing."""

@@ -15,11 +15,11 @@ import atheris
 with atheris.instrument_imports(include=["compactor"]):
     import compactor
     from compactor import hosts
-    from compactor.transcript.formats import reader_class
+    from compactor.transcript.transcript import Transcript
     from tests.transcript.mutations import read_or_refuse, slots, vocabulary
     from tests.transcript.sessions import SESSIONS, jsonl
 
-    READERS = [reader_class(format, hosts.READERS) for format in SESSIONS]
+    READERS = [Transcript([], hosts.READERS).reader_class(format) for format in SESSIONS]
 
 
 def literals():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -35,8 +36,8 @@ def reply_of(run):
 
 
 def imports_of(arguments, stdin):
-    run = subprocess.run([sys.executable, "-X", "importtime", *arguments], input=stdin, capture_output=True, text=True)
-    return run.stdout, {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    run = subprocess.run([sys.executable, "-v", *arguments], input=stdin, capture_output=True, text=True)
+    return run.stdout, set(re.findall(r"^import '([\w.]+)'", run.stderr, re.MULTILINE))
 
 
 @pytest.mark.parametrize("stdin", ["", '{"session_id": ', "[]", "\0\xff}", '{"a":' * 100_000 + "}"], ids=range(5))

@@ -1,7 +1,7 @@
 import shutil
 from pathlib import Path
 
-from compactor.hook.expiring import DAY, ExpiringText, delete_expired_texts
+from compactor.hook.expiring import DAY, TEXTS, ExpiringText, delete_expired
 
 
 def files(home):
@@ -29,7 +29,7 @@ def test_an_expired_note_is_never_read_and_is_swept_away(home):
     ExpiringText("pi", "a").write("old", -1)
     ExpiringText("pi", "b").write("new", DAY)
     assert ExpiringText("pi", "a").read() is None
-    delete_expired_texts()
+    delete_expired(TEXTS)
     assert len(files(home)) == 1 and ExpiringText("pi", "b").read() == "new"
 
 

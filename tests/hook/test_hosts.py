@@ -8,7 +8,7 @@ import pytest
 
 from compactor.core.marker import OPENING
 from compactor.hook.invocation import Invocation
-from compactor.hosts import HOSTS, READERS
+from compactor.hosts import HOOKS, READERS
 from compactor.install.host_data import write_records
 from tests.claude_session import ClaudeSession
 
@@ -21,7 +21,7 @@ THANKS = "Got it. Thanks for the additional context!"
 def respond(host, *arguments, **payload):
     call = Invocation([host, *arguments], READERS)
     call.payload = {"session_id": "s1", "sessionId": "s1", "cwd": os.getcwd()} | payload
-    return HOSTS[host].load_hook().respond(call)
+    return HOOKS[host]().respond(call)
 
 
 def session_start(path, source="compact", host="claude-code", **payload):

@@ -1,23 +1,11 @@
 """Claude Code."""
 
-from compactor.hosts import protocol
+from typing import TYPE_CHECKING
 
 NAME = "claude-code"
 
+if TYPE_CHECKING:
+    from compactor.hosts.claude_code import hook, reader, setup
+    from compactor.hosts.protocol import Parts
 
-def load_reader() -> "type[protocol.Reader]":
-    from compactor.hosts.claude_code.reader import Reader
-
-    return Reader
-
-
-def load_hook() -> "protocol.Hook":
-    from compactor.hosts.claude_code import hook
-
-    return hook
-
-
-def load_setup() -> "protocol.Setup":
-    from compactor.hosts.claude_code import setup
-
-    return setup
+    PARTS: Parts = reader.Reader, hook, setup

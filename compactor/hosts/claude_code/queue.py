@@ -1,8 +1,8 @@
 """Messages typed mid-turn, in the versions that log them only as operations on a queue."""
 
-import re
 from dataclasses import dataclass, field
 
+from compactor.transcript.fields import version_numbers
 from compactor.transcript.reader_state import PendingText
 
 _LAST_WITHOUT_ATTACHMENTS = (2, 1, 99)  # 2.1.49 writes none and 2.1.119 does; between them, repeats are dropped
@@ -18,7 +18,7 @@ class Queue:
         if version == self.version:
             return
         self.version = version[:20]
-        self.is_only_copy = (0,) < tuple(map(int, re.findall("[0-9]{1,6}", self.version))) <= _LAST_WITHOUT_ATTACHMENTS
+        self.is_only_copy = (0,) < version_numbers(self.version) <= _LAST_WITHOUT_ATTACHMENTS
 
     def delivered(self, line: int, operation: str, text: str) -> tuple[int, str] | None:
         """The line and text of the message that this operation hands to the running turn, if any."""

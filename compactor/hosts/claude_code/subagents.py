@@ -4,15 +4,12 @@ An agent compacts only when it is about to call the model, so its file ends in a
 If several agents are at that point, it is taken to be the one with the fullest context.
 """
 
-import os
-import re
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from compactor.transcript.fields import as_dict, dicts_in, parse_dict, string, text_of
+from compactor.transcript.edges import last_records
+from compactor.transcript.fields import as_dict, dicts_in, string, text_of, version_numbers
 
 _NAMES_THE_AGENT = (2, 1, 358)  # the oldest version known to send `agent_id`; 2.1.280 does not
 _TAIL = 1024 * 1024
@@ -42,7 +39,7 @@ def compacting_subagent(transcript: Path) -> str:
 
 
 def _ending(path: Path) -> _Ending:
-    records = _last_messages(path)
+    records = [record for record in last_records(path, _TAIL) if record.get("type") in ("user", "assistant")]
     last = records[-1] if records else {}
     is_interrupt = text_of(as_dict(last.get("message")).get("content")).startswith("[Request interrupted")
     blocks = [block for record in records for block in dicts_in(as_dict(record.get("message")).get("content"))]
@@ -52,13 +49,5 @@ def _ending(path: Path) -> _Ending:
     return _Ending(
         awaits_model=last.get("type") == "user" and not is_interrupt and not running,
         context_tokens=sum(n for key, n in usage.items() if key.endswith("input_tokens") and isinstance(n, int)),
-        version=tuple(map(int, re.findall(r"\d+", string(last.get("version")))[:3])),
+        version=version_numbers(string(last.get("version"))),
     )
-
-
-def _last_messages(path: Path) -> list[dict[str, Any]]:
-    records = []
-    with suppress(OSError), path.open("rb") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
-        records = [parse_dict(line) for line in file]
-    return [record for record in records if record.get("type") in ("user", "assistant")]

@@ -1,23 +1,11 @@
 """Codex CLI."""
 
-from compactor.hosts import protocol
+from typing import TYPE_CHECKING
 
 NAME = "codex"
 
+if TYPE_CHECKING:
+    from compactor.hosts.codex import hook, reader, setup
+    from compactor.hosts.protocol import Parts
 
-def load_reader() -> "type[protocol.Reader]":
-    from compactor.hosts.codex.reader import Reader
-
-    return Reader
-
-
-def load_hook() -> "protocol.Hook":
-    from compactor.hosts.codex import hook
-
-    return hook
-
-
-def load_setup() -> "protocol.Setup":
-    from compactor.hosts.codex import setup
-
-    return setup
+    PARTS: Parts = reader.Reader, hook, setup

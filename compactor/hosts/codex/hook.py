@@ -12,20 +12,15 @@ _CAP = Cap(10_000, "bytes")
 
 
 def respond(invocation: Invocation) -> dict[str, Any] | None:
-    match invocation.field("hook_event_name"), invocation.field("source"):
-        case "SessionStart", "compact":
-            return session_start_reply(_handler(invocation).deliver())
-        case "SessionStart", "resume":  # all that fires after /compact, quit and resume
-            return session_start_reply(_handler(invocation).resume())
-    return None
+    source = invocation.field("source")
+    # "resume" is all that fires after /compact, quit and resume.
+    if invocation.field("hook_event_name") != "SessionStart" or source not in ("compact", "resume"):
+        return None
+    transcript, folder = invocation.path("transcript_path"), Path(invocation.field("cwd"))
+    payload = Payload(invocation.field("session_id"), transcript, folder, _CAP, already_compacted=True)
+    handler = Handler(invocation, payload)
+    return session_start_reply(handler.deliver() if source == "compact" else handler.resume())
 
 
 def report_fault(invocation: Invocation, message: str) -> dict[str, Any]:
     return {"systemMessage": message}
-
-
-def _handler(invocation: Invocation) -> Handler:
-    transcript, folder = invocation.path("transcript_path"), Path(invocation.field("cwd"))
-    return Handler(
-        invocation, Payload(invocation.field("session_id"), transcript, folder, _CAP, already_compacted=True)
-    )

@@ -8,8 +8,9 @@ from compactor.hosts.codex import NAME
 from compactor.hosts.codex.trust import listed_hooks
 from compactor.install import commands
 from compactor.install.entries import SettingsEntries
-from compactor.install.host_data import first_record, write_records
+from compactor.install.host_data import write_records
 from compactor.install.protocol import TIMEOUT, HookLocation, Program, RunHook, SavedSession
+from compactor.transcript.edges import first_record
 from compactor.transcript.fields import as_dict
 
 _APPROVE = "start Codex and approve the hook under “Hooks need review”; until then it is skipped without a word"
@@ -23,12 +24,9 @@ def config_folder() -> Path:
 
 def hook_locations(root: Path) -> dict[str, HookLocation]:
     shell: commands.Shell = "cmd" if commands.WINDOWS else "sh"
-    return {
-        scope: SettingsEntries(
-            folder / "hooks.json", NAME, {"SessionStart": "compact|resume"}, {"timeout": TIMEOUT}, shell
-        )
-        for scope, folder in (("user", config_folder()), ("project", root / ".codex"))
-    }
+    files = {"user": config_folder() / "hooks.json", "project": root / ".codex" / "hooks.json"}
+    events = {"SessionStart": "compact|resume"}
+    return {scope: SettingsEntries(path, NAME, events, {"timeout": TIMEOUT}, shell) for scope, path in files.items()}
 
 
 def why_blocked(scope: str, root: Path) -> str | None:

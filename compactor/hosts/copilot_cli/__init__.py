@@ -1,23 +1,11 @@
 """GitHub Copilot CLI."""
 
-from compactor.hosts import protocol
+from typing import TYPE_CHECKING
 
 NAME = "copilot-cli"
 
+if TYPE_CHECKING:
+    from compactor.hosts.copilot_cli import hook, reader, setup
+    from compactor.hosts.protocol import Parts
 
-def load_reader() -> "type[protocol.Reader]":
-    from compactor.hosts.copilot_cli.reader import Reader
-
-    return Reader
-
-
-def load_hook() -> "protocol.Hook":
-    from compactor.hosts.copilot_cli import hook
-
-    return hook
-
-
-def load_setup() -> "protocol.Setup":
-    from compactor.hosts.copilot_cli import setup
-
-    return setup
+    PARTS: Parts = reader.Reader, hook, setup

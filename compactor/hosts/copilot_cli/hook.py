@@ -3,11 +3,9 @@
 So preCompact leaves the snapshot in a file, and the next prompt or tool result carries it, with no heavy import.
 """
 
-import json
 import os
 import sys
 import time
-from contextlib import suppress
 
 from compactor.hook.expiring import DAY, ExpiringText
 from compactor.hook.invocation import Invocation
@@ -40,7 +38,7 @@ def _prepare(invocation: Invocation, pending: ExpiringText) -> None:
     folder = Path(os.environ.get("COPILOT_PROJECT_DIR") or invocation.field("cwd"))
     payload = Payload(invocation.field("sessionId"), invocation.path("transcriptPath"), folder, Cap(_CAP, "bytes"))
     handler = Handler(invocation, payload)
-    _wait_for_own_record(invocation.field("transcriptPath"), invocation.payload.get("timestamp"))
+    _wait_for_own_record(invocation)
     delivery = handler.deliver()
     if delivery.text and not pending.write(delivery.text, 7 * DAY):
         report_fault(invocation, f"compactor: no snapshot: cannot write in {state_path()}")
@@ -48,23 +46,16 @@ def _prepare(invocation: Invocation, pending: ExpiringText) -> None:
         report_fault(invocation, delivery.message)
 
 
-def _wait_for_own_record(path: str, timestamp: object) -> None:
+def _wait_for_own_record(invocation: Invocation) -> None:
     """Writes lag. Once the start of this very hook is in the transcript, so is everything before it."""
+    from compactor.transcript.edges import last_records
+
+    path, timestamp = invocation.path("transcriptPath"), invocation.payload.get("timestamp")
     give_up = time.monotonic() + _LAG
-    while timestamp and time.monotonic() < give_up:
-        try:
-            with open(path, "rb") as file:
-                file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL))
-                if any(_started_at(line) == timestamp for line in file if b'"preCompact"' in line):
-                    return
-        except OSError:
-            return
+    while timestamp and path and os.path.isfile(path) and time.monotonic() < give_up:
+        for record in last_records(path, _TAIL):
+            match record:
+                case {"type": "hook.start", "data": {"hookType": "preCompact", "input": {"timestamp": started}}}:
+                    if started == timestamp:
+                        return
         time.sleep(0.02)
-
-
-def _started_at(line: bytes) -> object:
-    with suppress(ValueError, RecursionError):  # the line may be cut at either end
-        match json.loads(line):
-            case {"type": "hook.start", "data": {"input": {"timestamp": timestamp}}}:
-                return timestamp
-    return None

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from compactor.hosts.copilot_cli import NAME
 from compactor.install import commands
-from compactor.install.host_data import first_record, read_settings, write_records
+from compactor.install.host_data import read_settings, write_records
 from compactor.install.own_files import OwnFile
 from compactor.install.protocol import TIMEOUT, Command, HookLocation, Program, RunHook, SavedSession
+from compactor.transcript.edges import first_record
 from compactor.transcript.fields import as_dict, dicts_in, parse_dict, texts_of
 
 PROGRAM = Program("copilot", oldest="1.0.65", why_not_older="it drops what a prompt hook adds")

@@ -1,24 +1,12 @@
 """Gemini CLI."""
 
-from compactor.hosts import protocol
+from typing import TYPE_CHECKING
 
 NAME = "gemini-cli"
 ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"  # the model's turn after a summary
 
+if TYPE_CHECKING:
+    from compactor.hosts.gemini_cli import hook, reader, setup
+    from compactor.hosts.protocol import Parts
 
-def load_reader() -> "type[protocol.Reader]":
-    from compactor.hosts.gemini_cli.reader import Reader
-
-    return Reader
-
-
-def load_hook() -> "protocol.Hook":
-    from compactor.hosts.gemini_cli import hook
-
-    return hook
-
-
-def load_setup() -> "protocol.Setup":
-    from compactor.hosts.gemini_cli import setup
-
-    return setup
+    PARTS: Parts = reader.Reader, hook, setup

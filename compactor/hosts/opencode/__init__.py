@@ -1,23 +1,11 @@
 """OpenCode."""
 
-from compactor.hosts import protocol
+from typing import TYPE_CHECKING
 
 NAME = "opencode"
 
+if TYPE_CHECKING:
+    from compactor.hosts.opencode import hook, reader, setup
+    from compactor.hosts.protocol import Parts
 
-def load_reader() -> "type[protocol.Reader]":
-    from compactor.hosts.opencode.reader import Reader
-
-    return Reader
-
-
-def load_hook() -> "protocol.Hook":
-    from compactor.hosts.opencode import hook
-
-    return hook
-
-
-def load_setup() -> "protocol.Setup":
-    from compactor.hosts.opencode import setup
-
-    return setup
+    PARTS: Parts = reader.Reader, hook, setup

@@ -1,23 +1,11 @@
 """pi."""
 
-from compactor.hosts import protocol
+from typing import TYPE_CHECKING
 
 NAME = "pi"
 
+if TYPE_CHECKING:
+    from compactor.hosts.pi import hook, reader, setup
+    from compactor.hosts.protocol import Parts
 
-def load_reader() -> "type[protocol.Reader]":
-    from compactor.hosts.pi.reader import Reader
-
-    return Reader
-
-
-def load_hook() -> "protocol.Hook":
-    from compactor.hosts.pi import hook
-
-    return hook
-
-
-def load_setup() -> "protocol.Setup":
-    from compactor.hosts.pi import setup
-
-    return setup
+    PARTS: Parts = reader.Reader, hook, setup

@@ -10,7 +10,7 @@ from compactor.core.snapshot import FORMAT, Snapshot
 from compactor.store.postgres.schema import lock, prepare
 from compactor.store.postgres.server import Connection, Result, Server
 from compactor.store.protocol import SessionKey, digest, refuse_if_stale, times_of
-from compactor.store.toml_format import passing_over_unreadable, snapshot_from
+from compactor.store.toml_format import passing_over_unreadable, snapshot_from, stored_fields
 
 _BATCH = 200
 _LIVE = "SELECT revision, created_at, snapshot FROM compactor_snapshots WHERE retention_until > now()"
@@ -101,7 +101,7 @@ def _session_key(key: SessionKey) -> str:
 def _insert(connection: Connection, snapshot: Snapshot) -> None:
     keys = digest(snapshot.memory_scope), _session_key(SessionKey.of(snapshot))
     times = times_of(snapshot)
-    data = {"format": snapshot.format} | snapshot.model_dump(exclude_defaults=True)
+    data = stored_fields(snapshot)
     text = json.dumps(data, ensure_ascii=False, default=datetime.isoformat).encode(errors="replace").decode()
     connection.execute(
         "INSERT INTO compactor_snapshots (scope_key, session_key, id, format, created_at, retention_until, snapshot)"
