@@ -5,7 +5,6 @@ It yields no facts: `worktree/baseline.py` reads it. It runs only where there is
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import ClassVar
 
@@ -37,8 +36,7 @@ class Touch(Struct):
     edit_line: int = 0  # 0 if it was only read, or is no longer at this path
 
 
-@dataclass
-class Activity:
+class Activity(Struct):
     KINDS: ClassVar[tuple[str, ...]] = ()
     SEES: ClassVar[tuple[type, ...]] = (ToolCall, ToolUse, FileTouch, Setting)
 
@@ -47,8 +45,8 @@ class Activity:
     branch: str = ""  # as the host last reported it
     branch_line: int = 0
     switch_line: int = 0  # of the last command that may have changed the branch
-    touches: dict[str, Touch] = field(default_factory=dict)
-    busy: list[tuple[int, float, float]] = field(default_factory=list)  # line, start and end of calls that can write
+    touches: dict[str, Touch] = {}
+    busy: list[tuple[int, float, float]] = []  # line, start and end of calls that can write
     last_poll: tuple[str, str] = ("", "")  # its id and time
     last_call: tuple[int, float | None] = (0, None)  # its line and end; its file touches follow it
 

@@ -1,7 +1,6 @@
 """Joining tool calls to their results, which can come much later, through a poll or a notification."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
@@ -65,11 +64,10 @@ class ToolUse(Struct, dict=True, omit_defaults=True):
         ]
 
 
-@dataclass
-class Calls:
+class Calls(Struct):
     """A call stays raw while it waits, since masking a script can change how it parses. It is redacted if saved."""
 
-    waiting: list[ToolUse] = field(default_factory=list)
+    waiting: list[ToolUse] = []
     said: UserMessage | None = None
     question: str = ""  # what the agent last asked, until the user replies
 

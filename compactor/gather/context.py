@@ -1,7 +1,6 @@
 """What every gatherer may know, and what a gatherer is."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from msgspec import Struct
@@ -27,8 +26,7 @@ class Session(Struct, omit_defaults=True):
     is_owed_snapshot: bool = False  # none has followed the latest compaction
 
 
-@dataclass
-class Context:
+class Context(Struct):
     session: Session
     policy: Policy
     redact: Redactor

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import ClassVar
+
+from msgspec import Struct
 
 from compactor.core.events import ToolResult
 from compactor.core.facts import Fact
@@ -19,8 +20,7 @@ _UNCAUGHT = r"(?m)^(?:Uncaught |Exception in thread \S+ )?((?:\w+\.)*\w*(?:Error
 _LASTS = 1.0  # turns; one-off scripts are abandoned without a word
 
 
-@dataclass
-class Crashes:
+class Crashes(Struct):
     KINDS: ClassVar[tuple[str, ...]] = ("failure",)
     SEES: ClassVar[tuple[type, ...]] = (ToolUse,)
 

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, fields
+
+from msgspec import Struct, field
+from msgspec.structs import astuple
 
 from compactor.core.dialogue import Dialogue
 from compactor.core.events import (
@@ -38,8 +40,7 @@ _MOST_UTTERANCES = 600
 Thin = Callable[[Dialogue, Session], Dialogue]
 
 
-@dataclass
-class State:
+class State(Struct):
     session: Session = field(default_factory=Session)
     calls: Calls = field(default_factory=Calls)
     dialogue: Dialogue = field(default_factory=Dialogue)
@@ -55,7 +56,7 @@ class State:
     activity: Activity | None = None  # the pipeline adds it where there is a work tree; it is never carried
 
     def gatherers(self, policy: Policy) -> list[Gatherer]:
-        parts = (getattr(self, part.name) for part in fields(self))
+        parts = astuple(self)
         return [p for p in parts if hasattr(p, "SEES") and (not p.KINDS or any(map(policy.gathers, p.KINDS)))]
 
 

@@ -1,8 +1,9 @@
 """Open and finished work, from todo tools."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import ClassVar
+
+from msgspec import Struct
 
 from compactor.core.bounded import keep_latest
 from compactor.core.events import Todos
@@ -15,12 +16,11 @@ _MOST = 100
 _STALE_AFTER = 12  # turns; a list that the agent has left untouched for so long is in doubt
 
 
-@dataclass
-class Tasks:
+class Tasks(Struct):
     KINDS: ClassVar[tuple[str, ...]] = ("task", "done")
     SEES: ClassVar[tuple[type, ...]] = (Todos,)
 
-    todos: dict[str, Task] = field(default_factory=dict)
+    todos: dict[str, Task] = {}
     todos_turn: int = 0
 
     def see(self, event: Todos, context: Context) -> None:

@@ -1,8 +1,9 @@
 """Where and how the agent works."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import ClassVar
+
+from msgspec import Struct
 
 from compactor.core.bounded import keep_latest
 from compactor.core.events import Setting
@@ -21,13 +22,12 @@ _WORTH = {"branch": 0.15, "worktree": 0.25, "mode": 0.35, "plan file": 0.2}
 _PREAMBLE = frozenset("cd sleep echo set source .".split())
 
 
-@dataclass
-class Workspace:
+class Workspace(Struct):
     KINDS: ClassVar[tuple[str, ...]] = ("workspace",)
     SEES: ClassVar[tuple[type, ...]] = (Setting, ToolUse)
 
-    settings: dict[str, Value] = field(default_factory=dict)
-    skills: dict[str, SessionTime] = field(default_factory=dict)
+    settings: dict[str, Value] = {}
+    skills: dict[str, SessionTime] = {}
     reported_branch: str = ""  # some hosts go on reporting the branch that the session started on
 
     def see(self, event: Setting | ToolUse, context: Context) -> None:

@@ -1,14 +1,14 @@
 """Whether a text fits the policy's budget and the host's own cap."""
 
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct, field
 
 from compactor.pack.tokens import TokenCounter
 from compactor.policy.models import Budget
 
 
-@dataclass(frozen=True)
-class Cap:
+class Cap(Struct, frozen=True):
     """The most that a host passes on whole."""
 
     size: int
@@ -19,8 +19,7 @@ class Cap:
         return size <= self.size
 
 
-@dataclass
-class SizeLimit:
+class SizeLimit(Struct):
     budget: Budget
     cap: Cap | None = None
     tokens: TokenCounter = field(default_factory=TokenCounter)

@@ -2,7 +2,8 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from compactor.core.facts import Fact
 from compactor.policy.models import Invariant, Policy
@@ -11,8 +12,7 @@ WORTHLESS = 0.02
 _SIZE_EXPONENT = 0.6  # a fact twice the size must be worth 1.5 times as much
 
 
-@dataclass(frozen=True, slots=True)
-class Placement:
+class Placement(Struct, frozen=True):
     """A fact in one of its forms."""
 
     fact: Fact
@@ -24,8 +24,7 @@ class Placement:
         return len(f'- {fact.label}"{self.text}"{fact.aside}{fact.drift}\n'.encode())
 
 
-@dataclass
-class Order:
+class Order(Struct):
     steps: list[Placement]  # a fact's second step replaces its brief form with its full one
     required: int  # how many of the first steps the invariants need
     covered: list[tuple[Invariant, list[Placement]]]

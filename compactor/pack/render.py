@@ -1,12 +1,12 @@
 """The snapshot's wording: a body, inside a frame that no template can change."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, StrictUndefined, Template
+from msgspec import Struct
 
 from compactor.core.facts import Fact, worded
 from compactor.core.marker import first_line
@@ -15,8 +15,7 @@ from compactor.policy.models import Invariant, Policy
 from compactor.text.strings import counted
 
 
-@dataclass
-class Renderer:
+class Renderer(Struct, dict=True):
     policy: Policy
     compaction: int
     alerts: Sequence[str] = ()

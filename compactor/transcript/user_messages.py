@@ -18,15 +18,14 @@ _HOST_TAG = re.compile(
 )
 _OWN_TAGS = ("user_query", "user_message", "user_request", "user_input")  # applications put the user's words in these
 _NOTICE = re.compile(r"\[(?:Request interrupted by user|Image:)[^\]\n]{0,500}\]")
-_SUMMARY = re.compile(
-    r"[\s#*\[]{0,9}(?:This session is being continued from a previous conversation"
+_SUMMARY = (
+    r"(?i)[\s#*\[]{0,9}(?:This session is being continued from a previous conversation"
     r"|Another language model started to solve this problem"
     r"|The conversation history before this point was compacted"
     r"|(?:Here is a s|S)ummary of (?:the |our )?(?:(?:previous|earlier|prior) conversation[^\n:]{0,20}"
     r"|conversation(?: so far| to date| earlier)?)(?::|[*\]]*\n)"
     r"|(?:Previous conversation|Conversation) summary[*\]]*[:\n]"
-    r"|<(?:summary|conversation[-_]summary|state_snapshot)>)",
-    re.I,
+    r"|<(?:summary|conversation[-_]summary|state_snapshot)>)"
 )
 
 
@@ -52,7 +51,7 @@ def user_words(
 
 def is_summary(text: str) -> bool:
     """Whether a message opens as the summaries of well-known hosts and frameworks do."""
-    return bool(_SUMMARY.match(text))
+    return bool(re.match(_SUMMARY, text))
 
 
 def compaction(line: int, summary: str) -> Iterator[Event]:

@@ -1,7 +1,6 @@
 """The checks that still fail, and a few that no longer do."""
 
-from dataclasses import dataclass, field
-
+from msgspec import Struct
 from msgspec.structs import replace
 
 from compactor.core.bounded import keep_latest
@@ -17,11 +16,10 @@ _MOST_LIVE = 20
 _MOST_FIXED = 10
 
 
-@dataclass
-class Failures:
+class Failures(Struct):
     # Each by its run's key, the latest last.
-    live: dict[str, Failure] = field(default_factory=dict)
-    fixed: dict[str, Failure] = field(default_factory=dict)
+    live: dict[str, Failure] = {}
+    fixed: dict[str, Failure] = {}
 
     def add(self, verdict: Verdict, now: SessionTime, redact: Redactor, is_reread: bool) -> None:
         new = _failure_of(verdict, now, redact)

@@ -3,9 +3,9 @@
 import re
 import shlex
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import ClassVar
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from compactor.core.bounded import keep_latest
@@ -31,14 +31,13 @@ _CHECKING_TOOL = r"run[_-](?:tests?|pytest|lint|build|checks?|typecheck)"
 _VIEWERS = frozenset("cat tail head grep egrep rg sed get-content".split())
 
 
-@dataclass
-class Checks:
+class Checks(Struct):
     KINDS: ClassVar[tuple[str, ...]] = ("failure", "check")
     SEES: ClassVar[tuple[type, ...]] = (ToolUse, FileTouch)
 
     failures: Failures = field(default_factory=Failures)
-    others: dict[str, Check] = field(default_factory=dict)  # by the run's key, the latest last
-    logs: dict[str, Run] = field(default_factory=dict)  # runs whose output is in a file, by its name or their job
+    others: dict[str, Check] = {}  # by the run's key, the latest last
+    logs: dict[str, Run] = {}  # runs whose output is in a file, by its name or their job
 
     def see(self, event: ToolUse | FileTouch, context: Context) -> None:
         if isinstance(event, FileTouch):
@@ -82,13 +81,13 @@ class Checks:
                 self._record(verdict, use, result, context, is_reread=True)
 
     def _note_edit(self, touch: FileTouch, context: Context) -> None:
-        checks: list[Failure | Check] = [*self.failures.live.values(), *self.others.values()]
-        if touch.how == "read" or not checks:
+        if touch.how == "read" or not (self.failures.live or self.others):
             return
         path = relative(join(context.session.cwd, touch.path), *roots_of(context))
         if is_documentation(path) or is_scratch(path):
             return
         name = context.redact.keep(base_name(path), 60)
+        checks: list[Failure | Check] = [*self.failures.live.values(), *self.others.values()]
         for check in checks:
             if name not in check.edited and len(check.edited) < MOST_EDITED:
                 check.edited.append(name)

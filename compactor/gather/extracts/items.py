@@ -1,7 +1,8 @@
 """What was extracted of one kind: bounded, with later facts replacing earlier ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from compactor.core.facts import Fact
 from compactor.gather.context import fade
@@ -13,9 +14,8 @@ _HALF_LIFE = 150  # steps
 _OWNERS = ("agent", "user", "tool")  # of two sources for the same words, the later in this list is named
 
 
-@dataclass
-class Items:
-    items: dict[str, Item] = field(default_factory=dict)  # by key, oldest first
+class Items(Struct):
+    items: dict[str, Item] = {}  # by key, oldest first
     forgotten: int = 0  # facts that were still open when there was no room to hold them
 
     def open_items(self, entry: str) -> list[Item]:

@@ -1,9 +1,10 @@
 """A message or a call as a policy's patterns see it: bounded, and redacted before anything is taken from it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from compactor.gather.calls import ToolUse
 from compactor.gather.extracts.data import leaves, parsed, values_at, written
@@ -15,8 +16,7 @@ from compactor.text.strings import head
 _LONGEST = 20_000
 
 
-@dataclass
-class Text:
+class Text(Struct, dict=True):
     raw: str
     redact: Redactor
     name: str = ""  # its key, where it is a value in a call

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from copy import copy
-from dataclasses import dataclass, field
 from typing import ClassVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from compactor.core.bounded import keep_latest
@@ -24,12 +24,11 @@ _MAJOR = 0.3  # a release, a deployment or a pull request is worth more than thi
 _LEAST_FOR_MAJOR = 0.1  # however old it is
 
 
-@dataclass
-class Writes:
+class Writes(Struct):
     KINDS: ClassVar[tuple[str, ...]] = ("write",)
     SEES: ClassVar[tuple[type, ...]] = (ToolUse,)
 
-    writes: dict[str, Write] = field(default_factory=dict)
+    writes: dict[str, Write] = {}
 
     def see(self, use: ToolUse, context: Context) -> None:
         if use.call.command and use.result and use.result.outcome not in ("running", "awaiting", "rejected"):
