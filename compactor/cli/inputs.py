@@ -68,14 +68,6 @@ def open_transcript(argument: str | None, root: Path | None = None) -> Transcrip
     raise CompactorError(f"{root}: no agent session found for this project; name a transcript")
 
 
-def build_snapshot(
-    argument: str | None, policy: str | None = None, budget: str | None = None, root: Path | None = None
-) -> Snapshot:
-    """A named transcript is checked against a work tree only if one is given."""
-    root = work_tree(root) or (current_project() if argument is None else None)
-    return snapshot_of(open_transcript(argument, root), root, policy, budget)
-
-
 def snapshot_of(
     transcript: Transcript, root: Path | None, policy: str | None = None, budget: str | None = None
 ) -> Snapshot:
@@ -92,32 +84,26 @@ def resolve(
     ref: str | None, policy: str | None = None, budget: str | None = None, root: Path | None = None
 ) -> Snapshot:
     """A stored id or its prefix, a snapshot file, or a transcript; with none, the latest stored."""
-    if ref and is_transcript(ref):
-        is_piped = ref == "-" or not os.path.isfile(ref)
-        return _from_pipe(ref, policy, budget, root) if is_piped else build_snapshot(ref, policy, budget, root)
-    if ref and is_snapshot_file(ref):
-        from compactor.store.toml_format import read_snapshot
-
-        return read_snapshot(Path(ref))
-    return stored_snapshot(ref, root)
-
-
-def _from_pipe(ref: str, policy: str | None, budget: str | None, root: Path | None) -> Snapshot:
-    """It can be read only once, so it is read before it is known to be a transcript or a snapshot."""
-    name = "stdin" if ref == "-" else ref
-    with nullcontext(sys.stdin.buffer) if ref == "-" else open(ref, "rb") as pipe:
-        content = read_whole(pipe, name)
-    if _starts_a_snapshot(content, name):
+    if ref is None or not _is_file_or_pipe(ref):
+        return stored_snapshot(ref, root)
+    name = "stdin" if ref == "-" else str(Path(ref))
+    source: Path | bytes = Path(ref)
+    if ref == "-" or not os.path.isfile(ref):  # a pipe can be read only once
+        with nullcontext(sys.stdin.buffer) if ref == "-" else open(ref, "rb") as pipe:
+            source = read_whole(pipe, name)
+    if _starts_a_snapshot(source, name):
         from compactor.store.toml_format import parse_snapshot
 
-        return parse_snapshot(read_text(content, name), name)
-    return snapshot_of(Transcript(content, READERS, name), work_tree(root), policy, budget)
+        return parse_snapshot(read_text(source, name), name)
+    return snapshot_of(Transcript(source, READERS, name), work_tree(root), policy, budget)
+
+
+def _is_file_or_pipe(ref: str) -> bool:
+    return ref == "-" or (os.path.exists(ref) and not os.path.isdir(ref))
 
 
 def is_transcript(ref: str | None) -> bool:
-    return ref == "-" or (
-        ref is not None and os.path.exists(ref) and not os.path.isdir(ref) and not is_snapshot_file(ref)
-    )
+    return ref is not None and _is_file_or_pipe(ref) and not is_snapshot_file(ref)
 
 
 def is_snapshot_file(ref: str) -> bool:

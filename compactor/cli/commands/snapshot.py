@@ -1,14 +1,9 @@
 import typer
 
-from compactor.cli.inputs import build_snapshot
-from compactor.cli.options import (
-    BudgetOption,
-    PolicyOption,
-    RootOption,
-    SnapshotFormatOption,
-    TranscriptArgument,
-)
+from compactor.cli.inputs import current_project, open_transcript, snapshot_of
+from compactor.cli.options import BudgetOption, PolicyOption, RootOption, SnapshotFormatOption, TranscriptArgument
 from compactor.cli.output import emit_snapshot, tell
+from compactor.system.folders import work_tree
 
 
 def run(
@@ -19,7 +14,9 @@ def run(
     format: SnapshotFormatOption = "text",
 ) -> None:
     """Build and print a snapshot. Nothing is stored."""
-    snapshot = build_snapshot(transcript, policy, budget, root)
+    # A named transcript is checked against a work tree only if one is given.
+    root = work_tree(root) or (current_project() if transcript is None else None)
+    snapshot = snapshot_of(open_transcript(transcript, root), root, policy, budget)
     emit_snapshot(snapshot, format)
     for invariant in snapshot.broken:
         tell(f"compactor: invariant {invariant.id} is broken: {invariant.reason}")
