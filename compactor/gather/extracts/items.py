@@ -28,8 +28,9 @@ class Items(Struct):
             if earlier.text == item.text and _OWNERS.index(earlier.owner) > _OWNERS.index(item.owner):
                 item, earlier = earlier, item
             item.times += earlier.times
-            # What one party said and another bore out is worth more than either.
-            item.worth = min(1, max(item.worth, earlier.worth) + 0.2 * (earlier.owner != item.owner))
+            item.worth = max(item.worth, earlier.worth)
+            if earlier.owner != item.owner:  # what one party said and another bore out is worth more than either
+                item.worth = min(1, item.worth + 0.2)
         if item.call:
             self._update_earlier_calls(item)
         self.items[item.key] = item
@@ -64,7 +65,8 @@ class Items(Struct):
             del self.items[key]
         while len(self.items) > room:
             least = min(self.items.values(), key=lambda item: (not item.retired, item.worth))
-            self.forgotten += not least.retired
+            if not least.retired:
+                self.forgotten += 1
             del self.items[least.key]
 
 

@@ -1,26 +1,10 @@
 """How a path is shown, and how much a file in that place matters."""
 
-from functools import cache
-
-from msgspec import Struct, convert
-
 from compactor.core.tables import load_table
 from compactor.gather.context import Context
 from compactor.text.paths import base_name, is_absolute, is_temporary, is_within, join, parent, relative
 
 _LONG_PATH = 32
-
-
-class _Names(Struct, forbid_unknown_fields=True):
-    made_by_tools: frozenset[str]
-    scratch_folders: frozenset[str]
-    scratch_prefixes: tuple[str, ...]
-    scratch_suffixes: tuple[str, ...]
-
-
-@cache
-def _names() -> _Names:
-    return convert(load_table("folders"), _Names)
 
 
 def roots_of(context: Context) -> tuple[str, ...]:
@@ -34,15 +18,16 @@ def is_outside(path: str) -> bool:
 
 
 def is_made_by_tools(path: str) -> bool:
-    return not _names().made_by_tools.isdisjoint(path.split("/"))
+    return not set(path.split("/")).isdisjoint(load_table("folders")["made_by_tools"])
 
 
 def is_scratch(path: str) -> bool:
     """`path` is relative if it is in the project, which may itself be in a temporary folder."""
-    name = base_name(path).lower()
-    if is_temporary(path) or name.endswith(_names().scratch_suffixes) or name.startswith(_names().scratch_prefixes):
+    name, table = base_name(path).lower(), load_table("folders")
+    if name.startswith(tuple(table["scratch_prefixes"])) or name.endswith(tuple(table["scratch_suffixes"])):
         return True
-    return not _names().scratch_folders.isdisjoint(path.split("/")) or (is_outside(path) and "/plans/" in path)
+    in_scratch_folder = any(folder in table["scratch_folders"] for folder in path.split("/"))
+    return in_scratch_folder or is_temporary(path) or (is_outside(path) and "/plans/" in path)
 
 
 def shortened(path: str) -> str:

@@ -92,7 +92,8 @@ class Files(Struct):
     def _change(self, path: str, now: SessionTime) -> Change:
         change = self.changed.pop(path) if path in self.changed else Change(now, now.step, is_new=False)
         self.changed[path] = change
-        change.edits += change.at.step != now.step or not change.edits
+        if change.at.step != now.step or not change.edits:  # one call is one edit
+            change.edits += 1
         change.at, change.tool, change.time = now, self.tool, self.time
         change.is_deleted = change.is_restored = False
         return change
