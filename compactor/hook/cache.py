@@ -4,14 +4,13 @@ This is only a cache. Whenever there is doubt, or it cannot be read or written, 
 It is valid only with the snapshot that was stored by the same read, which holds the record of the work tree.
 """
 
-import json
 import os
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from msgspec import convert, to_builtins
+from msgspec import convert, json
 
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
@@ -40,7 +39,7 @@ class ReadCache:
         if self._source is None or stored is None:
             return None
         with suppress(OSError, ValueError, KeyError, TypeError, CompactorError):
-            saved = json.loads(_path_for(self._source).read_bytes())
+            saved = json.decode(_path_for(self._source).read_bytes())
             position = convert(saved["position"], Position)
             is_same = saved["fingerprint"] == self._fingerprint(self._source, position, stored)
             if is_same and not _was_edited(self._source, saved):
@@ -54,18 +53,18 @@ class ReadCache:
         transcript = self._transcript
         if self._source is None or not transcript.can_go_on or _bytes_read(transcript.position) < SMALLEST:
             return
-        with suppress(OSError, CompactorError):
+        with suppress(OSError, UnicodeError, CompactorError):
             path, status = _path_for(self._source), self._source.stat()
             saved = {
                 "fingerprint": self._fingerprint(self._source, transcript.position, stored),
                 "size": status.st_size,
                 "modified": status.st_mtime_ns,
                 "host": transcript.format,
-                "position": to_builtins(transcript.position),
-                "reader": to_builtins(transcript.reader),
+                "position": transcript.position,
+                "reader": transcript.reader,
                 "state": dump_state(state, self._policy),
             }
-            write_expiring(str(path), saved, self._policy.retention.days * DAY)
+            write_expiring(str(path), json.encode(saved), self._policy.retention.days * DAY)
 
     def _fingerprint(self, source: Path, position: Position, stored: Snapshot) -> str:
         """Everything that the gathered state depends on: our code, the policy, and the bytes read so far."""

@@ -47,20 +47,20 @@ class ExpiringText:
     def write(self, text: str, seconds: int, key: str = "") -> bool:
         """False if it cannot be written."""
         try:
-            write_expiring(self._path, {"format": FORMAT, "key": key, "text": text}, seconds)
+            write_expiring(self._path, json.dumps({"format": FORMAT, "key": key, "text": text}).encode(), seconds)
         except CompactorError:
             return False
         return True
 
 
-def write_expiring(path: str, fields: object, seconds: float) -> None:
+def write_expiring(path: str, data: bytes, seconds: float) -> None:
     """The file's modification time is set to its expiry, so that a sweep need not open it."""
     from pathlib import Path
 
     from compactor.system.files import make_private_folder, write_atomically
 
     make_private_folder(Path(path).parent)
-    write_atomically(Path(path), json.dumps(fields).encode(), modified=time.time() + seconds)
+    write_atomically(Path(path), data, modified=time.time() + seconds)
 
 
 def delete_expired(folder: str, grace: float = 0) -> None:
