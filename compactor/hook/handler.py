@@ -7,10 +7,10 @@ from compactor.core.errors import CompactorError
 from compactor.core.faults import Fault, tolerating
 from compactor.core.snapshot import Snapshot
 from compactor.hook.cache import ReadCache
+from compactor.hook.expiring import MINUTE, delete_expired
 from compactor.hook.invocation import Invocation
 from compactor.hook.log import log, log_fault
 from compactor.hook.message import summarise
-from compactor.hook.once import is_first_to_deliver
 from compactor.hook.sweep import sweep_state
 from compactor.pack.budget import Cap
 from compactor.pipeline import Destination
@@ -18,8 +18,9 @@ from compactor.policy.load import DEFAULT, default_choice, load_policy, may_be_s
 from compactor.policy.models import Policy
 from compactor.session import Built, Session
 from compactor.store import open_store
-from compactor.store.protocol import SessionKey
-from compactor.system.folders import project_root
+from compactor.store.protocol import SessionKey, digest
+from compactor.system.files import make_private_folder
+from compactor.system.folders import project_root, state_folder
 from compactor.system.launcher import as_typed
 from compactor.transcript.transcript import Source, Transcript
 from compactor.worktree import wording
@@ -90,7 +91,7 @@ class Handler:
         snapshot = built.snapshot if built else self._session.fall_back()
         if snapshot is None:
             return Delivery(message=f"compactor: no snapshot: {'; '.join(problems)}")
-        if not is_first_to_deliver(self._key, f"{snapshot.compaction} {snapshot.checkpoint_id}"):
+        if not self._is_first_to_deliver(f"{snapshot.compaction} {snapshot.checkpoint_id}"):
             return Delivery()
         if built and not self._store(built):
             snapshot = self._session.unstored(built)
@@ -102,10 +103,22 @@ class Handler:
         text = wording.notice(drift)
         if not drift or not self._session.fits(text):
             return Delivery()
-        if not is_first_to_deliver(self._key, f"{current and current.checkpoint_id} {text}"):
+        if not self._is_first_to_deliver(f"{current and current.checkpoint_id} {text}"):
             return Delivery()
         problems = [*(current.warnings if current else ()), *self._invocation.problems]
         return self._logged(Delivery(text, ". ".join([f"compactor: {wording.summary(drift)}", *problems]) + "."))
+
+    def _is_first_to_deliver(self, what: str) -> bool:
+        """The hook may be installed twice. If the first cannot be recorded, twice is better than never."""
+        # Copies of a hook run within moments of each other. A later call is a new attempt: a compaction
+        # after a rewind, or a resumed session whose snapshot never arrived.
+        delete_expired("claims", grace=MINUTE)
+        name = digest(self._key.host, self._key.session_id, self._key.run_id, what)
+        try:
+            (make_private_folder(state_folder() / "claims") / name).touch(0o600, exist_ok=False)
+        except (OSError, CompactorError) as error:
+            return not isinstance(error, FileExistsError)
+        return True
 
     def _choose_policy(self, root: Path) -> Policy:
         policy = None

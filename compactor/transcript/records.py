@@ -124,7 +124,8 @@ def _line_records(readline: ReadLine, name: str, position: Position) -> Numbered
             position.is_torn = bool(fault)
             return
         position.offset += len(raw)
-        position.line += not position.is_mid_line
+        if not position.is_mid_line:
+            position.line += 1
         position.is_mid_line = not is_ended
         if fault:
             position.skip(fault)

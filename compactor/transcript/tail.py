@@ -52,7 +52,7 @@ def _gap(line: int) -> Event:
 
 def _start_of_tail(source: Path, stopped: Position) -> Position:
     """Facts carry line numbers, so the skipped lines are counted, or estimated if counting takes too long."""
-    offset, line = stopped.offset, stopped.line - stopped.is_mid_line
+    offset, line = stopped.offset, stopped.line - 1 if stopped.is_mid_line else stopped.line
     target, deadline = os.path.getsize(source) - TAIL, time.monotonic() + _SECONDS
     if target <= offset:
         return replace(stopped)

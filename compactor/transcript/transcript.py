@@ -49,7 +49,7 @@ class Transcript:
     @property
     def warnings(self) -> list[str]:
         position, warnings = self.position, []
-        if skipped := position.skipped + position.is_torn:
+        if skipped := position.skipped + (1 if position.is_torn else 0):
             warnings.append("; ".join([f"skipped {counted(skipped, 'unreadable line')}", *position.past_limits]))
         if position.lost_history:
             warnings.append(f"the history before this file is left out: {position.lost_history}")

@@ -165,10 +165,9 @@ class Reader:
     def _attachment(self, line: int, attachment: Record, uuid: str) -> Iterator[Output]:
         match attachment.get("type"):
             case "queued_command" if attachment.get("commandMode") in (None, "prompt", "task-notification"):
+                prompt, origin = attachment.get("prompt"), attachment.get("origin")
                 if not attachment.get("isMeta"):
-                    yield from self._typed_text(
-                        line, attachment.get("prompt"), "queued", attachment.get("origin"), uuid
-                    )
+                    yield from self._typed_text(line, prompt, "queued", origin, uuid)
             case "goal_status" if not self.is_subagent:
                 condition = "" if attachment.get("met") else string(attachment.get("condition"))
                 if (mark := condition and fingerprint(condition)) != self.goal:  # it is repeated at each check

@@ -10,6 +10,7 @@ from compactor.transcript.tools import describe_call
 from compactor.transcript.user_messages import user_words
 
 _REJECTED = "The user doesn't want to proceed with this tool use"
+_REFUSALS = (_REJECTED, "Permission to use ", "Permission for this ")
 _FEEDBACK = "the user said:\n"
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,5})\n?")
 _JOB_STARTED = re.compile(r"Command [^\n]{0,120}background[^\n]{0,20}ID: ([\w-]+)")
@@ -61,9 +62,7 @@ def notification(line: int, text: str) -> ToolResult:
 
 
 def _mark_error(result: ToolResult, record: Record) -> None:
-    if record.get("toolDenialKind") or result.text.startswith(
-        (_REJECTED, "Permission to use ", "Permission for this ")
-    ):
+    if record.get("toolDenialKind") or result.text.startswith(_REFUSALS):
         result.outcome = "rejected"
     elif "[Request interrupted by user" in result.text[:200]:
         result.outcome = "interrupted"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
-from typing import Any, LiteralString
+from typing import Any
 
 from compactor.core.snapshot import FORMAT, Snapshot
 from compactor.store.postgres.schema import lock, prepare
@@ -14,6 +14,14 @@ from compactor.store.toml_format import passing_over_unreadable, snapshot_from, 
 
 _BATCH = 200
 _LIVE = "SELECT revision, created_at, snapshot FROM compactor_snapshots WHERE retention_until > now()"
+_IN_SCOPE = "(%(scope)s::text IS NULL OR scope_key = %(scope)s)"
+_NEXT_BATCH = f"""{_LIVE} AND {_IN_SCOPE} AND id LIKE %(id)s
+    AND (%(revision)s::bigint IS NULL OR (created_at, revision) < (%(created)s, %(revision)s))
+    ORDER BY created_at DESC, revision DESC LIMIT %(size)s"""
+_DELETE_BATCH = f"""DELETE FROM compactor_snapshots WHERE revision = ANY (ARRAY(
+    SELECT revision FROM compactor_snapshots
+    WHERE format <= %(format)s AND {_IN_SCOPE} AND (retention_until <= now() OR created_at < %(before)s)
+    LIMIT %(size)s FOR UPDATE SKIP LOCKED))"""
 
 Row = tuple[Any, ...]
 
@@ -72,26 +80,22 @@ class PostgresStore:
         return next(self._opened(rows(), refuse_newer=True), None)
 
     def _newest_first(self, scope: str | None, id_prefix: str, size: int) -> Iterator[Row]:
-        def batch_after(last: Row | None) -> list[Row]:
-            query, values = _narrowed(
-                _LIVE,
-                ("scope_key = %s", None if scope is None else [digest(scope)]),
-                ("id LIKE %s", [f"{id_prefix}%"] if id_prefix else None),
-                ("(created_at, revision) < (%s, %s)", [last[1], last[0]] if last else None),
-            )
-            query += " ORDER BY created_at DESC, revision DESC LIMIT %s"
-            return self._run(lambda connection: connection.execute(query, [*values, size]).fetchall())
-
-        rows = batch_after(None)
-        yield from rows
-        while len(rows) == size:
-            rows = batch_after(rows[-1])
+        values = {"scope": _scope_key(scope), "id": f"{id_prefix}%", "size": size, "revision": None, "created": None}
+        while True:
+            rows = self._run(lambda connection: connection.execute(_NEXT_BATCH, values).fetchall())
             yield from rows
+            if len(rows) < size:
+                return
+            values["revision"], values["created"], _ = rows[-1]
 
     def _opened(self, rows: Iterable[Row], refuse_newer: bool = False) -> Iterator[Snapshot]:
         for revision, _, data in rows:
             with passing_over_unreadable(refuse_newer):
                 yield snapshot_from(data, f"{self.location}: revision {revision}")
+
+
+def _scope_key(scope: str | None) -> str | None:
+    return None if scope is None else digest(scope)
 
 
 def _session_key(key: SessionKey) -> str:
@@ -111,17 +115,5 @@ def _insert(connection: Connection, snapshot: Snapshot) -> None:
 
 
 def _delete_batch(connection: Connection, scope: str | None, created_before: datetime | None) -> int:
-    ended, values = _narrowed(
-        "SELECT revision FROM compactor_snapshots WHERE format <= %s",
-        ("scope_key = %s", None if scope is None else [digest(scope)]),
-        ("(retention_until <= now() OR created_at < %s)", [created_before] if created_before else None),
-        ("retention_until <= now()", None if created_before else []),
-    )
-    query = f"DELETE FROM compactor_snapshots WHERE revision = ANY (ARRAY({ended} LIMIT %s FOR UPDATE SKIP LOCKED))"
-    return connection.execute(query, [FORMAT, *values, _BATCH]).rowcount
-
-
-def _narrowed(query: LiteralString, *conditions: tuple[LiteralString, list[Any] | None]) -> tuple[str, list[Any]]:
-    """The query with each condition whose values are not None."""
-    given = [(condition, values) for condition, values in conditions if values is not None]
-    return " AND ".join([query, *(condition for condition, _ in given)]), [v for _, values in given for v in values]
+    values = {"format": FORMAT, "scope": _scope_key(scope), "before": created_before, "size": _BATCH}
+    return connection.execute(_DELETE_BATCH, values).rowcount
