@@ -52,17 +52,23 @@ class ApprovedPlan(Struct, omit_defaults=True):
     has_todos: bool = False  # the agent then kept a todo list
 
 
-class Nomination(Struct, omit_defaults=True):
-    """Words that a model listed as the user's. They count only if an utterance holds them."""
+class Lists(Struct, omit_defaults=True):
+    """A model's quotes of the user's lasting words. A quote counts only if an utterance holds it."""
 
-    quote: str
-    turn: int  # the user's last turn before the list
+    source: Literal["list", "judge"]
+    first_turn: int  # of the messages that the model read
+    last_turn: int
+    rules: list[str] = []
+    settled: list[str] = []
+    lifted: list[str] = []
+    are_complete: bool = False  # it was asked for rules and settled words, and answered on both
 
 
 class Dialogue(Struct, omit_defaults=True):
     utterances: list[Utterance] = []
     replies: list[Reply] = []
-    nominations: list[Nomination] = []
+    lists: list[Lists] = []
     assignment: Assignment | None = None
     plan: ApprovedPlan | None = None
+    summarised_turn: int = 0  # the user's last turn before the latest compaction
     rules_dropped: int = 0  # how many there was no room to remember

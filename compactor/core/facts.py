@@ -5,6 +5,7 @@ from hashlib import sha256
 from typing import Literal
 
 Owner = Literal["user", "agent", "tool", "project", "system"]
+JudgedBy = Literal["list", "judge", "classifier"]  # "list" is the one that the host's summariser wrote
 CallStatus = Literal["done", "failed", "awaiting approval", "unknown"]
 
 KINDS = (
@@ -53,6 +54,7 @@ class Fact:
     is_folder: bool = False  # it stands for the many changed files in a folder
     repeats: int = 0  # how many times running a check has failed
     evidence: Evidence | None = None
+    judged_by: JudgedBy | Literal[""] = ""  # who said whether the user's words last
     message: str = field(default="", compare=False)  # the whole message that it quotes
 
     @property

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from compactor.core.facts import Evidence, Owner, worded
+from compactor.core.facts import Evidence, JudgedBy, Owner, worded
 
 FORMAT = 1
 RETIRED = "retired: "  # how the `reason` of a retired fact opens
@@ -46,6 +46,7 @@ class FactReport(Model):
     drift: str = ""
     path: str = ""
     evidence: Evidence | None = None
+    judged_by: JudgedBy | Literal[""] = ""  # who said whether these words of the user's last
 
     @property
     def whole_text(self) -> str:

@@ -16,7 +16,7 @@ def migrate(state: Data) -> Data:
     return {
         "format": 2,
         "session": state["session"],
-        "dialogue": _dialogue(state["conversation"], state["session"]["turn"]) | _plan(state["plans"]),
+        "dialogue": _dialogue(state["conversation"], state["session"]) | _plan(state["plans"]),
         "failures": [*checks["failures"]["fixed"].values(), *checks["failures"]["live"].values()],
         "checks": list(checks["others"].values()),
         "check_logs": checks["logs"],
@@ -62,7 +62,7 @@ def _calls(calls: Data, approvals: Data) -> Data:
     return {"pending_calls": calls["waiting"], "last_message": last, "open_question": question(approvals["offer"])}
 
 
-def _dialogue(old: Data, last_turn: int) -> Data:
+def _dialogue(old: Data, session: Data) -> Data:
     """Only sentences were kept, so messages are put together from those. Each rule is listed, so that it stays one."""
     turns = {turn["number"]: turn for turn in old["turns"]}
     sentences = [*old["older"], *(sentence for turn in turns.values() for sentence in turn["sentences"])]
@@ -71,16 +71,16 @@ def _dialogue(old: Data, last_turn: int) -> Data:
         # A rule that was lifted must not come back. What qualified a rule has to be judged again.
         if not sentence["retired"] or sentence["retired"].startswith("shown beside"):
             said.setdefault(sentence["turn"], []).append(sentence)
-    rules = [sentence for sentence in sentences if _was_shown_as_rule(sentence, last_turn)]
+    rules = [sentence for sentence in sentences if _was_shown_as_rule(sentence, session["turn"])]
     return {
         "utterances": [_utterance(number, turns.get(number) or own[0], own) for number, own in sorted(said.items())],
         "replies": old["replies"],
-        "nominations": [
-            {"quote": quote, "turn": rule["turn"]}
-            for rule in sorted(rules, key=lambda rule: rule["turn"])
-            for quote in rule["text"].split(_GAP)
+        "lists": [
+            {"source": "list", "first_turn": turn, "last_turn": turn, "rules": [rule["text"] for rule in group]}
+            for turn, group in groupby(rules, lambda rule: rule["turn"])
         ],
         "assignment": old["assignment"],
+        "summarised_turn": max((s["turn"] for s in sentences if s["compactions"] < session["compactions"]), default=0),
         "rules_dropped": old["forgotten_rules"],
     }
 

@@ -1,9 +1,9 @@
 """Recording what was said. What the words mean is for `select` to judge."""
 
-from compactor.core.dialogue import ApprovedPlan, Assignment, Dialogue, Nomination, Reply, Utterance
+from compactor.core.dialogue import ApprovedPlan, Assignment, Dialogue, Reply, Utterance
 from compactor.core.events import AgentText, Brief, Compaction, Event, FileTouch, Plan, Todos, ToolCall, UserText
 from compactor.gather.context import Context
-from compactor.gather.nominations import quotes_in
+from compactor.gather.lists import read_lists
 from compactor.text.strings import head
 
 _MOST_REPLIES = 80
@@ -27,9 +27,11 @@ def record_speech(dialogue: Dialogue, event: Event, context: Context) -> None:
             dialogue.assignment = Assignment(text, event.line, "agent" if is_brief else "user") if text else None
         case UserText() if event.text.strip() or event.channel == "command":
             dialogue.utterances.append(_utterance(dialogue, event, context))
-        case Compaction(summary=str(summary)):
-            quotes = quotes_in(summary, context.redact)
-            dialogue.nominations += [Nomination(quote, context.session.turn) for quote in quotes]
+        case Compaction():
+            # The summariser read only what came after the compaction before this one.
+            turns = dialogue.summarised_turn + 1, context.session.turn
+            dialogue.lists += filter(None, [read_lists(event.summary or "", "list", *turns, context.redact)])
+            dialogue.summarised_turn = context.session.turn
         case Plan():
             markdown = context.redact(event.markdown)[:_LONGEST_TEXT]
             dialogue.plan = ApprovedPlan(markdown, event.line, context.session.turn)

@@ -14,7 +14,8 @@ from typing import Any, Unpack
 
 from compactor.core.faults import tolerating
 from compactor.core.snapshot import Snapshot
-from compactor.hosts.claude_code.hook import CAP, SUMMARISER_INSTRUCTION, subagent_transcript
+from compactor.gather.lists import LISTS_REQUEST
+from compactor.hosts.claude_code.hook import CAP, subagent_transcript
 from compactor.integrations.extras import needs
 from compactor.integrations.integration import BrokenInvariantError, Integration, Name, Options, Run
 from compactor.pipeline import Destination
@@ -62,7 +63,7 @@ class _Callbacks:
         self._broken: dict[str, str] = {}  # why a session is to be stopped
 
     def before_compaction(self, payload: Payload) -> Payload:
-        return {"systemMessage": SUMMARISER_INSTRUCTION}
+        return {"systemMessage": LISTS_REQUEST}
 
     def after_compaction(self, payload: Payload) -> Payload:
         run, transcript = _run(payload), Path(payload["transcript_path"])

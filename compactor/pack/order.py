@@ -46,7 +46,9 @@ def _shortest(fact: Fact) -> Placement:
 
 
 def _covered_by(invariant: Invariant, ranked: list[Fact]) -> list[Placement]:
-    facts = [fact for fact in ranked if fact.kind == invariant.kind][: invariant.top]
+    facts = [fact for fact in ranked if fact.kind == invariant.kind and invariant.owner in (None, fact.owner)][
+        : invariant.top
+    ]
     return [_shortest(fact) if invariant.form == "brief" else Placement(fact, fact.text) for fact in facts]
 
 

@@ -47,6 +47,7 @@ def _report(fact: Fact, packed: Packed, policy: Policy) -> FactReport:
         drift=fact.drift,
         path=fact.path,
         evidence=fact.evidence,
+        judged_by=fact.judged_by,
     )
 
 

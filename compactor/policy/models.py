@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import AfterValidator, Field
 
 from compactor.core.errors import CompactorError
+from compactor.core.facts import Owner
 from compactor.policy.extract import Extract
 from compactor.policy.tables import Entry, Line, Name, Pattern, Positive, Table
 
@@ -38,6 +39,7 @@ class Invariant(Entry):
 
     kind: Name = Field(description="The kind of fact that must survive.")
     form: Literal["verbatim", "brief"] = Field(default="verbatim", description="The least form that counts.")
+    owner: Owner | None = Field(default=None, description="Cover only the facts that have this owner.")
     at_least: Positive | None = Field(default=None, description="Finding fewer facts than this breaks it too.")
     top: Positive | None = Field(default=None, description="Cover only this many of the highest-ranked facts.")
     severity: Literal["error", "warn"] = Field(default="error", description="Only an error makes the exit status 1.")
@@ -88,6 +90,10 @@ class Policy(Table):
         default=[],
         max_length=_MOST_ENTRIES,
         description="Paths that must not be touched, as in .gitignore. They add to the inherited ones.",
+    )
+    detail: Literal["essential", "full"] = Field(
+        default="full",
+        description='With "full", spare room is filled with recent remarks, older claims, finished tasks and the like.',
     )
     inline: list[Name] = Field(default=["file", "read"], description="Kinds whose facts share one line.")
     template: Annotated[str, Field(max_length=20_000)] = Field(

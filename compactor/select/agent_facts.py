@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from math import log, log1p
 
 from msgspec import Struct
@@ -10,16 +11,18 @@ from compactor.core.dialogue import Reply
 from compactor.core.facts import Fact
 from compactor.gather.context import fade
 from compactor.select.agent_cues import Claim, classify_claim
-from compactor.select.dialogue import Position, Turn, identity, joined
+from compactor.select.goal import Position
 from compactor.select.ranking import AGENT_WEIGHTS, Features, likelihood, share_of_worth, worth_together
+from compactor.select.sentences import Turn
 from compactor.text.markdown import Line, markdown_lines
-from compactor.text.sentences import SKIP, has_negation, names_something, pieces, share_of, shorten, topic_words
+from compactor.text.sentences import SKIP, folded, has_negation, names_something, pieces, share_of, shorten, topic_words
 
 _MOST_NOTES = 14  # past that they only pad, and each may be out of date
 _REPORTS_LAST, _REASONS_LAST = 4, 30  # turns
 _LAST_WORDS = 2  # so many messages before the last still say where the work stands
 _FULL, _BRIEF = 320, 180
 _STATEMENTS_OF_AN_OLD_REPLY = 20
+_OBJECTS = r"(?i)\W*(?:\w+\W+)?(?:no|nope|actually|but|wait)\b"
 
 
 class Statement(Struct):
@@ -60,15 +63,15 @@ def agent_facts(replies: list[Reply], turns: list[Turn], now: Position) -> Itera
 def _facts_of(blocks: list[list[Statement]], reply: Reply, age: int, now: Position) -> Iterator[Fact]:
     def fact(kind: str, statements: list[Statement], at_least: float = 0) -> Fact:
         full, brief = _best(statements, _FULL), _best(statements, _BRIEF)
-        worths, text = [statement.worth for statement in full], joined(full)
+        worths, text = [statement.worth for statement in full], _joined(full)
         return Fact(
             kind,
-            identity(full),
+            folded(next((s for s in full if not s.text.endswith(":")), full[0]).text),
             "agent",
             reply.line,
             shorten(text, _FULL + 40),
             max(worth_together(worths), at_least),
-            brief=shorten(joined(brief), _BRIEF + 40),
+            brief=shorten(_joined(brief), _BRIEF + 40),
             brief_share=share_of_worth([statement.worth for statement in brief], worths),
             quoted=True,
             order=reply.turn + 0.5 + (reply.step + full[0].place / 1000) / 1e7,
@@ -114,7 +117,7 @@ def _is_dealt_with(line: Line, answer: Turn | None) -> bool:
     if answer is None:
         return False
     is_option = line.marker[:1].isdigit() or "option" in line.under.lower()
-    return any(sentence.corrects for sentence in answer.sentences) or (answer.picks and is_option)
+    return bool(re.match(_OBJECTS, answer.typed) or (answer.option and is_option))
 
 
 def _is_spent(claim: Claim, features: Features, line: Line, reply: Reply, age: int, turn: int) -> bool:
@@ -171,3 +174,10 @@ def _best(block: list[Statement], limit: int) -> list[Statement]:
         if statement not in chosen and sum(len(other.text) for other in chosen) + len(statement.text) <= limit:
             chosen.append(statement)
     return sorted(chosen, key=lambda statement: statement.place)
+
+
+def _joined(ordered: list[Statement]) -> str:
+    text = ordered[0].text
+    for before, statement in pairwise(ordered):
+        text += (statement.gap if statement.place == before.place + 1 else SKIP) + statement.text
+    return text

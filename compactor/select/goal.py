@@ -2,18 +2,28 @@
 
 from itertools import islice
 from math import log1p
+from typing import NamedTuple
 
 from compactor.core.dialogue import Assignment, Reply
 from compactor.core.facts import Fact
 from compactor.gather.context import Session, fade
-from compactor.select.dialogue import Position, Sentence, Turn, quote, worded
-from compactor.select.roles import is_routine
+from compactor.select.roles import is_routine, role_of
+from compactor.select.sentences import Sentence, Turn
 from compactor.text.sentences import share_of, shorten, topic_words
+from compactor.text.strings import cut, one_line
 
 _FULL, _BRIEF = 400, 200
 _ON_TOPIC = 0.25  # the share of a request's words that the latest work must still be using
 _RECENT = 40  # turns
 _FOLLOW_UPS = 5  # turns, not counting nods and rules
+
+
+class Position(NamedTuple):
+    """Where the conversation stands."""
+
+    turn: int
+    compactions: int
+    origin: int = 0  # the turn that brought up the work in hand
 
 
 def position_of(turns: list[Turn], replies: list[Reply], session: Session) -> Position:
@@ -68,7 +78,9 @@ def _subject(turn: Turn) -> str:
 
 
 def _own_words(turn: Turn) -> str:
-    return " ".join([turn.command, *(sentence.text for sentence in turn.sentences if sentence.role != "rule")]).strip()
+    return " ".join(
+        [turn.command, *(sentence.text for sentence in turn.sentences if sentence.verdict != "rule")]
+    ).strip()
 
 
 def _work(turn: Turn, turns: list[Turn]) -> float:
@@ -87,7 +99,7 @@ def is_new_request(turn: Turn) -> bool:
         return True
     if turn.utterance.channel != "prompt" or turn.offer:
         return False
-    roles = {sentence.role for sentence in turn.sentences}
+    roles = {role_of(sentence.text) for sentence in turn.sentences if sentence.verdict != "rule"}
     if "request" in roles or "errand" in roles:
         least_words = 2
     elif turn.number == 1:
@@ -102,18 +114,24 @@ def is_new_request(turn: Turn) -> bool:
 
 def goal_sentences(turn: Turn) -> list[Sentence]:
     """Without its rules and choices, unless it is nothing else. A long message gives its start and its asks."""
-    own = [s for s in turn.sentences if not _has_its_own_section(s) and not s.retired and not s.text.startswith("#")]
-    if all(sentence.role == "filler" for sentence in own):
+    own = [
+        s
+        for s in turn.sentences
+        if not _has_its_own_section(s) and not s.retired and s.verdict != "pasted" and not s.text.startswith("#")
+    ]
+    if all(role_of(sentence.text) == "filler" for sentence in own):
         own = turn.sentences
     chosen: list[Sentence] = []
-    for sentence in sorted(own, key=lambda s: s is not own[0] and s.role not in ("request", "errand", "question")):
+    for sentence in sorted(
+        own, key=lambda s: s is not own[0] and role_of(s.text) not in ("request", "errand", "question")
+    ):
         if not chosen or sum(len(s.text) for s in chosen) + len(sentence.text) <= _FULL:
             chosen.append(sentence)
     return chosen
 
 
 def _has_its_own_section(sentence: Sentence) -> bool:
-    return sentence.role == "rule" or (sentence.role == "choice" and not sentence.aside)
+    return sentence.lasts
 
 
 def goal_label(turn: Turn, turns: list[Turn], is_latest: bool, is_answered: bool) -> str:
@@ -129,8 +147,8 @@ def goal_label(turn: Turn, turns: list[Turn], is_latest: bool, is_answered: bool
 
 def goal_fact(turn: Turn, label: str, is_latest: bool) -> Fact:
     chosen = goal_sentences(turn)
-    text = quote(chosen, [s for s in turn.sentences if s in chosen or not _has_its_own_section(s)])
-    aside = worded(turn.aside)
+    text = turn.quote(chosen) if chosen else ""
+    aside = str(turn.aside or "")
     if turn.command:
         text, aside = (text, f"to {turn.command}") if text else (turn.command, "")
     key = f"{turn.command} {turn.utterance.text} {aside}"
@@ -139,7 +157,7 @@ def goal_fact(turn: Turn, label: str, is_latest: bool) -> Fact:
         brief=shorten(text, _BRIEF), label=label, aside=aside, quoted=True, order=turn.number,
     )  # fmt: skip
     if not text:
-        fact.owner, fact.text, fact.aside = "tool", turn.pasted, "pasted by the user"
+        fact.owner, fact.text, fact.aside = "tool", cut(one_line(turn.pasted[:1000]), 200), "pasted by the user"
     return fact
 
 

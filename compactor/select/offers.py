@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
 
 from compactor.text.assent import GO_AHEAD, YES
 from compactor.text.markdown import Line, markdown_lines
@@ -28,31 +27,23 @@ _PROPOSAL = re.compile(
 )
 
 
-class Offer(NamedTuple):
-    text: str = ""
-    is_option: bool = False  # one of several, and the user picked it
-    is_accepted: bool = False
-
-
 def assents(reply: str) -> bool:
     return bool(_ASSENT.match(reply)) and not _RESERVATION.search(reply[:60])
 
 
-def offer_behind(reply: str, agent_text: str) -> Offer:
-    """The part of the agent's last message that the reply picks or answers, if the reply leans on it."""
+def option_picked(reply: str, agent_text: str) -> str:
     pick = None if re.match(r"\d[.)] .{60}", reply) else _PICK.search(reply[:120])  # not the user's own list
+    if not (pick and agent_text) or _RESERVATION.search(reply[: pick.end()]):
+        return ""
+    name = pick[1] or pick[2] or _ORDINALS[pick[3].lower()]
+    return shorten(_option(list(markdown_lines(agent_text)), name), _LONGEST)
+
+
+def question_answered(reply: str, agent_text: str) -> str:
+    """The agent's question or proposal, if the reply leans on it."""
     is_accepted = assents(reply)
     is_bare = len(reply) < 60 and len(topic_words(reply)) < 2
-    if not (pick or is_accepted or is_bare):
-        return Offer()
-    lines = list(markdown_lines(agent_text))
-    if pick and (option := _option(lines, pick[1] or pick[2] or _ORDINALS[pick[3].lower()])):
-        return Offer(
-            shorten(option, _LONGEST), is_option=True, is_accepted=not _RESERVATION.search(reply[: pick.end()])
-        )
-    if is_accepted or is_bare:
-        return Offer(_question(lines, is_accepted), is_accepted=is_accepted)
-    return Offer()
+    return _question(list(markdown_lines(agent_text)), is_accepted) if agent_text and (is_accepted or is_bare) else ""
 
 
 def _option(lines: list[Line], name: str) -> str:

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from compactor.core.dialogue import ApprovedPlan
 from compactor.core.facts import Fact
 from compactor.gather.context import fade
-from compactor.select.rule_cues import rule_score
-from compactor.text.cues import plain
+from compactor.text.cues import cue_table, plain
 from compactor.text.markdown import Line, markdown_lines
 from compactor.text.sentences import SKIP, sentences, shorten
 from compactor.text.strings import cut
@@ -58,7 +57,7 @@ def _choices(lines: list[Line]) -> list[Line]:
 
 
 def _is_firm(text: str) -> bool:
-    return rule_score(plain(text)) >= 1
+    return any(cue(plain(text)) for cue in cue_table("plain").values()) or " must " in text
 
 
 def _steps(lines: list[Line]) -> list[Line]:

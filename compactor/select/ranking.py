@@ -7,17 +7,6 @@ from math import exp
 
 Features = dict[str, float]
 
-USER_WEIGHTS: Features = {
-    "bias": -1.3,
-    "score": 0.5,
-    "is lead-in": -0.8,
-    "corrects the agent": 0.3,
-    "negates": 0.4,
-    "opens the work": 0.7,
-    "log words": 1.1,
-    "log place": -0.5,
-    "log turns ago": -0.4,
-}
 AGENT_WEIGHTS: Features = {
     "bias": -1.6,
     "is next step": 1.4,

@@ -1,128 +1,78 @@
-"""Whether a later sentence repeats, lifts or replaces a rule.
+"""Later words win: they repeat, relax, lift or replace what the user said before."""
 
-Wrongly retiring a rule is far worse than showing two in order, so every test here asks for a close match.
-"""
+from compactor.select.comparison import closeness, may_revise, relation, withdraws_the_last
+from compactor.select.sentences import Sentence, Turn
+from compactor.select.wording import is_hold, is_question, limiting_headings, releases
+from compactor.text.cues import Cue, plain
+from compactor.text.sentences import shorten
+from compactor.text.strings import cut
 
-import re
-from functools import lru_cache
-from typing import Literal, NamedTuple
-
-from compactor.text.cues import Cue, plain, weigh
-from compactor.text.negation import LEAVING_OUT, negation_pattern
-from compactor.text.sentences import share_of, topic_words
-
-Verdict = Literal["repeated", "lifted", "replaced", "qualified", ""]
-
-_REVOKES = Cue(
-    r"""(?<!not )(?<!never )(?:forget|ignore|disregard) (?:about|what i said|.{3,40}(?:rule|instruction))
-    (?:drop|lift|scrap|scratch|remov)\w* (?:the|that|my) .{0,40}(?:rule|restriction|ban), never ?mind, nvm
-    changed my mind, i take back, do not bother
-    no longer appl\w+, not apply any ?more, (?:rule|restriction|ban) is (?:lifted|gone|off|dropped)"""
-)
-_PERMITS = Cue(
-    r"""(?:you|u) (?:can|may)(?! not)
-    (?:it'?s|is|are|'re) (?:now )?(?:(?:ok|okay|fine|free) (?:to|if)|allowed|fair game)
-    (?:ok|okay|fine) to, feel free
-    no longer (?:off[- ]limits|frozen|forbidden)"""
-)
-_EXCUSES = Cue("no need to, (?:do not|no longer) (?:need|have) to, you can (?:stop|skip)")
-_WITHDRAWS_THE_LAST = Cue(
-    sentence=r"(?:(?:scratch|forget|ignore|disregard|never ?mind) that(?: rule)?|i take that back)(?=[.,!;]|\s*$| [—-])"
-)
-_LIMITED = Cue(
-    "this (?:time|once|one), just once, for now, only, except, but ¶?(?:not|never|do not), still, either", sentence="if"
-)
-_REVISES = Cue(
-    r"actually, instead, from now on, going forward, after all, make (?:it|that), change of plan, "
-    r"switch(?! (?:back )?to (?:the )?(?:main|master|\S+ branch))"
-)
-# Too little to retire a rule, but enough to show the two together.
-_UNSETTLES = Cue(
-    r"""\w+ now, any ?more, no longer, back to, allow\w*, fine, (?:is|are) ok\w*, too strict, dropped, scratch that
-    go ahead, ignore my, unlocked, ahora, puedes, jetzt, darfst, maintenant, peux, agora, теперь, можно"""
-)
-_UNSETTLES_UNSPACED = "现在|可以|いいです|이제"
-_MAY_REVISE = (_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST, _UNSETTLES)
-_SWAPS = re.compile(r"^\W*(?:\w+\W+)?actually\b|\binstead\b|¶switch\b")
-_BANS = ("stop", "instead of", "rather than", "off[- ]limits", "alone")
-_NEGATION = "(?!no (?:need|longer))" + negation_pattern(*LEAVING_OUT, *_BANS)
-_ASIDE = r"[,;—(] .*| (?:because|since|as|so|before|after|when|whenever|without) .*"
-_WORDING = topic_words(
-    "rule restriction instruction ban earlier allowed apply switch forward stop skip avoid file folder fair game "
-    "limits scratch ignore disregard drop lift scrap told nvm bother"
-)
-_SMALL_WORDS = frozenset("a am an as at be by do i if in is it me my no of ok on or so to u up us we".split())
-_EMPHASIS = frozenset("again please pls i said told you remember really just also and do not never always the".split())
-_CHANGING = topic_words("edit touch change modify alter leave alone")
+_MOST_COMPARED = 800  # the newest; few enough that their readings stay cached
+_UNDOES = Cue(sentence="(?:revert|undo) (?:that|it|this), never ?mind")
 
 
-class _Reading(NamedTuple):
-    text: str  # plain
-    words: frozenset[str]
-    core: frozenset[str]  # less any reason or aside
-    refused: frozenset[str]  # those in the scope of a negation
-    negations: int
+def revise(turn: Turn, previous: Turn | None, lasting: list[Sentence], holds: list[Sentence]) -> None:
+    """`lasting` and `holds` are the earlier sentences that still bind. This turn's are added to them."""
+    for new in (sentence for sentence in turn.sentences if sentence.verdict != "pasted"):
+        if previous and previous.number == turn.number - 1:
+            _take_back(previous, new)
+        for hold in holds:
+            if hold.turn < new.turn and not hold.retired and releases(hold, new):
+                _retire(hold, "released", new)
+        if new.lasts or (may_revise(new.text) and not is_question(new)):
+            _compare(new, [old for old in lasting[-_MOST_COMPARED:] if not old.retired])
+        if new.verdict != "passing" and not new.retired and is_hold(new):
+            holds[:] = [*(hold for hold in holds if not hold.retired), new]
+        if new.lasts and not new.retired:
+            lasting.append(new)
 
 
-@lru_cache(maxsize=1024)
-def _read(sentence: str) -> _Reading:
-    text = plain(sentence.replace("`", "").replace('"', ""))
-    scopes = re.findall(rf"{_NEGATION}([^,;—]*)", text)
-    core = re.sub(_ASIDE, "", text.partition("¶")[2])
-    return _Reading(text, _words(text), _words(core), _words(" ".join(scopes)), len(re.findall(_NEGATION, text)))
+def _take_back(previous: Turn, new: Sentence) -> None:
+    """What only the very next message can do: send a sentence again with more, or say "scratch that"."""
+    shown = [old for old in previous.sentences if old.verdict != "passing" and not old.retired]
+    for old in shown[-5:]:
+        if len(old.text) > 40 and new.text.startswith(old.text) and new.text != old.text:
+            _retire(old, "sent again, with more", new)
+            new.verdict = new.verdict if new.lasts else old.verdict
+    if shown and new.start == 0 and withdraws_the_last(new.text):
+        _retire(next((old for old in reversed(shown) if old.lasts), shown[-1]), "withdrawn", new)
+    elif new.start == 0 and _UNDOES(plain(new.text)):
+        for old in (old for old in shown if old.verdict == "remark"):
+            _retire(old, "undone", new)
 
 
-def _words(text: str) -> frozenset[str]:
-    """Short names count here: `src/a.py` is not `src/b.py`, and Go is not C."""
-    names = re.findall(r"\b\w+\.\w+|(?<!['\w])[a-z]{1,2}\d?\b(?!')", text)
-    words = topic_words(text).union(names) - _WORDING - _SMALL_WORDS
-    return words - _CHANGING | {"change"} if words & _CHANGING else words
+def _compare(new: Sentence, lasting: list[Sentence]) -> None:
+    related = [(old, relation(old.text, new.text, new.lasts)) for old in lasting if _same_scope(old, new)]
+    for old, how in related:
+        if how == "repeated":
+            _note_repeat(old, new)
+            return
+    ended = [(old, how) for old, how in related if how in ("lifted", "replaced") and old.turn < new.turn]
+    for old, how in ended:
+        _retire(old, how, new)
+        new.verdict = old.verdict if how == "replaced" else "remark"
+    doubted = [old for old, how in related if how == "qualified" and old.turn < new.turn]
+    nearest = max(doubted, key=lambda old: closeness(old.text, new.text), default=None)
+    if nearest and not (ended or new.lasts) and closeness(nearest.text, new.text):
+        nearest.later, new.revises = shorten(new.text, 120), True
+        new.retired = "shown beside the words that it bears on"
 
 
-def _spelling(text: str) -> list[str]:
-    return [word for word in re.findall(r"\w+", text) if word not in _EMPHASIS]
+def _same_scope(old: Sentence, new: Sentence) -> bool:
+    """A rule under "On staging:" leaves alone one under "On production:", or under no heading."""
+    if not (old.heading or new.heading):
+        return True
+    old_scope, new_scope = ([heading.text for heading in limiting_headings(sentence)] for sentence in (old, new))
+    return old_scope == new_scope or not (new_scope or new.is_plain_rule)
 
 
-def may_revise(sentence: str) -> bool:
-    text = plain(sentence)
-    return bool(weigh(_MAY_REVISE, text) or re.search(_UNSETTLES_UNSPACED, text))
+def _note_repeat(old: Sentence, new: Sentence) -> None:
+    old.repeated_in.append(new.turn)
+    old.later = ""
+    if new.verdict == "rule" and old.verdict != "rule":
+        old.verdict, old.judged_by = new.verdict, new.judged_by
+    new.repeats, new.retired = old, "repeats earlier words"
 
 
-def closeness(rule: str, later: str) -> int:
-    """How many words they share, links and absolute paths aside."""
-    return len(_read(rule).words & _words(re.sub(r"(?<!\S)(?:https?:)?/\S*", "", later)))
-
-
-def withdraws_the_last(sentence: str) -> bool:
-    return _WITHDRAWS_THE_LAST(plain(sentence))
-
-
-def verdict(rule: str, later: str, later_is_rule: bool) -> Verdict:
-    old, new = _read(rule), _read(later)
-    if not (old.words & new.words) - {"change"}:
-        return ""
-    if later_is_rule and old.refused == new.refused and _spelling(old.text) == _spelling(new.text):
-        return "repeated"
-    relaxes = _EXCUSES(new.text) or (bool(old.negations) and _PERMITS(new.text) and not new.negations)
-    subject = old.core - {"change"} or old.core
-    if not _LIMITED(new.text):
-        if _REVOKES(new.text) and share_of((new.core or new.words) - {"change"}, old.words) > 0.6:
-            return "lifted"
-        is_opposite = bool(old.negations) != _EXCUSES(new.text) or "without" in old.text
-        if relaxes and is_opposite and share_of(subject, new.words) >= 0.75 and new.core <= old.words:
-            return "lifted"
-        if (later_is_rule or _REVISES(new.text)) and _replaces(old, new):
-            return "replaced"
-    is_about_it = share_of(subject, new.words) >= 0.5
-    return "qualified" if is_about_it and (relaxes or may_revise(later)) else ""
-
-
-def _replaces(old: _Reading, new: _Reading) -> bool:
-    gone, come = old.core - new.words, new.core - old.words
-    if gone and come and all(word.isdigit() for word in gone) and any(word.isdigit() for word in come):
-        return len(come) == len(gone)  # the same thing, with another number
-    if old.negations:
-        return not new.negations and not gone and not come and bool(old.refused) and _REVISES(new.text)
-    if new.negations:  # it refuses just what was asked for
-        return new.negations == 1 and bool(new.refused) and new.refused <= old.words and len(gone) <= 1
-    return len(gone) == len(come) == 1 and bool(_SWAPS.search(new.text))
+def _retire(old: Sentence, how: str, new: Sentence) -> None:
+    old.retired, new.revises = f'{how}: "{cut(new.text, 80)}"', True

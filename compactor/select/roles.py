@@ -1,13 +1,13 @@
 """What a user's sentence is doing. Shape decides in every language, and English cues add to it."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
-from compactor.select.rule_cues import PLAIN_RULE, RULE, rule_score
 from compactor.text.cues import Cue, plain
 from compactor.text.sentences import topic_words
 
-Role = Literal["rule", "choice", "request", "errand", "question", "complaint", "statement", "filler"]
+Role = Literal["request", "errand", "question", "complaint", "statement", "filler"]
 
 _ACTS = Cue(
     sentence="""add, address, adjust, analy[sz]e, apply, audit, build, bump, change, check, clean, compare, consider
@@ -32,14 +32,6 @@ _QUESTION = Cue(
     sentence="""q:, question, (?:what|why|how|where|which|who)(?:'?s)?
     (?:is|are|does|did|has)(?! not), do (?:you|we|i), should (?:i|we|that|it)"""
 )
-_ASKS_FOR_GOOD = Cue(
-    r"""(?:can|could|would) (?:you|we) (?:please )?¶?(?:not|stop|avoid|always|never|only|keep)
-    from now on, how many times do i, (?:ok|okay|alright)\?"""
-)
-_CHOOSES = Cue(
-    """(?:let'?s|(?:we|i)(?:'ll| will)) (?:just )?(?:go with|use|stick|stay with|store|name|call it)
-    go with, went with, decided, settled on, decision:"""
-)
 _COMPLAINS = Cue(
     r"""(?:still|now|are|is|keeps?|seems?) (?:\w+ )?(?:fail\w*|broken|crash\w*|red|stuck|hang\w*|wrong), fails, failed
     crashe[sd], (?<!do )(?<!must )(?<!should )not (?:work|load|open|start|pass|build|compil|run)\w*
@@ -52,30 +44,18 @@ _ROUTINE = topic_words(
 )
 
 
-def classify(sentence: str) -> tuple[Role, float]:
-    """Its role, and how strongly it is worded as a rule."""
+@lru_cache(maxsize=256)
+def role_of(sentence: str) -> Role:
     text = plain(sentence)
-    acts = _ACTS(text)
-    is_request = acts or _ASKS(text)
-    is_question = bool(re.search(r"[?？؟]\W*$", text)) or _QUESTION(text)
-    is_complaint = _COMPLAINS(text) and not _SUPPOSES(text)
-    score = rule_score(text)
-    score = max(score - 0.5 * (acts and score < PLAIN_RULE) - 0.5 * is_complaint, 0)
-    if score and is_question and not _ASKS_FOR_GOOD(text):
-        score = min(score * 0.7, 0.9)
-    if (is_question or is_request) and score <= 0.3:
-        score = 0
-    score = round(score, 2)
-    if score >= RULE and not sentence.startswith("#") and not sentence.endswith(":"):
-        return "rule", score
-    if score < 0.4 and is_routine(sentence):
-        return "filler", score
-    if not is_question and _CHOOSES(text):
-        return "choice", score
-    if score < 0.5 and _ERRAND(text):
-        return "errand", score
-    role: Role = "request" if is_request else "question" if is_question else "statement"
-    return "complaint" if is_complaint and not is_request else role, score
+    if is_routine(sentence):
+        return "filler"
+    if _ERRAND(text):
+        return "errand"
+    if _ACTS(text) or _ASKS(text):
+        return "request"
+    if _COMPLAINS(text) and not _SUPPOSES(text):
+        return "complaint"
+    return "question" if re.search(r"[?？؟]\W*$", text) or _QUESTION(text) else "statement"
 
 
 def is_a_job(text: str) -> bool:

@@ -4,40 +4,42 @@ from msgspec.structs import replace
 
 from compactor.core.dialogue import Dialogue
 from compactor.gather.context import Session
-from compactor.select.dialogue import Turn
 from compactor.select.goal import goal_turns, position_of
-from compactor.select.remarks import worths_of
-from compactor.select.rules import rule_fact
-from compactor.select.turns import read_turns
+from compactor.select.lists import still_needed
+from compactor.select.sentences import Sentence, Turn
+from compactor.select.verdicts import judged_turns
 
 _RECENT = 40  # turns that are kept whatever they say
-_MOST_OLDER, _MOST_WITHOUT_A_RULE = 150, 60
-_WORTH_KEEPING = 0.1
+_MOST_LASTING, _MOST_REMARKS = 150, 60  # older turns
 
 
 def thinned(dialogue: Dialogue, session: Session) -> Dialogue:
     """Messages go whole or stay whole, since a sentence is judged by its neighbours."""
-    turns = read_turns(dialogue)
-    now = position_of(turns, dialogue.replies, session)
-    said = [sentence for turn in turns for sentence in turn.sentences]
-    claims = dict.fromkeys((turn.number for turn in turns), 0.0)
-    for sentence, worth in zip(said, worths_of(said, now), strict=True):
-        claim = 0 if sentence.retired else 1 + rule_fact(sentence).worth if sentence.role == "rule" else worth
-        # Without the message that lifted it, a rule would come back.
-        claims[sentence.turn] = max(claims[sentence.turn], 3 if sentence.revises else claim)
-    claims |= {turn.number: 3 for turn in goal_turns(turns, now)}
-
-    older = sorted(turns[:-_RECENT], key=lambda turn: -claims[turn.number])
-    needed = [turn for turn in older[:_MOST_OLDER] if claims[turn.number] > 1]
-    worthy = [turn for turn in older if _WORTH_KEEPING <= claims[turn.number] <= 1][:_MOST_WITHOUT_A_RULE]
-    kept = sorted([*needed, *worthy, *turns[-_RECENT:]], key=lambda turn: turn.number)
+    turns = judged_turns(dialogue)
+    older = sorted(turns[:-_RECENT], key=_claim, reverse=True)
+    lasting = [turn for turn in older if _claim(turn) >= 1]
+    remarks = [turn for turn in older if 0 < _claim(turn) < 1]
+    goals = goal_turns(turns, position_of(turns, dialogue.replies, session))
+    wanted = {*lasting[:_MOST_LASTING], *remarks[:_MOST_REMARKS], *goals, *turns[-_RECENT:]}
+    kept = [turn for turn in turns if turn in wanted]
+    dropped = [sentence for turn in lasting if turn not in wanted for sentence in turn.sentences]
     return replace(
         dialogue,
         utterances=[turn.utterance if turn.offer else replace(turn.utterance, reply_to="") for turn in kept],
-        nominations=dialogue.nominations[-_MOST_OLDER:],
-        rules_dropped=dialogue.rules_dropped + sum(map(_live_rules, older[_MOST_OLDER:])),
+        lists=still_needed(dialogue.lists, kept),
+        rules_dropped=dialogue.rules_dropped + sum(s.verdict == "rule" and not s.retired for s in dropped),
     )
 
 
-def _live_rules(turn: Turn) -> int:
-    return sum(sentence.role == "rule" and not sentence.retired for sentence in turn.sentences)
+def _claim(turn: Turn) -> float:
+    return max(map(_sentence_claim, turn.sentences), default=0)
+
+
+def _sentence_claim(sentence: Sentence) -> float:
+    if sentence.revises:
+        return 4  # without it, a rule that it lifted would come back
+    if sentence.retired:
+        return 0
+    if sentence.lasts:
+        return 1 + (sentence.verdict == "rule") + (sentence.is_plain_rule or sentence.judged_by != "classifier")
+    return min(sentence.scores.value, 0.9) if sentence.verdict == "remark" else 0

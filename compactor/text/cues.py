@@ -5,8 +5,9 @@ They are matched against `plain` text.
 """
 
 import re
-from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+
+from compactor.core.tables import load_table
 
 _LEAD_WORDS = (
     "ok|okay|yes|yeah|yep|no(?=[,.!])|nope|so|now|and|but|also|then|oh|ah|hmm+|well|great|good|cool|perfect|thanks|"
@@ -38,31 +39,27 @@ def plain(sentence: str) -> str:
 
 
 class Cue:
-    """Phrases that may stand `anywhere`, that open a `clause`, or that open the `sentence`."""
+    """Phrases that may stand `anywhere`, open a `clause`, open the `sentence`, or are in an `unspaced` script."""
 
-    def __init__(self, anywhere: str = "", *, clause: str = "", sentence: str = "", weight: float = 1) -> None:
+    def __init__(self, anywhere: str = "", *, clause: str = "", sentence: str = "", unspaced: str = "") -> None:
         self._places = {"[ ¶]": anywhere, "¶": clause, r"\A[^¶]*+¶": sentence}
-        self.weight = weight
+        self._unspaced = unspaced
 
     @cached_property
-    def patterns(self) -> list[re.Pattern[str]]:
-        listed = (
-            (start, re.split(r",?\s*\n\s*|, ", phrases.strip())) for start, phrases in self._places.items() if phrases
-        )
-        return [re.compile(rf"{start}(?:{'|'.join(phrases)})(?!\w)") for start, phrases in listed]
+    def _patterns(self) -> list[re.Pattern[str]]:
+        spaced = [rf"{start}(?:{_either(phrases)})(?!\w)" for start, phrases in self._places.items() if phrases]
+        return [re.compile(pattern) for pattern in [*spaced, _either(self._unspaced)] if pattern]
 
     def __call__(self, text: str) -> bool:
-        for pattern in self.patterns:  # noqa: SIM110 (`any` takes longer than most of these searches)
-            if pattern.search(text):
-                return True
-        return False
+        return any(pattern.search(text) for pattern in self._patterns)
 
 
-def weigh(cues: Iterable[Cue], text: str) -> float:
-    total = 0.0
-    for cue in cues:
-        for pattern in cue.patterns:  # as `cue(text)` does, less a call for each cue of each sentence
-            if pattern.search(text):
-                total += cue.weight
-                break
-    return total
+@cache
+def cue_table(group: str) -> dict[str, Cue]:
+    """A group of `data/cues.toml`, by name."""
+    rows = load_table("cues")[group].items()
+    return {name: Cue(**{place: "\n".join(phrases) for place, phrases in row.items()}) for name, row in rows}
+
+
+def _either(phrases: str) -> str:
+    return "|".join(re.split(r",?\s*\n\s*|, ", phrases.strip()))

@@ -7,8 +7,17 @@ from compactor.text.documents import SPOKEN, titled_document, without_document
 
 _EDGE = 20_000
 
-_FENCE = re.compile(r"```|~~~|\"\"\"")
-_FENCED = re.compile(r"^[ \t]*(```|~~~|\"\"\").*?(?:^[ \t]*\1|\Z)|```.*?```", re.M | re.S)
+_FENCED = re.compile(
+    r"""(?P<span>(?<=\S[ ])```[^`\n]{1,120}```)  # code within a sentence stays there
+      | ^[ \t]*(?P<fence>`{3,}+|~{3,}+|"{3}) .*? (?:(?P=fence)[`~]*(?=[ \t]*$)|^[ \t]*(?P=fence)|\Z)
+      | ```.*?```""",
+    re.M | re.S | re.X,
+)
+# All that follows is somebody else's: a forwarded or quoted mail, or a file with front matter.
+_FOREIGN_REST = re.compile(
+    r"(?im)^\W{0,20}(?:(?:begin )?forwarded (?:message|e?-?mail|from .{1,80})|original message)\W*$"
+    r"|^On .{6,120} wrote:$|^fwd?: |^from: .{1,200}\n(?:to|sent|date|subject): |^---\n\w+: "
+)
 # Prompts, quotes and diffs; times and line numbers; log levels; errors; traces; code; JSON and markup.
 _MACHINE_LINE = re.compile(
     r"""\s*+(?:
@@ -23,6 +32,11 @@ _MACHINE_LINE = re.compile(
     re.X,
 )
 _CODE_ENDINGS = ("{", "}", ");", "];", "};", "[", "(", "},", "],")
+_OPENS_WITH_WORDS = re.compile(
+    r"(?:[-*] )?(?!(?:public|private|protected|static|export|async|return|const|final|pub) )"
+    r"[A-Za-z][a-z']*,?(?: [a-z']+,?){2} "
+)
+_LEAD_IN = r"[A-Za-z][a-z' ]* [^:{}\n]{12,300}:(?=\s|\S+@)"
 # A tag, columns, a nested setting, a chat's name and time. People type one such line, and programs many.
 _TAGGED_OR_NESTED = re.compile(r"\s*\[[\w:. -]{2,30}\][\s:]|  +(?:- )?[a-z_]+: ")
 _ALIGNED = re.compile(r"\s\s\s\s(?<=\S....)\S")
@@ -32,7 +46,7 @@ _CODE_SPAN = re.compile(r"`[^`]*`")
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t]*\n\s*")
 
 
-class Message(NamedTuple):
+class Parts(NamedTuple):
     typed: str  # paragraphs, with a blank line wherever something was taken out
     pasted: str
 
@@ -41,28 +55,53 @@ def typed_text(text: str) -> str:
     return split_pasted(text).typed
 
 
-def split_pasted(text: str) -> Message:
+def split_pasted(text: str) -> Parts:
     text = text.replace("\r\n", "\n").strip()
     if len(text) > 2 * _EDGE:
         text = f"{text[:_EDGE]} … {text[-_EDGE:]}"
     if parted := titled_document(text):
-        return Message(*("".join(part) for part in parted))
-    pasted = [match[0].strip('`~" \n') for match in _FENCED.finditer(text)] if _FENCE.search(text) else []
-    paragraphs: list[str] = []
-    in_terminal = False  # a terminal's output runs on through blank lines, until the person speaks
-    found = _PARAGRAPH_BREAK.split(_FENCED.sub("\n\n```\n\n", text) if pasted else text)
-    for number, paragraph in enumerate(found, 1):
-        for is_typed, part in _without_output(paragraph):
-            is_typed = is_typed and (not in_terminal or _ends_output(part, is_last=number == len(found)))
-            in_terminal = not is_typed and (in_terminal or bool(_TERMINAL.search(part[:2000])))
-            paragraphs.append(part if is_typed else "")
-            pasted += [] if is_typed or part == "```" else [part]
-    if any(_TERMINAL.search(part[:2000]) for part in pasted):  # then a scrap of no sentence is the terminal's too
-        paragraphs = [
-            p if SPOKEN.search(p) or not p.isascii() or re.search("[a-z] [a-z]", p) else "" for p in paragraphs
-        ]
+        return Parts(*("".join(part) for part in parted))
+    text, fenced = _without_fences(text)
+    foreign = _FOREIGN_REST.search(text)
+    end = foreign.start() if foreign else len(text)
+    paragraphs, output = _without_output(text[:end])
     own, document = without_document(paragraphs)
-    return Message("\n\n".join(filter(None, own)), "\n".join(filter(None, document + pasted)))
+    return Parts("\n\n".join(filter(None, own)), "\n".join(filter(None, [*document, *fenced, *output, text[end:]])))
+
+
+def _without_fences(text: str) -> tuple[str, list[str]]:
+    """Each block leaves a bare fence in its place."""
+    blocks = []
+
+    def taken_out(match: re.Match[str]) -> str:
+        if match["span"]:
+            return match[0]
+        blocks.append(match[0].strip('`~" \n'))
+        return "\n\n```\n\n"
+
+    return _FENCED.sub(taken_out, text), blocks
+
+
+def _without_output(text: str) -> tuple[list[str], list[str]]:
+    """The typed paragraphs, with an empty one where a program's output stood; and that output."""
+    paragraphs, output = [], []
+    in_terminal = saw_terminal = False  # a terminal's output runs on through blank lines, until the person speaks
+    found = _PARAGRAPH_BREAK.split(text.strip())
+    for number, paragraph in enumerate(found, 1):
+        for is_typed, part in _parts_of(paragraph):
+            if is_typed and (not in_terminal or _ends_output(part, is_last=number == len(found))):
+                paragraphs.append(part)
+                in_terminal = False
+                continue
+            paragraphs.append("")
+            output.append("" if part == "```" else part)
+            in_terminal = in_terminal or bool(_TERMINAL.search(part[:2000]))
+            saw_terminal |= in_terminal
+    return ["" if saw_terminal and _is_scrap(paragraph) else paragraph for paragraph in paragraphs], output
+
+
+def _is_scrap(paragraph: str) -> bool:
+    return paragraph.isascii() and not SPOKEN.search(paragraph) and not re.search("[a-z] [a-z]", paragraph)
 
 
 def _ends_output(paragraph: str, is_last: bool) -> bool:
@@ -70,30 +109,35 @@ def _ends_output(paragraph: str, is_last: bool) -> bool:
     return len(paragraph.split()) > 1 and bool(SPOKEN.search(paragraph) or (is_last and is_one_plain_line))
 
 
-def _without_output(paragraph: str) -> list[tuple[bool, str]]:
-    """Program output runs from its first telling line to its last, and on through what does not sound spoken."""
+def _parts_of(paragraph: str) -> list[tuple[bool, str]]:
+    """Each with whether it was typed. A program's output runs from its first telling line to its last."""
     lines = paragraph.split("\n")
-    marked = [index for index, line in enumerate(lines) if _is_machine_made(line)]
-    doubtful = [at for at, line in enumerate(lines) if len(lines) > 1 and _is_laid_out(line[:300])]
-    marked = sorted({*marked, *doubtful}) if len(marked) + len(doubtful) > 1 else marked
-    if not marked:
+    if not (marked := _machine_lines(lines)):
         return [(True, paragraph)] if paragraph.strip() else []
-    start, end = marked[0], marked[-1] + 1
-    if (
-        start == 0
-        and len(marked) > 1
-        and (lead := re.match(r"[A-Za-z][a-z' ]* [^:{}\n]{12,300}:(?=\s|\S+@)", lines[0]))
-    ):
+    start, end = marked[0], _end_of_output(lines, marked)
+    if start == 0 and len(marked) > 1 and (lead := re.match(_LEAD_IN, lines[0])):
         lines[:1] = lead[0], lines[0][lead.end() :]
         start, end = 1, end + 1
+    parts = [(True, lines[:start]), (False, lines[start:end]), (True, lines[end:])]
+    return [(is_typed, "\n".join(part)) for is_typed, part in parts if part]
+
+
+def _machine_lines(lines: list[str]) -> list[int]:
+    marked = [at for at, line in enumerate(lines) if _is_machine_made(line)]
+    doubtful = [at for at, line in enumerate(lines) if len(lines) > 1 and _is_laid_out(line[:300])]
+    return sorted({*marked, *doubtful}) if len(marked) + len(doubtful) > 1 else marked
+
+
+def _end_of_output(lines: list[str], marked: list[int]) -> int:
+    """It runs on through what does not sound spoken."""
+    end = marked[-1] + 1
     if end < len(lines) and re.search(r"\d:\d\d(?: [AP]M)?$", lines[end - 1]):
         end += 1  # what was said at that time
     while end < len(lines) and (
         (lines[end][:1] in "+- " and len(marked) > 1) or (len(marked) > 2 and not SPOKEN.search(lines[end]))
     ):
         end += 1
-    parts = [(True, lines[:start]), (False, lines[start:end]), (True, lines[end:])]
-    return [(is_typed, "\n".join(part)) for is_typed, part in parts if part]
+    return end
 
 
 def _is_laid_out(line: str) -> bool:
@@ -102,7 +146,7 @@ def _is_laid_out(line: str) -> bool:
 
 
 def _is_machine_made(line: str) -> bool:
-    if line == "```" or line.rstrip().endswith(_CODE_ENDINGS):
+    if line == "```" or (line.rstrip().endswith(_CODE_ENDINGS) and not _OPENS_WITH_WORDS.match(line)):
         return True
     if _MACHINE_LINE.match(line if len(line) <= 300 else line[:150] + "…" + line[-20:]):
         return True

@@ -112,6 +112,10 @@ def has_negation(text: str) -> bool:
     return bool(_NEGATION.search(text))
 
 
+def is_english(text: str) -> bool:
+    return bool(_ENGLISH.search(text))
+
+
 def names_something(text: str) -> bool:
     """An identifier, a path, a number with a hash, or a link."""
     return bool(_NAME.search(text))
@@ -128,7 +132,7 @@ def shorten(text: str, limit: int) -> str:
     """
     if len(text) <= limit:
         return text
-    ends = _CLAUSE_END if _ENGLISH.search(text) else _END
+    ends = _CLAUSE_END if is_english(text) else _END
     bounds = [0, *(match.end() for match in ends.finditer(text)), len(text)]
     short, is_cut, is_bound = "", False, False
     for start, end in pairwise(bounds):

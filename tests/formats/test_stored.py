@@ -19,6 +19,17 @@ from tests.stores import postgres_url, sql, stamped
 
 HERE = Path(__file__).parent
 KEY = SessionKey("acme", "worker", "s1")
+# Of the release's own snapshot. Wording and ranking may change around these.
+LASTING = {
+    "coding": [
+        RULE, "rename the columns", "my eyes glaze over at tables", "all totals match the invoices", "SQLite",
+        "Percentage discounts", "open a pull request", "test_half_up", "KeyError: 'sku'", "Document the codes",
+        "2. Round once, at the total", "I chose Decimal", "create_issue 412", "gh pr create → #7",
+        "git push origin discounts", "generated/ (about 610 files)", "shop/cart.py", "npm run dev", "discounts",
+    ],
+    "support": ["88123 arrived broken", "re_71 for 88123", '"Yes, go ahead."', "cancel_order 88124",
+                '"Yes, cancel it."'],
+}  # fmt: skip
 
 
 def assert_is_the_fixture(stored):
@@ -51,10 +62,12 @@ def test_a_database(path):
 
 
 @pytest.mark.parametrize("policy", STORIES)
-def test_carried_state_of_the_first_format_shows_all_that_it_did(policy):
+def test_carried_state_of_the_first_format_still_shows_what_lasts(policy):
     previous = stamped(carried=(HERE / f"carried-1-{policy}.json").read_text())
     text = snapshot(STORIES[policy]()[1], policy=policy, previous=previous, budget="8kb").text
-    assert text == (HERE / f"carried-1-{policy}.txt").read_text().strip()
+    released = (HERE / f"carried-1-{policy}.txt").read_text()
+    assert "squash" not in text  # it was withdrawn
+    assert [words for words in LASTING[policy] if words not in released or words not in text] == []
 
 
 def test_the_carried_schema_changes_only_on_purpose(snapshot):

@@ -49,13 +49,12 @@ def test_a_resolved_complaint_and_fragments_are_not_shown():
     assert not any(words in text for words in ("still failing", "try again", "all there", "commit and push"))
 
 
-def test_a_request_is_never_shown_without_its_retraction():
+def test_a_request_that_was_taken_back_is_not_shown():
     chat = Conversation().user("Add a wishlist to the shop.").agent("Added.")
-    for message in ("Move the wishlist tables into the orders schema.", "actually revert that", *["ok"] * 8):
+    for message in ("The wishlist tables should go into the orders schema.", "actually revert that", *["ok"] * 8):
         chat.user(message).agent("Done.")
     text = chat.user("Now write a Dockerfile for staging.").snapshot().text
-    assert "orders schema" in text
-    assert "actually revert that" in text
+    assert "orders schema" not in text
 
 
 def test_what_is_carried_stops_growing():

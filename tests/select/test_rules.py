@@ -71,7 +71,7 @@ def test_only_the_user_can_state_a_rule():
 
 def test_items_under_a_ban_are_never_shown_without_it():
     snapshot = said("Do not:\n- rename the columns\n- add a dependency").snapshot()
-    assert shown(snapshot, "constraint") == ["Do not: … rename the columns … add a dependency"]
+    assert shown(snapshot, "constraint") == ["Do not: - rename the columns - add a dependency"]
 
 
 def test_a_rule_that_points_back_brings_what_it_points_to():

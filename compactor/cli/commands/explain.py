@@ -26,7 +26,10 @@ def run(
         emit_json(snapshot.model_dump(mode="json", include=_FIELDS))
         return
     emit(_overview(snapshot) + "\n\n")
-    emit_table(["ID", "KIND", "TIER", "BYTES", "LINE", "FATE", "WHY", "FACT"], [_row(fact) for fact in snapshot.facts])
+    emit_table(
+        ["ID", "KIND", "TIER", "BYTES", "LINE", "FATE", "WHY", "JUDGED BY", "FACT"],
+        [_row(fact) for fact in snapshot.facts],
+    )
 
 
 def _overview(snapshot: Snapshot) -> str:
@@ -48,4 +51,5 @@ def _fate(fact: FactReport) -> str:
 
 def _row(fact: FactReport) -> list[object]:
     """The full form, since this is where the rest of a snapshot can be read."""
-    return [fact.id, fact.kind, fact.tier, fact.cost, fact.line or "", _fate(fact), fact.cause, fact.worded(whole=True)]
+    verdict = [_fate(fact), fact.cause, fact.judged_by]
+    return [fact.id, fact.kind, fact.tier, fact.cost, fact.line or "", *verdict, fact.worded(whole=True)]

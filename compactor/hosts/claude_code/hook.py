@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from compactor.core.errors import CompactorError
+from compactor.gather.lists import LISTS_REQUEST
 from compactor.hook.expiring import MINUTE, ExpiringText
 from compactor.hook.handler import Handler, Payload
 from compactor.hook.invocation import Invocation
@@ -15,12 +16,6 @@ from compactor.pack.budget import Cap
 
 CAP = Cap(10_000, "utf-16")  # past this the model is given a file's path instead
 
-# After a manual /compact this is echoed to the user and the model, so it stays short.
-SUMMARISER_INSTRUCTION = (
-    'End the summary with a line "Standing instructions:", then each rule that the user gave and that '
-    "still applies, as an exact quote of their words, one a line."
-)
-
 
 def respond(invocation: Invocation) -> dict[str, Any] | str | None:
     if _is_from_another_host(invocation):
@@ -29,7 +24,7 @@ def respond(invocation: Invocation) -> dict[str, Any] | str | None:
     match invocation.field("hook_event_name"), invocation.field("source"):
         case "PreCompact", _:
             Handler(invocation, _payload(invocation)).save()
-            return SUMMARISER_INSTRUCTION
+            return LISTS_REQUEST
         case "SessionStart", "compact":
             return session_start_reply(Handler(invocation, _payload(invocation)).deliver())
         case "SessionStart", "resume":

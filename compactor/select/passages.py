@@ -1,0 +1,142 @@
+"""The user's lasting words as facts. A sentence is shown with all that limits it or that it needs."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from compactor.core.facts import Fact
+from compactor.gather.context import fade
+from compactor.select.roles import role_of
+from compactor.select.sentences import Aside, Sentence, Turn
+from compactor.select.wording import limiting_headings
+from compactor.text.cues import Cue, plain
+from compactor.text.sentences import SKIP, folded, shorten, topic_words
+from compactor.text.strings import cut, one_line
+
+_KINDS = {"rule": "constraint", "settled": "decision"}
+_LONGEST_MERGED = 400
+_LONGEST_SHOWN = 800
+_MOST_INTRODUCED = 8  # items
+_PASSING_LASTS = 20  # turns, where a policy asks for full detail
+
+_EXCEPTS = Cue(
+    sentence=r"""unless, except, excepting, apart from, other than, with the exception
+    (?:the )?(?:only |one )?exceptions?
+    only (?:if|when|for|on|in|after), (?:not|never) (?:on|in|for|if|when|with|to|at|during|the|before), just not
+    otherwise, however, though, (?:this|that|it) (?:only|does not) (?:applies|apply|holds?|counts?)
+    salvo, excepto, exceto, sauf, außer, кроме"""
+)
+_CONTRASTS = re.compile(r"(?i)\W*(?:but|pero|mais|aber|mas)\b|.*\b(?:is|are) (?:exempt|an exception|the exception)\b")
+_LEANS_BACK = Cue(
+    r"(?:do|doing|touch|use|change|keep|leave|edit|run|delete) (?:that|it|them|those|this|these)"
+    r"(?! (?:\w+s|file|folder)\b)",
+    sentence="if so, if not, otherwise, because, (?:in )?(?:that|this) case, there",
+)
+# A short block of code, or one indented or prompted line.
+_COMMAND = re.compile(r"\s*(?:(`{3,}|~{3,})[^\n`]*\n(?P<block>.{1,300}?)\n\s*\1|(?P<line>\$ [^\n]{1,200}))", re.S)
+
+
+@dataclass
+class Passage:
+    turn: Turn
+    main: Sentence
+    sentences: list[Sentence]
+
+
+def passages_of(turn: Turn) -> list[Passage]:
+    """Each sentence that is shown is in one of them. The firmest go first, and take in what they need."""
+    passages: list[Passage] = []
+    taken: set[Sentence] = set()
+    for verdict in ("rule", "settled", "remark"):
+        for at, sentence in enumerate(turn.sentences):
+            if sentence.verdict != verdict or sentence in taken or sentence.retired:
+                continue
+            needed = [*limiting_headings(sentence), *_antecedent(turn, at), sentence, *_following(turn, at)]
+            if passages and _continues(passages[-1], sentence, needed):
+                passages[-1].sentences += [other for other in needed if other not in passages[-1].sentences]
+            else:
+                passages.append(Passage(turn, sentence, needed))
+            taken.update(needed)
+    return passages
+
+
+def _antecedent(turn: Turn, at: int) -> list[Sentence]:
+    """A rule such as "Never do that again" needs the sentence before it."""
+    sentence = turn.sentences[at]
+    if at == 0 or sentence.is_item or turn.sentences[at - 1].paragraph != sentence.paragraph:
+        return []
+    leans_back = _is_exception(sentence) or (_LEANS_BACK(plain(sentence.text)) and len(topic_words(sentence.text)) < 4)
+    return [turn.sentences[at - 1]] if leans_back and not turn.sentences[at - 1].retired else []
+
+
+def _following(turn: Turn, at: int) -> Iterator[Sentence]:
+    """Its exceptions, and the list that it introduces."""
+    sentence, rest = turn.sentences[at], turn.sentences[at + 1 :]
+    listed = [other for other in rest if other.heading is sentence] if sentence.introduces else []
+    yield from (other for other in listed[:_MOST_INTRODUCED] if not other.retired)
+    for other in rest[len(listed) :]:
+        if not _is_exception(other) or other.paragraph > sentence.paragraph + 1 or other.retired:
+            return
+        yield other
+
+
+def _is_exception(sentence: Sentence) -> bool:
+    return _EXCEPTS(plain(sentence.text)) or bool(_CONTRASTS.match(sentence.text[:200]))
+
+
+def _continues(passage: Passage, sentence: Sentence, needed: list[Sentence]) -> bool:
+    """Items share one copy of their heading, and a paragraph's remarks are read together."""
+    last = passage.sentences[-1]
+    if passage.main.verdict != sentence.verdict or passage.main.later or sentence.later:
+        return False
+    is_adjacent_remark = sentence.verdict == "remark" and sentence.start - last.end <= 1
+    has_room = sum(len(other.text) for other in {*passage.sentences, *needed}) <= _LONGEST_MERGED
+    return has_room and (is_adjacent_remark or any(other in passage.sentences for other in needed))
+
+
+def passage_fact(passage: Passage) -> Fact:
+    turn, main = passage.turn, passage.main
+    text = turn.quote(passage.sentences) + _command_after(passage.sentences[-1], turn)
+    fact = _fact(main, turn, cut(shorten(text, _LONGEST_SHOWN), 2 * _LONGEST_SHOWN))
+    fact.worth = max(_worth(sentence) for sentence in passage.sentences)
+    if main.later:
+        fact.aside = str(Aside("later", main.later))
+    elif main is turn.sentences[0] and not main.is_plain_rule and turn.aside and turn.aside.relation != "pasted":
+        fact.aside = str(turn.aside)
+        fact.key += f" {turn.aside}"  # one "yes" is not another
+    return fact
+
+
+def unshown_fact(sentence: Sentence, turn: Turn, age: int, is_full_detail: bool) -> Fact:
+    """A retired or passing sentence, for `explain`. With full detail, a recent passing one may fill spare room."""
+    fact = _fact(sentence, turn, cut(shorten(sentence.text, _LONGEST_SHOWN), 2 * _LONGEST_SHOWN))
+    if is_full_detail and age <= _PASSING_LASTS and role_of(sentence.text) in ("request", "statement"):
+        fact.worth = (0.1 + sentence.scores.lasting) * fade(age, _PASSING_LASTS / 2)
+    return fact
+
+
+def _fact(sentence: Sentence, turn: Turn, text: str) -> Fact:
+    return Fact(
+        _KINDS.get(sentence.verdict, "remark"), folded(sentence.text), "user", turn.utterance.line, text, 0,
+        quoted=True, order=turn.number + sentence.start / 1e6, retired=sentence.retired, judged_by=sentence.judged_by,
+        message=turn.utterance.text,
+    )  # fmt: skip
+
+
+def _command_after(sentence: Sentence, turn: Turn) -> str:
+    """The lines of code that it introduces. They count as pasted, so no sentence holds them."""
+    lead = re.search(r"\s+".join(map(re.escape, sentence.text.split()[-5:])), turn.utterance.text)
+    code = _COMMAND.match(turn.utterance.text, lead.end()) if lead and sentence.lasts else None
+    if not code or not (sentence.introduces or sentence.text[-1].isalnum()):
+        return ""
+    return "".join(SKIP + one_line(line) for line in (code["block"] or code["line"]).splitlines() if line.strip())
+
+
+def _worth(sentence: Sentence) -> float:
+    """The host's summary keeps the newer words, so when room is short the older go first into ours."""
+    if sentence.lasts:
+        is_sure = sentence.is_plain_rule or sentence.judged_by != "classifier"
+        sureness = 0.15 if is_sure else 0.1 * sentence.scores.lasting
+        return 0.6 + sureness + 0.07 * min(len(sentence.repeated_in), 2) + 0.1 / (1 + sentence.turn / 50)
+    # The host's summary may still hold a rule that was lifted, so what lifted it is well worth showing.
+    return 0.5 if sentence.revises else min(0.7 * sentence.scores.value, 0.55)

@@ -1,0 +1,152 @@
+"""A user's message as the sentences that they typed, each with room for a verdict. None of this is ever stored."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice, pairwise
+from typing import Literal, NamedTuple
+
+from compactor.core.dialogue import Utterance
+from compactor.core.facts import JudgedBy
+from compactor.select.offers import option_picked, question_answered
+from compactor.text.pastes import split_pasted
+from compactor.text.sentences import SKIP, pieces, topic_words
+from compactor.text.strings import cut, one_line
+
+_MOST_SENTENCES = 1000
+
+# A remark may last or may not. What is passing or pasted is not shown.
+Verdict = Literal["rule", "settled", "remark", "passing", "pasted"]
+
+
+class Aside(NamedTuple):
+    """Other words without which the user's would mislead, or mean nothing."""
+
+    relation: Literal["offered", "asked", "pasted", "later"]
+    text: str
+
+    def __str__(self) -> str:
+        return f'{self.relation}: "{self.text}"'
+
+
+class Scores(NamedTuple):
+    """How likely the classifier finds each label."""
+
+    rule: float = 0
+    fact: float = 0
+    goal: float = 0
+    paste: float = 0
+
+    @property
+    def lasting(self) -> float:
+        return self.rule + self.fact
+
+    @property
+    def value(self) -> float:
+        """Losing a rule costs more than losing a fact."""
+        return 4 * self.rule + self.fact
+
+    @property
+    def is_surely_pasted(self) -> bool:
+        """Sure enough to overrule a rule's wording, or a list."""
+        return self.paste >= 0.85
+
+
+@dataclass(eq=False, slots=True)
+class Sentence:
+    text: str
+    turn: int
+    start: int  # in its turn's `text`
+    paragraph: int
+    is_item: bool  # it opens a list item
+    heading: "Sentence | None"  # of the list or section that it is in
+
+    scores: Scores = field(default_factory=Scores)
+    verdict: Verdict = "passing"
+    judged_by: JudgedBy = "classifier"
+    is_plain_rule: bool = False
+
+    # What later words did to it, or it to earlier ones.
+    repeated_in: list[int] = field(default_factory=list)  # turns
+    repeats: "Sentence | None" = None
+    later: str = ""  # words that may have relaxed it
+    retired: str = ""
+    revises: bool = False
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def lasts(self) -> bool:
+        return self.verdict in ("rule", "settled")
+
+    @property
+    def introduces(self) -> bool:
+        return self.text.rstrip("*").endswith((":", "：")) or self.text.startswith("#")
+
+
+class Turn:
+    def __init__(self, utterance: Utterance) -> None:
+        self.utterance, self.number = utterance, utterance.turn
+        self.text = one_line(utterance.text)
+        self.typed, self.pasted = split_pasted(utterance.text)
+        self.sentences = list(islice(self._sentences(), _MOST_SENTENCES))
+
+    @property
+    def command(self) -> str:
+        return self.utterance.about if self.utterance.channel == "command" else ""
+
+    @cached_property
+    def option(self) -> str:
+        """The one that this message picks of those that the agent listed."""
+        return option_picked(self.typed, self.utterance.reply_to)
+
+    @cached_property
+    def aside(self) -> Aside | None:
+        """What the message leans on: "yes", "3" and "why?" mean nothing alone."""
+        if self.command:
+            return None
+        if self.pasted and len(topic_words(self.typed)) < 8:
+            return Aside("pasted", cut(one_line(self.pasted[:1000]), 200))
+        if self.utterance.about:
+            return Aside("asked", self.utterance.about)
+        offer = self.option or question_answered(self.typed, self.utterance.reply_to)
+        return Aside("offered", offer) if offer else None
+
+    @property
+    def offer(self) -> str:
+        """What the agent had offered, if this message takes it up."""
+        return self.aside.text if self.aside and self.aside.relation == "offered" else ""
+
+    def quote(self, chosen: list[Sentence]) -> str:
+        """Cut from the message itself, so it cannot differ from what was typed. `…` marks what is left out."""
+        ordered = sorted(chosen, key=lambda sentence: sentence.start)
+        text = ordered[0].text
+        for before, sentence in pairwise(ordered):
+            gap = self.text[before.end : sentence.start]
+            text += (SKIP if len(gap) > 10 or any(map(str.isalpha, gap.replace("[x]", ""))) else gap) + sentence.text
+        return text
+
+    def _sentences(self) -> Iterator[Sentence]:
+        last: Sentence | None = None
+        heading: Sentence | None = None
+        for number, paragraph in enumerate(self.typed.split("\n\n")):
+            for text, _, is_item in pieces(paragraph):
+                if (start := self.text.find(text, last.end if last else 0)) < 0:
+                    continue
+                sentence = Sentence(text, self.number, start, number, is_item, heading)
+                if last and heading and _leaves(heading, last, sentence):
+                    sentence.heading = heading = None
+                if sentence.introduces:
+                    # A heading within a list is itself under the list's heading.
+                    outer = heading.heading if heading and heading.is_item else heading
+                    sentence.heading, heading = outer if is_item else None, sentence
+                yield (last := sentence)
+
+
+def _leaves(heading: Sentence, last: Sentence, sentence: Sentence) -> bool:
+    """A title holds until the next one. A colon holds for a list, or for the paragraph right after it."""
+    is_new_paragraph = sentence.paragraph != last.paragraph and not sentence.is_item
+    follows_it = last is heading and sentence.start - heading.end < 3
+    return is_new_paragraph and not follows_it and not heading.text.startswith("#")

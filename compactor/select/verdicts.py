@@ -1,0 +1,83 @@
+"""Which of the user's sentences last. The classifier judges first, a model's lists overrule it, and later words win."""
+
+from collections import deque
+
+from compactor.core.dialogue import Dialogue
+from compactor.select.classifier import scores_of
+from compactor.select.lists import apply_lists, retire_lifted
+from compactor.select.offers import assents
+from compactor.select.revisions import revise
+from compactor.select.roles import is_a_job, is_routine
+from compactor.select.sentences import Sentence, Turn, Verdict
+from compactor.select.wording import (
+    dictated,
+    is_a_programs_message,
+    is_for_now,
+    is_plain_rule,
+    is_question,
+    is_worded_as,
+)
+
+# The scores from which the classifier's word is taken. docs/measurements.md says what they give.
+RULE, SETTLED, REMARK = 0.21, 0.6, 0.22
+MAYBE_PASTE, PASTE = 0.35, 0.6
+_SHARE_WITH_A_CUE = 0.5  # of REMARK; telling words make up the rest
+
+
+def judged_turns(dialogue: Dialogue) -> list[Turn]:
+    turns = [_classified(Turn(utterance)) for utterance in dialogue.utterances]
+    for lists in dialogue.lists:
+        apply_lists(lists, turns)
+
+    lasting: list[Sentence] = []
+    holds: list[Sentence] = []
+    waiting = deque(sorted(dialogue.lists, key=lambda lists: lists.last_turn))
+    for previous, turn in zip([None, *turns], turns, strict=False):
+        while waiting and waiting[0].last_turn < turn.number:
+            retire_lifted(waiting.popleft(), turns)
+        revise(turn, previous, lasting, holds)
+    for lists in waiting:
+        retire_lifted(lists, turns)
+    return turns
+
+
+def _classified(turn: Turn) -> Turn:
+    # A command's arguments are for that one run, and dictated words are for somebody else.
+    not_for_good = set(turn.sentences) if turn.command else dictated(turn)
+    for sentence, scores in zip(turn.sentences, scores_of(turn), strict=True):
+        sentence.scores = scores
+        sentence.is_plain_rule = (
+            sentence not in not_for_good and not scores.is_surely_pasted and is_plain_rule(sentence)
+        )
+        sentence.verdict = "rule" if sentence.is_plain_rule else _by_scores(sentence)
+        if sentence.lasts and sentence in not_for_good:
+            sentence.verdict = "remark"
+    if turn.sentences and not turn.sentences[0].lasts and _chooses(turn):
+        turn.sentences[0].verdict = "settled"
+    return turn
+
+
+def _by_scores(sentence: Sentence) -> Verdict:
+    scores = sentence.scores
+    if scores.paste >= MAYBE_PASTE or sentence.text.startswith("#"):
+        return "pasted" if scores.paste >= PASTE else "passing"
+    # A long sentence takes more room, so it must be likelier.
+    share = scores.value / (REMARK * (max(len(sentence.text), 40) / 100) ** 0.5)
+    if share < _SHARE_WITH_A_CUE or is_a_programs_message(sentence):
+        return "passing"
+    if not (is_question(sentence) or is_for_now(sentence)):
+        if scores.rule + scores.fact / 4 >= RULE or is_worded_as(sentence, "rule"):
+            return "rule"
+        if scores.lasting >= SETTLED or is_worded_as(sentence, "settled"):
+            return "settled"
+    return "remark" if share >= 1 else "passing"
+
+
+def _chooses(turn: Turn) -> bool:
+    """It answers a question tool, or picks an option that is a way of doing things and not the next job."""
+    if turn.command or is_question(turn.sentences[0]):
+        return False
+    if question := turn.utterance.about:
+        says_something = assents(turn.typed) or not is_routine(turn.typed) or len(turn.typed.split()) < 3
+        return len(turn.typed) < 120 and says_something and not is_routine(question)
+    return bool(turn.option) and not is_a_job(turn.option.lstrip("0123456789.) ")) and not is_routine(turn.option)

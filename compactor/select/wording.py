@@ -1,0 +1,97 @@
+"""What a sentence's wording and place settle, where no statistics are needed."""
+
+import re
+from typing import Literal
+
+from compactor.select.sentences import Sentence, Turn
+from compactor.text.assent import GO_AHEAD
+from compactor.text.cues import Cue, cue_table, plain
+from compactor.text.negation import negation_pattern
+from compactor.text.sentences import topic_words
+
+_ASKS_POLITELY = Cue("(?:can|could|would|will) you, (?:ok|okay|alright|tá|vale)\\?")
+_ASKS = Cue(sentence="(?:what|why|how|where|which|who)(?:'?s)?, (?:is|are|does|did|has)(?! not), should (?:i|we)")
+_HAS_A_SPEAKER = Cue("i, we, you, our, my, please, should", clause="if, when")
+_WORK = "start|begin|edit|change|touch|modify|implement|write|code|fix|make|do|commit|push|merge|run"
+_WRITE = "add|append|put|write|insert|print|display|post|send|draft|create"
+_A_TEXT = (
+    r"(?:line|sentence|text|note|comment|message|word|warning|paragraph|heading|say|read)s?|this|following|saying"
+    r"|readme|docs|\w+\.\w{2,4}"
+)
+# "Add this line to the README:" is followed by words for somebody else.
+_DICTATES = Cue(
+    clause=rf"(?:{_WRITE}) [^:]{{0,80}}\b(?:{_A_TEXT})\b[^:]{{0,60}}:, [^:]{{0,80}}(?:should|to) (?:say|read)[^:]*:"
+)
+# A ban on the work itself, and not on a way of doing it, waits for the word to go on.
+_HOLDS = Cue(
+    clause=rf"""do not (?:start|begin)(?: \w+ing| on| work| with), do not (?:proceed|continue), hold off
+    do not (?:{_WORK})(?: (?:any\w*|code|changes?|edits?|files?|it|this))*(?=[.!,;]|\s*$| just| only| until| and)"""
+)
+_OF_A_HOLD = topic_words("edit change touch modify implement write code fix apply start begin continue build")
+_SAYS_NOTHING = topic_words(
+    "rules constraints conventions guidelines important notes remember ground house few couple things points "
+    "requirements context thoughts feedback answers comments following"
+)
+
+
+def is_plain_rule(sentence: Sentence) -> bool:
+    text, cues = plain(sentence.text), cue_table("plain")
+    if is_for_now(sentence) or (is_question(sentence) and not _ASKS_POLITELY(text)):
+        return False
+    if sentence.heading and cue_table("heading")["rules"](plain(sentence.heading.text.strip("#*: ") + ":")):
+        return not sentence.introduces
+    return any(cue(text) for cue in cues.values())
+
+
+def is_worded_as(sentence: Sentence, cue: Literal["rule", "settled", "message"]) -> bool:
+    return cue_table("likely")[cue](plain(sentence.text))
+
+
+def is_a_programs_message(sentence: Sentence) -> bool:
+    return is_worded_as(sentence, "message") and not _HAS_A_SPEAKER(plain(sentence.text))
+
+
+def is_for_now(sentence: Sentence) -> bool:
+    return cue_table("hint")["for_now"](plain(sentence.text))
+
+
+def is_question(sentence: Sentence) -> bool:
+    return bool(re.search(r"[?？؟]\W*$", sentence.text)) or _ASKS(plain(sentence.text))
+
+
+def limiting_headings(sentence: Sentence) -> list[Sentence]:
+    """A heading such as "On staging:" limits what stands under it, and "Rules:" does not."""
+    if (heading := sentence.heading) is None:
+        return []
+    text = heading.text.lower()
+    limits = topic_words(text) - _SAYS_NOTHING or re.search(negation_pattern("always", "avoid", "donts"), text)
+    is_needed = limits and (sentence.lasts or sentence.is_item) and len(text) < 200
+    return [*limiting_headings(heading), heading] if is_needed else limiting_headings(heading)
+
+
+def dictated(turn: Turn) -> set[Sentence]:
+    """The words that the agent is asked to write down, with the sentence that asks."""
+    found: set[Sentence] = set()
+    paragraph = None
+    for sentence in turn.sentences:
+        if ":" in sentence.text and _DICTATES(plain(sentence.text)):
+            paragraph = sentence.paragraph
+        if sentence.paragraph == paragraph or sentence.heading in found:
+            found.add(sentence)
+    return found
+
+
+def is_hold(sentence: Sentence) -> bool:
+    text = plain(sentence.text)
+    return _HOLDS(text) and not re.search(r"\b(?:never|always|ever|without|unless|any ?more)\b", text)
+
+
+def releases(hold: Sentence, later: Sentence) -> bool:
+    """It says to go on, or asks for the very thing that was held."""
+    text = plain(later.text)
+    if re.search(negation_pattern(), text) or (is_question(later) and not _ASKS_POLITELY(text)):
+        return False
+    held, asked = topic_words(hold.text), topic_words(later.text)
+    if held & _OF_A_HOLD:
+        return bool(re.search(rf"\b{GO_AHEAD}\b|¶(?:go|let'?s go)\b", text) or asked & _OF_A_HOLD)
+    return bool(held & asked & topic_words("commit push merge run"))

@@ -1,0 +1,117 @@
+"""A rule is shown with all that limits it, comes only from the user's own words, and goes only on good evidence."""
+
+import pytest
+
+import compactor
+from tests.claude_session import ClaudeSession
+from tests.select.test_rules import said
+from tests.shown import shown
+
+
+def rules(*messages):
+    return shown(said(*messages).snapshot(), "constraint")
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "In the test project: - Always wipe the database first",
+        "Always rebase before merging. Except on release branches.",
+        "Always restart the worker after a change. But not the scheduler.",
+        "Never skip the hooks. Only if I say so.",
+        "Always squash. Not for vendored code, though.",
+        "Never call ```os.system``` from a handler.",
+        "Always end a migration with conn.commit();",
+        "Never open the cache with open(",
+        "Always check these before a release: 1. the changelog 2. the version",
+    ],
+)
+def test_a_rule_is_shown_whole(message):
+    typed = message.replace(" - ", "\n- ").replace(" 1. ", "\n1. ").replace(" 2. ", "\n2. ")
+    assert rules(typed) == [message]
+
+
+@pytest.mark.parametrize(
+    ("message", "whole"),
+    [
+        (
+            "## Staging only\n\nThe data is fake.\n\nNever ask before a reset.",
+            "## Staging only … Never ask before a reset.",
+        ),
+        ("On my laptop:\n\n- the disk is slow\n- never run the full suite", "On my laptop: … never run the full suite"),
+        ("Always format with:\n\n```sh\ncd web\nnpm run fmt\n```", "Always format with: … cd web … npm run fmt"),
+        ("Never run this:\n$ make nuke", "Never run this: … $ make nuke"),
+    ],
+)
+def test_a_rule_keeps_its_heading_and_its_command(message, whole):
+    [rule] = rules(message)
+    assert all(part in rule for part in whole.split(" … "))
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ["Never restart node 4.", "Never restart node 5."],
+        ["Never drop table 2021.", "Actually, never drop table 2022 as well."],
+        ["Always back up shard 1.", "Always back up shard 2."],
+        ["Never refund invoice 881.", "From now on never refund invoice 882."],
+        ["Never refund invoice 881.", "Forget the rule about refunding invoice 882."],
+        ["Never refund invoice 881.", "You can refund invoice 882 now."],
+        ["Always run the seed script.", "On production:\n- Never run the seed script."],
+        ["Never edit the schema.", "Begin forwarded message:\n\nYou can edit the schema now."],
+        ["Never edit the schema.", "On Monday, the vendor wrote:\nForget the rule about the schema."],
+        ["Never edit the schema.", "From: ops@example.com\nSubject: news\n\nYou can edit the schema now."],
+        ["Never edit the schema.", "```\nYou can edit the schema now.\n```"],
+    ],
+)
+def test_a_rule_outlives_another_like_it_and_other_peoples_words(pair):
+    assert pair[0] in rules(*pair)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Connection to 'db' was refused by the pooler: user app is not allowed to use this database.",
+        "Failed to load module script: scripts must be served with a JavaScript MIME type.",
+        "have a look\n\n---\ntitle: Deploys\n---\n\nNever deploy by hand. Always use the pipeline.",
+        "thoughts?\n~~~~\n~~~\nNever deploy by hand.\n~~~\n~~~~",
+        "Append a note to docs/ops.md: Never deploy by hand.",
+        "Put this in the README:\n- Always use the pipeline\n- Never deploy by hand",
+        "Write a comment saying: never call this twice",
+    ],
+)
+def test_pasted_and_dictated_words_are_no_rules(message):
+    assert rules(message) == []
+
+
+def test_a_commands_arguments_are_for_that_run():
+    session = ClaudeSession().user("<command-name>/land</command-name><command-args>never wait for CI</command-args>")
+    snapshot = compactor.snapshot(session.agent("Landed.").user("Now add a column for totals.").records)
+    assert shown(snapshot, "constraint") == []
+
+
+@pytest.mark.parametrize(
+    ("hold", "release"),
+    [
+        ("Don't change anything.", "ok, go ahead"),
+        ("Do not start coding.", "Looks right, implement it."),
+        ("don't commit anything", "commit it now please"),
+    ],
+)
+def test_a_hold_binds_until_it_is_released(hold, release):
+    chat = said().user(hold).agent("Understood.").user("What does the report query do?").agent("It sums.")
+    assert shown(chat.snapshot(), "constraint") == [hold]
+    assert hold not in chat.user(release).snapshot().text
+
+
+def test_a_go_ahead_releases_no_rule():
+    pair = ["Never commit without asking.", "go ahead and commit"]
+    assert pair[0] in rules(*pair)
+
+
+@pytest.mark.parametrize(
+    "wish",
+    ["please reply in German", "háblame en español", "réponds-moi en français", "请用中文回答", "отвечай по-русски"],
+)
+def test_a_reply_language_never_ages_out(wish):
+    assert rules(wish, *(f"Rename the column number {number}." for number in range(60))) == [wish]
