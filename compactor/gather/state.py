@@ -29,6 +29,7 @@ from compactor.gather.conversation import record_speech
 from compactor.gather.crashes import Crashes
 from compactor.gather.extracts.gatherer import Extracts
 from compactor.gather.files.gatherer import Files
+from compactor.gather.jobs import Jobs
 from compactor.gather.tasks import Tasks
 from compactor.gather.workspace import Workspace
 from compactor.gather.writes.gatherer import Writes
@@ -52,6 +53,7 @@ class State(Struct):
     files: Files = field(default_factory=Files)
     writes: Writes = field(default_factory=Writes)
     workspace: Workspace = field(default_factory=Workspace)
+    jobs: Jobs = field(default_factory=Jobs)
     extracts: Extracts = field(default_factory=Extracts)
     activity: Activity | None = None  # the pipeline adds it where there is a work tree; it is never carried
 

@@ -1,6 +1,6 @@
 """Where and how the agent works."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import ClassVar
 
 from msgspec import Struct
@@ -17,9 +17,7 @@ from compactor.shell.branches import branch_after
 from compactor.text.paths import join, relative
 
 _MOST_SKILLS = 5
-_MOST_JOBS = 6
 _WORTH = {"branch": 0.15, "worktree": 0.25, "mode": 0.35, "plan file": 0.2}
-_PREAMBLE = frozenset("cd sleep echo set source .".split())
 
 
 class Workspace(Struct):
@@ -60,7 +58,6 @@ class Workspace(Struct):
         for name, at in self.skills.items():
             worth = 0.08 * fade(at.age(context.session), 6)
             yield Fact("workspace", f"skill {name}", "system", at.line, name, worth, label="skill used")
-        yield from _jobs(context)
 
 
 def _setting_fact(name: str, value: Value, context: Context) -> Fact:
@@ -72,17 +69,3 @@ def _setting_fact(name: str, value: Value, context: Context) -> Fact:
     if name == "branch" and text in ("main", "master"):
         worth *= 0.5
     return Fact("workspace", name, "system", value.at.line, text, worth, label=name)
-
-
-def _jobs(context: Context) -> Iterator[Fact]:
-    """A job can end unreported, so it is said to have started, and is soon forgotten."""
-    running = [(use, use.result.job) for use in context.unfinished if use.result and use.result.outcome == "running"]
-    for use, job in running[-_MOST_JOBS:]:
-        commands = (step.command for step in use.steps if not step.command.piped)
-        script = "; ".join(" ".join(command.typed) for command in commands if command.program not in _PREAMBLE)
-        if text := context.redact.keep(use.call.delegates or script, 70):
-            job = context.redact.keep(job, 40)
-            worth = 0.25 * fade(context.session.step - use.step, 60)
-            fact = Fact("workspace", f"job {job} {text}", "tool", use.call.line, text, worth, aside=job and f"id {job}")
-            fact.label = "subagent started" if use.call.delegates else "started in background"
-            yield fact

@@ -41,11 +41,3 @@ def test_settings_come_and_go():
     session = Session().add(*(Setting(2, name, value) for name, value in values.items()))
     assert session.shown("workspace") == ["mode: plan", "worktree: .trees/a", "plan file: plan.md", "skill used: pdf"]
     assert session.add(Setting(3, "mode", ""), Setting(3, "worktree", "")).compact(10).shown("workspace") == []
-
-
-def test_jobs_are_listed_until_they_end():
-    session = Session().background("cd web && npm run dev", "j1")
-    session.start("Agent", delegates="Review the cart").end(outcome="running", job="a1")
-    subagent = "subagent started: Review the cart (id a1)"
-    assert session.shown("workspace") == [subagent, "started in background: npm run dev (id j1)"]
-    assert session.start("KillShell", stops="j1").end().shown("workspace") == [subagent]
