@@ -1,16 +1,12 @@
 """What each of a host's past summaries kept of the facts that stood when it was written."""
 
-from itertools import groupby
 from typing import Literal
 
-from compactor.core.events import Compaction, Restart
 from compactor.core.facts import Fact, Owner
-from compactor.core.marker import split_snapshot
 from compactor.core.snapshot import Model
-from compactor.gather.state import State
 from compactor.pack.order import WORTHLESS, arrange
-from compactor.pipeline import facts_of, fold
 from compactor.policy.models import Policy
+from compactor.reports.compactions import Moment, at_each_compaction
 from compactor.reports.matching import Summary, Verdict
 from compactor.transcript.transcript import Transcript
 
@@ -37,19 +33,7 @@ class AuditedCompaction(Model):
 
 def audit(transcript: Transcript, policy: Policy, every_fact: bool = False) -> list[AuditedCompaction]:
     """By default, of the facts that the policy's invariants cover or that are in its first tier."""
-    state = State()
-    audited: list[AuditedCompaction] = []
-    for is_boundary, events in groupby(transcript.events(), lambda event: isinstance(event, Compaction | Restart)):
-        if not is_boundary:
-            state = fold(events, policy, state)
-            continue
-        for event in events:
-            if isinstance(event, Compaction):
-                audited.append(_audited(len(audited) + 1, event, _due(facts_of(state, policy), policy, every_fact)))
-            else:
-                audited.clear()
-            state = fold([event], policy, state)
-    return audited
+    return at_each_compaction(transcript, policy, lambda now: _audited(now, _due(now.facts(), policy, every_fact)))
 
 
 def _due(facts: list[Fact], policy: Policy, every_fact: bool) -> list[Fact]:
@@ -60,12 +44,12 @@ def _due(facts: list[Fact], policy: Policy, every_fact: bool) -> list[Fact]:
     return sorted(due, key=lambda fact: (policy.tiers[fact.kind], kinds.index(fact.kind), fact.line))
 
 
-def _audited(number: int, compaction: Compaction, facts: list[Fact]) -> AuditedCompaction:
-    text = split_snapshot(compaction.summary or "")[0].strip()  # what we added to it is not the host's doing
+def _audited(moment: Moment, facts: list[Fact]) -> AuditedCompaction:
+    text = moment.summary
     summary = Summary(text)
     return AuditedCompaction(
-        number=number,
-        line=compaction.line,
+        number=moment.number,
+        line=moment.line,
         measurable=bool(text),
         summary_bytes=len(text.encode(errors="replace")),
         facts=[
