@@ -5,7 +5,7 @@ from pathlib import Path
 
 from compactor.core.errors import CompactorError, nearest
 from compactor.hosts import HOSTS, READERS, load_module
-from compactor.install.protocol import Setup
+from compactor.install.protocol import SavedSession, Setup
 from compactor.transcript.transcript import Transcript
 
 
@@ -28,11 +28,15 @@ def setups_on_this_machine() -> dict[str, Setup]:
     return found
 
 
-def newest_session(root: Path, cwd: Path) -> Transcript | None:
-    """The project's, whichever host ran it."""
+def saved_sessions(root: Path, cwd: Path) -> list[SavedSession]:
+    """The project's, whichever host ran them, oldest first."""
     found = (session for host in HOSTS for folder in {root, cwd} for session in setup_of(host).sessions(folder))
-    newest = max(found, key=lambda session: session.modified, default=None)
-    return Transcript(newest.load(), READERS, newest.name) if newest else None
+    return sorted({session.name: session for session in found}.values(), key=lambda session: session.modified)
+
+
+def newest_session(root: Path, cwd: Path) -> Transcript | None:
+    sessions = saved_sessions(root, cwd)
+    return Transcript(sessions[-1].load(), READERS, sessions[-1].name) if sessions else None
 
 
 def _is_present(setup: Setup) -> bool:

@@ -1,4 +1,7 @@
-"""The facts that a project's own files hold, whatever the session: pins, ledgers and `.small/`."""
+"""The facts that a project's own files hold, whatever the session: pins, ledgers and `.small/`.
+
+The user's own pins count as those of every project.
+"""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +10,7 @@ from pathlib import Path
 
 from compactor.core.errors import CompactorError
 from compactor.core.facts import Fact
-from compactor.system.folders import PROJECT_FOLDER
+from compactor.system.folders import PROJECT_FOLDER, user_pins_path
 from compactor.text.redact import Redactor
 from compactor.worktree.digests import Digests
 
@@ -24,6 +27,12 @@ def project_facts(root: Path, redact: Redactor, warnings: list[str]) -> list[Fac
             facts += pinned_facts(root, redact)
         with errors_as_warnings(warnings, redact):
             facts += _ledger_facts(root, redact, warnings)
+    if os.path.lexists(user_pins_path()):
+        from compactor.project.pins import user_pins
+
+        with errors_as_warnings(warnings, redact):
+            known = {fact.text for fact in facts}
+            facts += [pin for pin in user_pins().facts(redact) if pin.text not in known]
     if os.path.lexists(root / ".small"):
         from compactor.project.small import READERS
 

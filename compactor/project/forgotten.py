@@ -49,8 +49,9 @@ def forget(root: Path, fact: FactReport, transcript: str) -> None:
         _save(root, list(dict.fromkeys([*_entries(root), *added])))
 
 
-def forgotten_ids(root: Path) -> list[str]:
-    return [entry.id for entry in _entries(root)]
+def forgotten_kinds(root: Path) -> dict[str, str]:
+    """Each forgotten fact's kind, by its id."""
+    return {entry.id: entry.kind for entry in _entries(root)}
 
 
 def remember(root: Path, fact_id: str) -> None:

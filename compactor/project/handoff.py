@@ -64,7 +64,7 @@ def _is_handed_over(fact: FactReport) -> bool:
         return False
     if fact.kind == "file":
         return is_relative(fact.path or fact.text)
-    if fact.path.startswith(_READ_IN_PLACE):
+    if fact.owner == "project" or fact.path.startswith(_READ_IN_PLACE):  # a user's pins are not the team's
         return False
     return fact.kind in _ALWAYS or (fact.state != "dropped" and fact.owner != "tool")
 

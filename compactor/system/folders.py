@@ -19,6 +19,10 @@ def config_folder() -> Path:
     return user_config_path("compactor", appauthor=False)
 
 
+def user_pins_path() -> Path:
+    return config_folder() / "pins.toml"
+
+
 def project_root(start: Path) -> Path:
     """The nearest folder at or above `start` that holds `.git` or `.compactor`, else `start`."""
     start = start.resolve()

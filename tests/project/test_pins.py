@@ -1,7 +1,14 @@
 import gzip
+import os
+import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+
+from tests.claude_session import ClaudeSession
+from tests.hosts.test_sessions import at, codex_session
 
 PINS = Path(".compactor/pins.toml")
 
@@ -84,3 +91,101 @@ def test_where_a_folder_cannot_be_locked_a_file_of_ours_is(cli, home, monkeypatc
     monkeypatch.setattr("filelock.lock_descriptor", unsupported)
     assert cli("pin", "Use tabs.").returncode == 0
     assert (home / "state" / "locks").is_dir()
+
+
+def test_a_users_pin_follows_them_and_is_never_handed_over(shop, cli, report, tmp_path, monkeypatch):
+    pin = report("pin", "--user", "Answer in Dutch.")
+    assert not PINS.exists()
+    assert f'## Rules in {pin["path"]}\n- "Answer in Dutch."' in shop.hook().save().text
+    assert cli("handoff").returncode == 0
+    assert "Dutch" not in Path(".compactor/handoff.toml").read_text()
+
+    (tmp_path / "other").mkdir()
+    monkeypatch.chdir(tmp_path / "other")
+    cli("pin", "Use tabs.")
+    assert [one["text"] for one in report("pin", "--list")["pins"]] == ["Use tabs.", "Answer in Dutch."]
+    assert report("forget", pin["id"])["action"] == "unpinned"
+    assert report("pin", "--list", "--user") == {"pins": []}
+
+
+def test_a_rule_in_both_files_is_shown_once(shop, cli):
+    cli("pin", "Use tabs.")
+    cli("pin", "--user", "Use tabs.")
+    assert shop.hook().save().text.count("Use tabs.") == 1
+
+
+def test_a_users_pins_may_be_a_link_and_damage_costs_only_them(shop, cli, report, refused, home):
+    file = Path(report("pin", "--user", "One.")["path"]).expanduser()
+    file.symlink_to(file.rename(home / "dotfile.toml"))
+    cli("pin", "--user", "Two.")
+    assert file.is_symlink() and "Two." in file.read_text()
+
+    file.write_text("[[pin")
+    cli("pin", "Use tabs.")
+    snapshot = shop.hook().save()
+    assert "Use tabs." in snapshot.text and "dotfile.toml" in snapshot.warnings[0]
+    assert "dotfile.toml" in refused("pin", "--list")
+
+
+@pytest.mark.parametrize(
+    "arguments", ["pin", "pin --list rule", "pin --list --suggest", "forget", "forget --list abcd"]
+)
+def test_one_thing_is_asked_at_a_time(refused, arguments):
+    assert "--list" in refused(*arguments.split())
+
+
+def test_forgotten_facts_are_listed(shop, cli, report):
+    assert cli("forget", "--list").stdout == "Nothing is forgotten.\n"
+    rule = next(fact for fact in shop.hook().save().facts if fact.kind == "constraint")
+    cli("forget", rule.id)
+    assert report("forget", "--list")["forgotten"] == [{"id": rule.id, "kind": "constraint", "text": rule.text}]
+    cli("prune", "--older-than", "0")
+    assert f"{rule.id}  constraint  (not kept)" in cli("forget", "--list").stdout
+
+
+@pytest.fixture
+def past_sessions(home, project):
+    def write(*prompts):
+        folder = home / ".claude" / "projects" / re.sub(r"[\W_]", "-", str(project))
+        for number, prompt in enumerate(prompts):
+            at(ClaudeSession(project).user(prompt).agent("Fine.").write(folder / f"s{number}.jsonl"), 1000 + number)
+        return folder
+
+    return write
+
+
+def test_suggestions_count_sessions_of_any_host_and_write_nothing(cli, report, past_sessions, home, project, tmp_path):
+    folder = past_sessions("Fix the cart. Never edit files under migrations/.", "Add taxes. Never push to main.")
+    codex_session(home, "ours", "Add a receipt. never edit files under migrations/", 500, cwd=str(project))
+    codex_session(home, "theirs", "Paint it. Never use red paint.", 600, cwd=str(home))
+    (folder / "damaged.jsonl").write_bytes(b"\xff damaged")
+    before = set(tmp_path.rglob("*"))
+    result = cli("pin", "--suggest")
+    assert result.stdout.splitlines() == [
+        "# in 2 sessions",
+        "compactor pin 'Never edit files under migrations/.'",
+        "# in 1 session",
+        "compactor pin 'Never push to main.'",
+    ]
+    assert "damaged.jsonl" in result.stderr
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_a_rule_that_is_pinned_forgotten_or_lifted_is_not_suggested(cli, report, past_sessions):
+    folder = past_sessions(
+        "Fix it. Never push to main. Never use jQuery. Never edit files under migrations/. Never skip the linter.",
+        "Add a column. You can edit files under migrations/ now.",
+    )
+    cli("pin", "--user", "never push to main")
+    facts = report("snapshot", folder / "s0.jsonl")["facts"]
+    cli("forget", next(f["id"] for f in facts if f["text"] == "Never use jQuery."), "--from", folder / "s0.jsonl")
+    assert [one["text"] for one in report("pin", "--suggest")["suggestions"]] == ["Never skip the linter."]
+
+
+def test_a_suggested_command_pins_the_words_and_runs_none_of_them(cli, report, past_sessions, project):
+    rule = 'Never run `touch a` or $(touch b) in the team\'s "shop" folder.'
+    past_sessions(f"Fix the cart. {rule}")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(["sh", "-c", cli("pin", "--suggest").stdout], env=os.environ | {"PATH": path}, check=True)
+    assert [pin["text"] for pin in report("pin", "--list")["pins"]] == [rule]
+    assert os.listdir(project) == [".compactor"]

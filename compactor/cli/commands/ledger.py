@@ -1,14 +1,15 @@
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from compactor.cli.inputs import current_project, project_redactor
+from compactor.cli.inputs import current_project, project_redactor, warn
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json, emit_table
 from compactor.core.errors import CompactorError
-from compactor.project.ledger.history import Ledger, Receipt, read_ledger
+from compactor.project.facts import errors_as_warnings
+from compactor.project.ledger.history import Ledger, Receipt, plans, read_ledger
 from compactor.project.ledger.status import replay
 from compactor.project.ledger.steps import Recorder
 from compactor.text.strings import one_line
@@ -77,6 +78,31 @@ def status(plan: Plan, format: FormatOption = "text") -> None:
     """Say where each item stands on the disk as it is now, and which is next. Runs nothing."""
     root = current_project()
     _report(read_ledger(root, plan), root, format)
+
+
+@app.command("list")
+def list_plans(format: FormatOption = "text") -> None:
+    """List the project's ledgers, each with its progress and next item. Runs nothing."""
+    root = current_project()
+    redact, digests = project_redactor(root), Digests(root)
+    ledgers: list[dict[str, Any]] = []
+    warnings: list[str] = []
+    for name in plans(root):
+        with errors_as_warnings(warnings, redact):
+            plan = replay(read_ledger(root, name), digests)
+            statuses = [item.status for item in plan.items]
+            counts = {"items": len(statuses), "done": statuses.count("done"), "verified": statuses.count("verified")}
+            ledgers.append(redact.values({"plan": name, **counts, "next": plan.next}))
+    warn(warnings)
+    if format == "json":
+        emit_json({"ledgers": ledgers})
+    elif ledgers:
+        rows = [[one["plan"], one["items"], one["done"], one["verified"], one["next"] or "-"] for one in ledgers]
+        emit_table(["PLAN", "ITEMS", "DONE", "VERIFIED", "NEXT"], rows)
+    elif not warnings:
+        emit("No ledger; `compactor ledger init` starts one.")
+    if warnings:
+        raise typer.Exit(2)
 
 
 def _pair(setting: str) -> tuple[str, str]:
