@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from compactor.core.events import ToolCall, ToolResult
 from compactor.gather.records import UserMessage
 from compactor.text.assent import GO_AHEAD, YES
 from compactor.text.negation import negation_pattern
@@ -35,6 +36,17 @@ _CONDITION = (
     rf"\b(?:(?<!even )if(?!{_COURTESY})|when(?:ever)?|once(?! more| again)|provided that|as (?:long|soon) as)\b"
 )
 
+_ASKS_LEAVE = re.compile(r"(?i)approv|authori[sz]|permission|consent|sign_?off|confirm")  # in a tool's name
+_LEAVE_WITHHELD = (
+    r"(?i)\b(?:denied|rejected|declined|refused|revoked|expired|pending|not (?:approved|authori[sz]ed|granted))\b"
+    r"(?![\"']:)"  # as a key, it names a field and gives no verdict
+)
+_FLAG_WITHHELD = (
+    r"(?i)(?:approved|authori[sz]ed|allowed|granted|permitted)\W{1,4}false"
+    r"|(?:approval|decision|verdict)\w{0,7}\W{1,4}(?:den|reject|declin|refus)"
+)
+_LONGEST_VERDICT = 600
+
 _VERB_ENDINGS = ("", "e", "s", "es", "ed", "ing", "led", "ling", "lation", "ment", "ion", "ication", "al")
 _VAGUE_VERBS = frozenset("apply create file initiate issue make open place process request set submit".split())
 _CHANGES = frozenset("add adjust amend change downgrade edit exchange modify move switch update upgrade".split())
@@ -54,6 +66,18 @@ def question_in(agent_text: str, redact: Redactor) -> str:
     """The end of an agent's message, if a reply to it could give permission."""
     ending = agent_text[-_ENDING:].lower()
     return redact(agent_text)[-_LONGEST_QUESTION:] if "?" in ending or "confirm" in ending else ""
+
+
+def withholds_approval(call: ToolCall, result: ToolResult) -> bool:
+    """Whether someone said no, or not yet. After that, the user's earlier message approves nothing more."""
+    if result.outcome == "rejected":
+        return True
+    if call.command or call.effects:
+        return False
+    verdict = result.text[:_LONGEST_VERDICT]
+    if _ASKS_LEAVE.search(call.name) and re.search(_LEAVE_WITHHELD, verdict):
+        return True
+    return verdict.startswith("{") and bool(re.search(_FLAG_WITHHELD, verdict))
 
 
 def approves(message: UserMessage, action: Action) -> bool:

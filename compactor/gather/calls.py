@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from compactor.core.events import AgentText, Effect, FileTouch, ToolCall, ToolResult, UserText
-from compactor.gather.approval import question_in
+from compactor.gather.approval import question_in, withholds_approval
 from compactor.gather.context import Context
 from compactor.gather.records import UserMessage
 from compactor.shell.edits import touches_of
@@ -101,6 +101,8 @@ class Calls(Struct):
             use = self._take_job(use.call.polls) or use
         if use is None:
             return
+        if self.said and self.said == use.after and withholds_approval(use.call, result):
+            self.said = replace(self.said, text="", question="")
         if use.call.command and use.result and not result.text.startswith(use.result.text):
             result = replace(result, text=f"{use.result.text}\n{result.text}")  # a poll gives only what is new
         if result.outcome in ("running", "awaiting"):
