@@ -1,5 +1,6 @@
 """What a tool call does. `data/tools.toml` lists the tool names and arguments that agents have in common."""
 
+import re
 import shlex
 from collections.abc import Callable
 from functools import cache, partial
@@ -65,7 +66,7 @@ def _shell(call: ToolCall) -> None:
     call.command = _script_of(arguments.get("command") or arguments.get("cmd"))
     if isinstance(commands := arguments.get("commands"), list):
         call.command = "\n".join(map(_script_of, commands))
-    if "*** Begin Patch" in call.command and "apply_patch" in call.command.partition("*** Begin Patch")[0]:
+    if "*** Begin Patch" in call.command and re.search("apply_?patch", call.command.partition("*** Begin Patch")[0]):
         patch, call.command = call.command, ""
         call.effects += patch_touches(call.line, patch)
 

@@ -35,6 +35,8 @@ def test_shell_commands(command, script):
         ("str_replace_editor", {"command": "insert", "path": "tides.py"}, "modified"),
         ("apply_patch", {"operation": {"type": "delete_file", "path": "tides.py"}}, "deleted"),
         ("shell", {"command": ["apply_patch", PATCH]}, "modified"),
+        ("shell", {"command": ["applypatch", PATCH]}, "modified"),
+        ("shell", {"command": ["bash", "-lc", f"applypatch <<'EOF'\n{PATCH}\nEOF"]}, "modified"),
         ("bash", {"command": f"apply_patch <<'EOF'\n{PATCH}\nEOF"}, "modified"),
     ],
 )
