@@ -121,6 +121,13 @@ class ToolResult(Struct):
     time: str = ""
 
 
+class HookReport(Struct):
+    """What the hooks that run when the agent stops complained of. Empty text says that they all passed."""
+
+    line: int
+    text: str
+
+
 class Compaction(Struct):
     """The host replaced the history. `summary` is None where it is encrypted or missing."""
 
@@ -140,4 +147,6 @@ class Restart(Struct):
     line: int
 
 
-Event = UserText | AgentText | Brief | Aside | ToolCall | ToolResult | Effect | Compaction | Injected | Restart
+Event = (
+    UserText | AgentText | Brief | Aside | ToolCall | ToolResult | Effect | HookReport | Compaction | Injected | Restart
+)

@@ -22,7 +22,8 @@ class Include(Struct):
     """Another transcript's events belong here: a fork's parent, or a subagent's edits.
 
     `glob` is relative to this transcript's folder. A parent is read up to the record whose id is
-    `until_id`, or up to `until_offset` bytes.
+    `until_id`, or up to `until_offset` bytes. A subagent can be resumed, so each of its runs is the records stamped
+    after `after_time` and no later than `until_time`.
     """
 
     line: int
@@ -30,6 +31,8 @@ class Include(Struct):
     edits_only: bool = False
     until_id: str = ""
     until_offset: int | None = None
+    after_time: str = ""
+    until_time: str = ""
     any_day: bool = False  # the file may be in another YEAR/MONTH/DAY folder
 
 

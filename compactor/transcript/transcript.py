@@ -1,6 +1,7 @@
 """Driving a reader over a transcript: detection, rewinds, and other files that belong to it."""
 
 import time
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from os.path import isfile
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 from compactor.core.errors import CompactorError
 from compactor.core.events import Event, Restart, Setting, ToolCall
 from compactor.text.strings import counted
+from compactor.transcript.fields import string
 from compactor.transcript.protocol import Include, InvalidMessage, Output, Reader, Readers, Rewind, TextNotSaved
 from compactor.transcript.records import Numbered, Position, list_records, read_records, rereadable
 from compactor.transcript.tools import is_work
@@ -150,7 +152,11 @@ class Transcript:
             if part.until_offset is not None and self.position.offset > part.until_offset:
                 return
             try:
-                yield from reader.read(line, record)
+                outputs = reader.read(line, record)
+                if part.edits_only and _is_of_other_run(record, part):
+                    deque(outputs, maxlen=0)  # the reader must still follow the file
+                else:
+                    yield from outputs
             except TextNotSaved:
                 yield Rewind(line, line)  # it undoes nothing, and makes the reading start over
             except InvalidMessage as error:
@@ -223,6 +229,11 @@ def _find(part: Include, folder: Path, excluded: tuple[Path, ...]) -> Path | Non
     if part.any_day and len((folder := folder.resolve()).parts) > 3 and "".join(folder.parts[-3:]).isdigit():
         found = chain(found, folder.parents[2].glob(f"*/*/*/{part.glob}"))
     return next((path for path in found if isfile(path) and path.resolve() not in map(Path.resolve, excluded)), None)
+
+
+def _is_of_other_run(record: dict[str, Any], part: Include) -> bool:
+    stamp = string(record.get("timestamp"))
+    return bool(stamp) and (stamp <= part.after_time or stamp > (part.until_time or stamp))
 
 
 def _moved(event: Event, line: int) -> Event:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from compactor.core.events import AgentText, Aside, Brief, Channel, Event, Injected, Plan, Setting, UserText
+from compactor.core.events import AgentText, Aside, Brief, Channel, Event, HookReport, Injected, Plan, Setting, UserText
 from compactor.core.marker import split_snapshot
 from compactor.hosts.claude_code.queue import Queue
 from compactor.hosts.claude_code.tools import notification, tag, tool_call, tool_result
 from compactor.transcript.fields import as_dict, blocks_of, dicts_in, is_file_name, string, text_of, texts_of
 from compactor.transcript.protocol import Include, Output, Record
-from compactor.transcript.reader_state import Settings, fingerprint
+from compactor.transcript.reader_state import Settings, fingerprint, remember
 from compactor.transcript.record_tree import RecordTree
 from compactor.transcript.tools import is_work
 from compactor.transcript.user_messages import compaction, user_words
@@ -18,12 +18,14 @@ from compactor.transcript.user_messages import compaction, user_words
 _BOOKKEEPING = ("queue-operation", "file-history-snapshot", "permission-mode", "last-prompt")  # files open with these
 _PLAN_PROMPT = "Implement the following plan:"  # the host writes this when a plan is approved with a fresh context
 _SUMMARY = "This session is being continued from a previous conversation"
+_HOOK_BLOCKED = "Stop hook feedback:"
+_HOOK_BROKE = "Failed with non-blocking status code:"
 _HOST_PROMPTS = (
     "<local-command-",
     "<bash-",
     "Caveat: The messages below",
     "Base directory for this skill:",
-    "Stop hook feedback:",
+    _HOOK_BLOCKED,
 )
 _SUMMARY_SOURCE = re.compile(r"read the full transcript at: [^\n]{0,1000}?[/\\]([\w-]{1,100})\.jsonl")
 
@@ -45,6 +47,7 @@ class Reader:
     goal: str = ""  # its fingerprint
     queue: Queue = field(default_factory=Queue)
     delivered: str = ""  # the fingerprint of the last message taken from the queue
+    subagents_read: dict[str, str] = field(default_factory=dict)  # by id, the time up to which its file was read
     settings: Settings = field(default_factory=Settings)
     tree: RecordTree = field(default_factory=RecordTree)
 
@@ -86,9 +89,11 @@ class Reader:
             case "progress":
                 yield from _subagent_work(line, as_dict(as_dict(record.get("data")).get("message")))
             case "attachment":
-                yield from self._attachment(line, as_dict(record.get("attachment")), string(record.get("uuid")))
+                yield from self._attachment(line, as_dict(record.get("attachment")), record)
             case "queue-operation" if self.queue.is_only_copy:
                 yield from self._queue_operation(line, string(record.get("operation")), record.get("content"))
+            case "system" if record.get("subtype") == "stop_hook_summary":
+                yield from _hook_summary(line, texts_of(record.get("hookErrors")))
             case _ if not self.started and record.get("subtype") == "compact_boundary":
                 self.forked_at = string(record.get("logicalParentUuid"))
 
@@ -111,11 +116,13 @@ class Reader:
             yield from self._summary(line, text, record)
         elif record.get("isMeta") or text.startswith(_HOST_PROMPTS):
             yield Aside(line, text)
+            if text.startswith(_HOOK_BLOCKED) and not self.goal:  # a goal's hook gives a model's opinion
+                yield HookReport(line, re.sub(r"^\s*\[.{0,1000}?\]: ", "", text.removeprefix(_HOOK_BLOCKED)))
         elif text.startswith(_PLAN_PROMPT):
             yield Plan(line, text.removeprefix(_PLAN_PROMPT).partition("If you need specific details from")[0])
         else:
             channel: Channel = "feedback" if results else "prompt"
-            yield from self._typed_text(line, content, channel, record.get("origin"), string(record.get("uuid")))
+            yield from self._typed_text(line, content, channel, record.get("origin"), record)
 
     def _results(self, line: int, record: Record, blocks: list[Record]) -> Iterator[Output]:
         for block in blocks:
@@ -126,14 +133,16 @@ class Reader:
                     yield event
         details = as_dict(record.get("toolUseResult"))
         if "agentId" in details and details.get("status") != "async_launched":
-            yield from self._subagent_edits(line, string(details.get("agentId")))
+            yield from self._subagent_edits(line, string(details.get("agentId")), record)
 
-    def _typed_text(self, line: int, content: object, channel: Channel, origin: object, uuid: str) -> Iterator[Output]:
+    def _typed_text(
+        self, line: int, content: object, channel: Channel, origin: object, record: Record
+    ) -> Iterator[Output]:
         """Text where the user types, though the host and other agents write there too."""
-        text = text_of(content)
+        text, uuid = text_of(content), string(record.get("uuid"))
         if text.lstrip().startswith("<task-notification>"):
             yield notification(line, text)
-            yield from self._subagent_edits(line, tag(text, "task-id"))
+            yield from self._subagent_edits(line, tag(text, "task-id"), record)
         elif self.delivered and self.delivered == fingerprint(text):
             self.delivered = ""
         elif as_dict(origin).get("kind", "human") != "human":
@@ -162,17 +171,17 @@ class Reader:
             self.forked_at = ""
         yield from compaction(line, text)
 
-    def _attachment(self, line: int, attachment: Record, uuid: str) -> Iterator[Output]:
+    def _attachment(self, line: int, attachment: Record, record: Record) -> Iterator[Output]:
         match attachment.get("type"):
             case "queued_command" if attachment.get("commandMode") in (None, "prompt", "task-notification"):
                 prompt, origin = attachment.get("prompt"), attachment.get("origin")
                 if not attachment.get("isMeta"):
-                    yield from self._typed_text(line, prompt, "queued", origin, uuid)
+                    yield from self._typed_text(line, prompt, "queued", origin, record)
             case "goal_status" if not self.is_subagent:
                 condition = "" if attachment.get("met") else string(attachment.get("condition"))
                 if (mark := condition and fingerprint(condition)) != self.goal:  # it is repeated at each check
                     self.goal = mark
-                    yield UserText(line, condition, "goal", id=uuid)
+                    yield UserText(line, condition, "goal", id=string(record.get("uuid")))
             case "plan_mode":
                 yield from self.settings.change(line, "mode", "plan")
                 yield Setting(line, "plan file", string(attachment.get("planFilePath")))
@@ -181,9 +190,20 @@ class Reader:
             case "hook_additional_context" | "hook_success" if split_snapshot(text_of(attachment.get("content")))[1]:
                 yield Injected(line)
 
-    def _subagent_edits(self, line: int, agent: str) -> Iterator[Include]:
+    def _subagent_edits(self, line: int, agent: str, record: Record) -> Iterator[Include]:
+        """Its work since it last reported, which the record says that it has done again."""
         if is_file_name(agent) and is_file_name(self.session):
-            yield Include(line, f"{self.session}/subagents/agent-{agent}.jsonl", edits_only=True)
+            after, now = self.subagents_read.get(agent, ""), string(record.get("timestamp"))
+            remember(self.subagents_read, agent, now)
+            path = f"{self.session}/subagents/agent-{agent}.jsonl"
+            yield Include(line, path, edits_only=True, after_time=after, until_time=now)
+
+
+def _hook_summary(line: int, errors: list[str]) -> Iterator[HookReport]:
+    """A hook that blocked has already spoken, in a message of its own."""
+    broken = [error.removeprefix(_HOOK_BROKE) for error in errors if error.startswith(_HOOK_BROKE)]
+    if broken or not errors:
+        yield HookReport(line, "\n".join(broken))
 
 
 def _content(record: Record) -> object:

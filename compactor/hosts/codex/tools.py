@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from compactor.core.events import Aside, Event, FileTouch, Outcome, ToolCall, ToolResult
 from compactor.hosts.codex.script import script_calls
 from compactor.text.definitions import defined_names
@@ -23,7 +25,8 @@ from compactor.transcript.tools import describe_call, edited_paths
 from compactor.transcript.user_messages import user_words
 
 _HEADER = re.compile(
-    r"(?:(?:Chunk ID|Wall time|Exit code|Process |Original token count|Total output lines|Script )[^\n]*\n){1,8}"
+    r"(?:Command: (?s:.*?)\n(?=Chunk ID: ))?"
+    r"((?:(?:Chunk ID|Wall time|Exit code|Process |Original token count|Total output lines|Script )[^\n]*\n){1,8})"
     r"Output:\n?"
 )
 _CODE = re.compile(r"(?:Exit code:|Process exited with code) (-?\d{1,10})")
@@ -35,16 +38,20 @@ _OPENINGS: dict[str, Outcome] = {
     "failed ": "error",
     "execution error": "error",
     "exec_command failed": "error",
-    "write_stdin failed": "error",
+    "write_stdin failed": "interrupted",
 }
 _STATUSES: dict[str, Outcome] = {"failed": "error", "declined": "rejected"}
+_SCRIPT_ENDINGS: dict[str, Outcome] = {"Script failed": "error", "Script terminated": "interrupted"}
 
 
 @dataclass
 class Tools:
     is_paginated: bool = False
     is_setting_goal: bool = False  # the agent called `create_goal`, so the next goal is not the user's
-    scripts: dict[str, list[bool]] = field(default_factory=dict)  # for each call in one: does it print a result?
+    scripts: dict[str, list[str]] = field(default_factory=dict)  # the open ones, by call id: each call's `_role`
+    cells: dict[str, str] = field(default_factory=dict)  # the call id of each script that runs on, by its cell id
+    waits: dict[str, str] = field(default_factory=dict)  # the call id of the script that each `wait` asks after
+    running: dict[str, bool] = field(default_factory=dict)  # direct commands that outlasted their call
     questions: PendingText = field(default_factory=PendingText)  # the open ones, by call id
     patches: dict[str, bool] = field(default_factory=dict)  # direct calls, whose events say nothing new
 
@@ -56,7 +63,7 @@ class Tools:
         elif name == "exec" and isinstance(source := item.get("input"), str):
             self.is_setting_goal = "create_goal" in source
             calls = [call for call in script_calls(line, source) if self._is_only_copy(call, in_script=True)]
-            remember(self.scripts, call_id, [bool(call.command or call.polls) for call in calls])
+            remember(self.scripts, call_id, [_role(call) for call in calls])
             for index, call in enumerate(calls):
                 call.id, call.time = f"{call_id}#{index}", time
                 yield call
@@ -73,6 +80,8 @@ class Tools:
         if call.name == "request_user_input":
             asked = dicts_in(call.arguments.get("questions"))
             self.questions.put(call.id, json.dumps({string(q.get("id")): string(q.get("question")) for q in asked}))
+        elif call.name == "wait" and (script := self.cells.pop(str(call.arguments.get("cell_id")), "")):
+            remember(self.waits, call.id, script)
         elif self._is_only_copy(call, in_script=False):
             if edited_paths(call):
                 remember(self.patches, call.id, True)
@@ -89,14 +98,25 @@ class Tools:
             for topic, reply in as_dict(parse_dict(text_of(output)).get("answers")).items():
                 words = [text.removeprefix("user_note:") for text in texts_of(as_dict(reply).get("answers"))]
                 yield from user_words(line, words, "answer", asked.get(topic, ""))
-        elif (prints := self.scripts.pop(call_id, None)) is not None:
-            for index, result in enumerate(_script_results(line, prints, texts_of(output))):
-                result.call_id, result.time = f"{call_id}#{index}", time
-                yield result
+        elif (script := self.waits.pop(call_id, call_id)) in self.scripts:
+            yield from self._script_output(line, script, texts_of(output), time)
         else:
             result = _result(line, text_of(output) or string(as_dict(output).get("content")))
             result.call_id, result.time = call_id, time
+            if result.outcome == "running":
+                remember(self.running, call_id, True)
             yield result
+
+    def _script_output(self, line: int, script: str, blocks: list[str], time: str) -> Iterator[ToolResult]:
+        """A slow script runs on as a cell, and the rest of its output answers a later `wait`."""
+        whole = _result(line, "\n".join(blocks))
+        runs_on = whole.outcome == "running"
+        roles = self.scripts[script] if runs_on else self.scripts.pop(script)
+        if runs_on:
+            remember(self.cells, whole.job, script)
+        for index, result in enumerate(_script_results(whole, roles, blocks)):
+            if roles[index] == "command" or not runs_on:
+                yield replace(result, call_id=f"{script}#{index}", time=time)
 
     def finished(self, line: int, event: Record, time: str) -> Iterator[Event]:
         """An event that reports a whole call, unless the model's copy of that call was already read."""
@@ -104,6 +124,8 @@ class Tools:
         result = ToolResult(line, call_id, "", _STATUSES.get(string(event.get("status")), "ok"), time=time)
         if kind == "CommandExecution":
             yield from _command(event, result)
+        elif kind == "exec_command_end" and self.running.pop(call_id, False):
+            yield _with_ending(event, result)
         elif kind in ("FileChange", "patch_apply_end") and call_id not in self.patches:
             yield from _file_change(event, result)
         elif kind == "McpToolCall" or (kind == "mcp_tool_call_end" and call_id.startswith("exec-")):
@@ -114,12 +136,19 @@ def _command(event: Record, result: ToolResult) -> list[Event]:
     folder = re.sub(r"^/(?=[A-Za-z]:)", "", unquote(string(event.get("cwd")).removeprefix("file://")))
     arguments = {"command": event.get("command"), "cwd": folder}
     call = describe_call(result.line, result.call_id, "exec_command", arguments, result.time)
-    result.text, result.exit_code = string(event.get("aggregated_output")), integer(event.get("exit_code"))
+    result = _with_ending(event, result)
     if event.get("source") == "user_shell":
         return [Aside(result.line, f"{call.command}\n{result.text}")]
+    return [call, result]
+
+
+def _with_ending(event: Record, result: ToolResult) -> ToolResult:
+    result.text, result.exit_code = string(event.get("aggregated_output")), integer(event.get("exit_code"))
     if result.exit_code in (None, -1) and result.outcome != "rejected":
         result.outcome = "interrupted"
-    return [call, result]
+    elif result.exit_code and result.outcome == "ok":
+        result.outcome = "error"
+    return result
 
 
 def _file_change(event: Record, result: ToolResult) -> list[Event]:
@@ -156,12 +185,13 @@ def _touch(line: int, path: str, change: Record) -> FileTouch:
 def _result(line: int, text: str) -> ToolResult:
     if header := _HEADER.match(text):
         result = ToolResult(line, "", text[header.end() :])
-        if job := _JOB.search(header[0]):
+        if job := _JOB.search(header[1]):
             result.outcome, result.job = "running", job[1]
-        elif code := _CODE.search(header[0]):
+        elif code := _CODE.search(header[1]):
             result.exit_code = int(code[1])
-        if result.exit_code or header[0].startswith("Script failed"):
-            result.outcome = "error"
+            result.outcome = "error" if result.exit_code else "ok"
+        else:
+            result.outcome = _SCRIPT_ENDINGS.get(header[1].partition("\n")[0], "ok")
         return result
     data = parse_dict(text)
     if "chunk_id" in data and data.get("session_id") is not None and data.get("exit_code") is None:
@@ -171,13 +201,19 @@ def _result(line: int, text: str) -> ToolResult:
     return ToolResult(line, "", text, outcome) if outcome else infer_result(line, "", text)
 
 
-def _script_results(line: int, prints: list[bool], blocks: list[str]) -> Iterator[ToolResult]:
+def _role(call: ToolCall) -> str:
+    """Commands and polls print a result, and other calls do not."""
+    if call.command:
+        return "command"
+    return "poll" if call.polls else ""
+
+
+def _script_results(whole: ToolResult, roles: list[str], blocks: list[str]) -> Iterator[ToolResult]:
     """One for each call. Only what the script printed is known, so it is shared out where the counts agree."""
     printed = [block for block in blocks[1:] if block != "{}"]
-    own = iter(printed if len(printed) == sum(prints) else [])
-    for is_command in prints:
-        whole = _result(line, "\n".join(blocks))
-        if is_command and (block := next(own, None)) is not None and whole.outcome == "ok":
-            yield _result(line, block)
+    own = iter(printed if len(printed) == len(roles) - roles.count("") else [])
+    for role in roles:
+        if role and (block := next(own, None)) is not None and whole.outcome == "ok":
+            yield _result(whole.line, block)
         else:
             yield whole

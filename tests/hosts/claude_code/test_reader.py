@@ -1,6 +1,6 @@
 import pytest
 
-from compactor.core.events import Brief, Compaction, Injected, Plan, Setting, ToolResult, UserText
+from compactor.core.events import Brief, Compaction, HookReport, Injected, Plan, Setting, ToolResult, UserText
 from compactor.hosts import READERS
 from compactor.transcript.transcript import Transcript
 from tests.claude_session import ClaudeSession
@@ -133,3 +133,23 @@ def test_an_approved_plan_ends_plan_mode_until_it_starts_again():
     events = read(session.user("Plan more.", permissionMode="plan").records)
     assert only(Plan, events) == [Plan(3, "1. Draw")]
     assert [event.value for event in only(Setting, events) if event.name == "mode"] == ["plan", "", "plan"]
+
+
+def test_each_run_of_a_resumed_subagent_is_read_once_and_in_its_place(project):
+    child, parent = ClaudeSession(), ClaudeSession().user("Delegate.")
+    child.common |= {"isSidechain": True, "agentId": "a1"}
+    for hour, name in enumerate(["first.py", "second.py"]):
+        start = len(child.records)
+        for record in child.user("Go.").edit(name).records[start:]:
+            record["timestamp"] = f"2025-01-01T0{hour}:10:00Z"
+        parent.user(NOTIFICATION.format("a1", "completed", ""), timestamp=f"2025-01-01T0{hour}:20:00Z").edit("own.py")
+    child.write(project / "s1/subagents/agent-a1.jsonl")
+    names = [path.rpartition("/")[2] for _, path in touched(read(parent.write(project / "s1.jsonl")))]
+    assert names == ["first.py", "own.py", "second.py", "own.py"]
+
+
+def test_stop_hooks_report_whether_they_block_or_break():
+    session = ClaudeSession().user("Go.").user("Stop hook feedback:\n[./lint.sh]: bad", isMeta=True)
+    for errors in (["[./lint.sh]: bad"], ["Failed with non-blocking status code: worse"], []):
+        session.records.append({"type": "system", "subtype": "stop_hook_summary", "hookErrors": errors})
+    assert [report.text.strip() for report in only(HookReport, read(session.records))] == ["bad", "worse", ""]

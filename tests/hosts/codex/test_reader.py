@@ -137,3 +137,36 @@ def test_a_subagent_skips_its_copy_of_the_parent():
     ]
     events = read([record | {"ordinal": index} for index, record in enumerate(records)])
     assert (said(events), only(Brief, events)) == ([], [Brief(4, "Count the buoys.")])
+
+
+def on_cell(source, *printed, ending="completed"):
+    start, end = script(source)
+    end["payload"]["output"] = "Script running with cell ID 4\nWall time 10.0 seconds\nOutput:\n"
+    rest = text(f"Script {ending}\nWall time 1.0 seconds\nOutput:\n") + [text(words)[0] for words in printed]
+    return [
+        start,
+        end,
+        *call("wait", {"cell_id": "4"}, end["payload"]["output"]),
+        *call("wait", {"cell_id": "4"}, rest),
+    ]
+
+
+@pytest.mark.parametrize(("ending", "outcome"), [("completed", "error"), ("terminated", "interrupted")])
+def test_a_wait_ends_the_command_of_a_slow_script(ending, outcome):
+    source = 'text(await tools.exec_command({cmd: "pytest"}))'
+    events = read([header(), *on_cell(source, '{"exit_code": 1, "output": "F"}', ending=ending)])
+    [started] = only(ToolCall, events)
+    results = [(result.call_id, result.outcome) for result in only(ToolResult, events)]
+    assert results == [(started.id, "running"), (started.id, "running"), (started.id, outcome)]
+
+
+def test_a_poll_in_a_slow_script_gets_only_its_final_answer():
+    source = "text(await tools.write_stdin({session_id: 77}))"
+    assert endings(read([header(), *on_cell(source, '{"exit_code": 0, "output": "fine"}')])) == [("ok", 0, "fine")]
+
+
+def test_a_command_that_outlasts_its_call_ends_in_an_event():
+    running = "Command: sh -c 'make\nls'\nChunk ID: 1a\nProcess running with session ID 77\nOutput:\n"
+    ended = event("exec_command_end", call_id="c1", exit_code=2, aggregated_output="boom")
+    events = read([header(), *call("exec_command", {"cmd": "make"}, running), ended, ended])
+    assert endings(events) == [("running", None, ""), ("error", 2, "boom")]
