@@ -51,8 +51,12 @@ def _add_step(step: CaseStep, conversation: Conversation) -> None:
 
 def run_cases(policy: Policy) -> Iterator[CaseResult]:
     for case in cases_of(policy):
-        snapshot, _ = take_snapshot(transcript_of(case, policy), policy.with_budget(case.budget), Destination())
-        yield CaseResult(case.name, list(_problems(case, snapshot)), snapshot)
+        yield run_case(case, transcript_of(case, policy), policy)
+
+
+def run_case(case: Case, transcript: Transcript, policy: Policy) -> CaseResult:
+    snapshot, _ = take_snapshot(transcript, policy.with_budget(case.budget), Destination())
+    return CaseResult(case.name, list(_problems(case, snapshot)), snapshot)
 
 
 def _problems(case: Case, snapshot: Snapshot) -> Iterator[str]:

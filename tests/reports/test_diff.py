@@ -88,7 +88,7 @@ def test_transcript_text_stays_text_in_markdown(cli):
     [
         ([], "expected two"),
         (["--budget", "1"] * 3, "at most twice"),
-        (["--policy", "coding", "--policy", "bare.toml"], "has no [[test]]"),
+        (["--policy", "bare.toml", "--policy", "bare.toml"], "has no [[test]]"),
     ],
 )
 def test_usage_errors(cli, project, arguments, expected):

@@ -1,29 +1,30 @@
+from itertools import pairwise
 from typing import Annotated, Literal
 
 import typer
 
-from compactor.cli.inputs import current_project, is_transcript, open_transcript, resolve
-from compactor.cli.output import emit, emit_coloured, emit_json
+from compactor.cli.inputs import current_project, is_transcript, newest_transcript, open_transcript, resolve, warn
+from compactor.cli.output import emit, emit_coloured, emit_json, tell
 from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
-from compactor.core.snapshot import Snapshot
-from compactor.pipeline import Destination, take_snapshot
-from compactor.policy.cases import cases_of
 from compactor.policy.load import find_policy
 from compactor.policy.models import Policy
+from compactor.reports.compactions import Moment, at_each_compaction
 from compactor.reports.diff import Diff, compare
-from compactor.reports.diff_text import diff_lines, diff_markdown
-from compactor.testing.policy_tests import transcript_of
+from compactor.reports.diff_text import diff_lines, diff_markdown, policy_lines, policy_markdown
+from compactor.reports.policy_diff import PolicyDiff, compare_on, compare_on_tests, compare_policies
+from compactor.text.strings import counted
 from compactor.transcript.transcript import Transcript
 
 _Format = Literal["text", "json", "markdown"]
 _COLOURS = {"+": "green", "-": "red", "!": "yellow", "=": "cyan"}
+_USAGE = "diff: expected two snapshots, handoffs or transcripts; one transcript; or --policy or --budget twice"
 
 
 def run(
     refs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="REF", help="Two snapshots or transcripts, or the transcripts to compare on."),
+        typer.Argument(metavar="REF", help="Two snapshots, handoffs or transcripts, or the transcripts to compare on."),
     ] = None,
     policy: Annotated[list[str] | None, typer.Option(metavar="P", help="Twice: the old policy, then the new.")] = None,
     budget: Annotated[list[str] | None, typer.Option(metavar="B", help="Twice: the old budget, then the new.")] = None,
@@ -32,61 +33,77 @@ def run(
 ) -> None:
     """Compare two snapshots fact by fact, or show what a change of policy or budget does.
 
-    With two policies or budgets and no transcript, it compares on the new policy's tests.
+    With one transcript, it compares each compaction with the one before. With two policies, it also lists the changed
+    settings, and runs the old policy's tests under the new.
     """
-    diffs = _diffs(refs or [], policy or [], budget or [])
-    differs = any(diff.differs for diff in diffs)
-    if format == "json":
-        emit_json({"format": 1, "differs": differs, "diffs": [diff.model_dump(mode="json") for diff in diffs]})
-    elif format == "markdown":
-        emit(diff_markdown(diffs))
+    refs, policies, budgets = refs or [], policy or [], budget or []
+    for option, values in (("--policy", policies), ("--budget", budgets)):
+        if len(values) > 2:
+            raise CompactorError(f"diff: {option} can be given at most twice")
+    if 2 in (len(policies), len(budgets)):
+        review, diffs = _under_both(refs, policies, budgets)
     else:
-        emit_coloured((line, _COLOURS.get(line[:1])) for line in diff_lines(diffs))
+        review, diffs = None, _between(refs, _ends(policies)[0], _ends(budgets)[0])
+    differs = any(diff.differs for diff in diffs) or bool(review and review.differs)
+    if format == "json":
+        of_policies = {"weakens": review.weakens, **review.model_dump(mode="json")} if review else {}
+        emit_json({"format": 1, "differs": differs, **of_policies, "diffs": [d.model_dump(mode="json") for d in diffs]})
+    elif format == "markdown":
+        emit(f"{policy_markdown(review)}\n\n{diff_markdown(diffs)}" if review else diff_markdown(diffs))
+    elif lines := [*(policy_lines(review) if review else ()), *diff_lines(diffs)]:
+        emit_coloured((line, _COLOURS.get(line[:1])) for line in lines)
     if differs and not exit_zero:
         raise typer.Exit(1)
 
 
-def _diffs(refs: list[str], policies: list[str], budgets: list[str]) -> list[Diff]:
-    (old_policy, new_policy), (old_budget, new_budget) = _pair(policies, "--policy"), _pair(budgets, "--budget")
-    if 2 in (len(policies), len(budgets)):
-        old = find_policy(old_policy, current_project()).with_budget(old_budget)
-        new = find_policy(new_policy, current_project()).with_budget(new_budget)
-        if refs:
-            return [_compare_on(transcript, transcript.name, old, new) for transcript in map(open_transcript, refs)]
-        return _compare_on_tests(old, new, use_their_budgets=not budgets)
-    if len(refs) != 2:
-        raise CompactorError("diff: expected two snapshots or transcripts, or --policy or --budget twice")
-    if (policies or budgets) and not any(map(is_transcript, refs)):
-        raise CompactorError("diff: --policy and --budget need a transcript, as a file; a snapshot is already packed")
-    first, second = (resolve(ref, new_policy, new_budget) for ref in refs)
-    return [compare(first, second, " → ".join(refs))]
-
-
-def _compare_on_tests(old: Policy, new: Policy, use_their_budgets: bool) -> list[Diff]:
-    diffs = []
-    for case in cases_of(new):
-        budget = case.budget if use_their_budgets else None
-        diffs.append(_compare_on(transcript_of(case, new), case.name, old.with_budget(budget), new.with_budget(budget)))
+def _under_both(refs: list[str], policies: list[str], budgets: list[str]) -> tuple[PolicyDiff | None, list[Diff]]:
+    project = current_project()
+    old, new = (find_policy(choice, project) for choice in _ends(policies))
+    review = compare_policies(old, new) if len(policies) == 2 else None
+    old, new = map(Policy.with_budget, (old, new), _ends(budgets))
+    if refs:
+        return review, [_on_transcript(open_transcript(ref), old, new) for ref in refs]
+    if not review and (session := newest_transcript(project)):
+        return None, [_on_transcript(session, old, new)]
+    diffs = compare_on_tests(old, new, use_their_budgets=not budgets)
     if not diffs:
-        raise CompactorError(f"{new.name}: has no [[test]] to compare on; add one, or name a transcript")
-    return diffs
+        problem = f"{new.name}: has no [[test]] to compare on; add one, or name a transcript"
+        if not (review and review.differs):
+            raise CompactorError(problem)
+        warn([problem])
+    return review, diffs
 
 
-def _compare_on(transcript: Transcript, name: str, old: Policy, new: Policy) -> Diff:
-    # The first line names a project's policy. Both sides get that line, or one would have more room.
-    projects = [policy for policy in (new, old) if policy.from_project]
-
-    def take(policy: Policy) -> Snapshot:
-        named = policy.with_origin(projects[0].origin) if projects and not policy.from_project else policy
-        reading = Transcript(transcript.source, transcript.readers, transcript.name)
-        with showing_progress(reading):
-            snapshot, _ = take_snapshot(reading, named, Destination())
-        return snapshot.model_copy(update={"policy": policy.name})
-
-    return compare(take(old), take(new), name)
+def _on_transcript(transcript: Transcript, old: Policy, new: Policy) -> Diff:
+    with showing_progress(transcript):
+        return compare_on(transcript, transcript.name, old, new)
 
 
-def _pair(values: list[str], option: str) -> tuple[str | None, str | None]:
-    if len(values) > 2:
-        raise CompactorError(f"diff: {option} can be given at most twice")
+def _between(refs: list[str], policy: str | None, budget: str | None) -> list[Diff]:
+    if len(refs) == 2:
+        if (policy or budget) and not any(map(is_transcript, refs)):
+            raise CompactorError(
+                "diff: --policy and --budget need a transcript, as a file; a snapshot is already packed"
+            )
+        first, second = (resolve(ref, policy, budget) for ref in refs)
+        return [compare(first, second, " → ".join(refs))]
+    if len(refs) == 1 and is_transcript(refs[0]):
+        return _between_compactions(open_transcript(refs[0]), policy, budget)
+    if not refs and (session := newest_transcript(current_project())):
+        return _between_compactions(session, policy, budget)
+    raise CompactorError(_USAGE)
+
+
+def _between_compactions(transcript: Transcript, policy: str | None, budget: str | None) -> list[Diff]:
+    chosen = find_policy(policy, current_project()).with_budget(budget)
+    with showing_progress(transcript):
+        snapshots = at_each_compaction(transcript, chosen, Moment.snapshot)
+    warn(transcript.warnings)
+    if len(snapshots) < 2:
+        tell(f"{transcript.name}: has {counted(len(snapshots), 'compaction')}, and it takes two to compare.")
+    return [compare(old, new, f"compaction {old.compaction} → {new.compaction}") for old, new in pairwise(snapshots)]
+
+
+def _ends(values: list[str]) -> tuple[str | None, str | None]:
+    """The old and the new. One value stands for both."""
     return (values[0], values[-1]) if values else (None, None)
