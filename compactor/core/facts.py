@@ -47,6 +47,7 @@ class Fact:
     quoted: bool = False  # somebody's words, shown in quotation marks
     order: float = 0  # its place in its section; ties go by worth
     retired: str = ""  # why it no longer holds
+    minor: str = ""  # why it is shown only where a policy asks for full detail
     drift: str = ""  # how the work tree differs from it now
     path: str = ""  # the file that it is about
     names: list[str] = field(default_factory=list)  # what the session defined in that file

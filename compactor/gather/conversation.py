@@ -6,7 +6,7 @@ from compactor.gather.context import Context
 from compactor.gather.lists import read_lists
 from compactor.text.strings import head
 
-_MOST_REPLIES = 80
+_MOST_REPLIES = {"essential": 12, "full": 80}  # by the policy's detail
 _LONGEST_REPLY = 6000
 _LONGEST_TEXT = 40_000
 
@@ -56,7 +56,7 @@ def _record_reply(dialogue: Dialogue, event: AgentText, context: Context) -> Non
         reply.edits = dialogue.utterances[-1].edits
         dialogue.utterances[-1].is_answered = True
     dialogue.replies.append(reply)
-    del dialogue.replies[:-_MOST_REPLIES]
+    del dialogue.replies[: -_MOST_REPLIES[context.policy.detail]]
 
 
 def _utterance(dialogue: Dialogue, event: UserText, context: Context) -> Utterance:

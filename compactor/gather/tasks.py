@@ -46,7 +46,9 @@ class Tasks(Struct):
         last_done = max((at for at, task in enumerate(self.todos.values()) if task.status == "done"), default=0)
         for place, task in enumerate(self.todos.values()):
             if task.status == "done":
-                yield _fact("done", task, place, 0.08 * fade(turn - task.turn, 3))
+                fact = _fact("done", task, place, 0.08 * fade(turn - task.turn, 3))
+                fact.minor = "finished"
+                yield fact
                 continue
             fact = _fact("task", task, place, (0.75 if task.status == "in_progress" else 0.6) * fade(open_so_far, 10))
             fact.aside = "" if task.status == "pending" else task.status.replace("_", " ")

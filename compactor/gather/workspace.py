@@ -57,7 +57,16 @@ class Workspace(Struct):
         yield from (_setting_fact(name, value, context) for name, value in self.settings.items() if value.text)
         for name, at in self.skills.items():
             worth = 0.08 * fade(at.age(context.session), 6)
-            yield Fact("workspace", f"skill {name}", "system", at.line, name, worth, label="skill used")
+            yield Fact(
+                "workspace",
+                f"skill {name}",
+                "system",
+                at.line,
+                name,
+                worth,
+                label="skill used",
+                minor="a skill that was used",
+            )
 
 
 def _setting_fact(name: str, value: Value, context: Context) -> Fact:

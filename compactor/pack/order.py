@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from compactor.core.facts import Fact
+from compactor.core.snapshot import RETIRED
 from compactor.policy.models import Invariant, Policy
 
 WORTHLESS = 0.02
@@ -31,14 +32,22 @@ class Order(Struct):
 
 
 def arrange(facts: Sequence[Fact], policy: Policy) -> Order:
-    live = sorted((fact for fact in facts if not fact.retired), key=lambda fact: -fact.worth)
-    worthy = [fact for fact in live if fact.worth >= WORTHLESS]
+    worthy = sorted((fact for fact in facts if not why_left_out(fact, policy)), key=lambda fact: -fact.worth)
     covered = [(invariant, _covered_by(invariant, worthy)) for invariant in policy.invariant]
     required = _required(covered, policy)
     placed = {id(step.fact) for step in required}
     optional = [_shortest(fact) for fact in worthy if id(fact) not in placed]
     optional.sort(key=lambda step: (policy.tiers[step.fact.kind], -_worth_per_cost(step)))
     return Order([*required, *_with_full_forms(required, optional)], len(required), covered)
+
+
+def why_left_out(fact: Fact, policy: Policy) -> str:
+    """Why it gets no room, however much there is. Drift makes even a minor fact matter."""
+    if fact.retired:
+        return RETIRED + fact.retired
+    if fact.minor and policy.detail == "essential" and not fact.drift:
+        return f"not essential: {fact.minor}"
+    return "not worth its room" if fact.worth < WORTHLESS else ""
 
 
 def _shortest(fact: Fact) -> Placement:

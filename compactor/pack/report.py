@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from compactor.core.facts import Fact
-from compactor.core.snapshot import RETIRED, FactReport, FactState, InvariantReport
+from compactor.core.snapshot import FactReport, FactState, InvariantReport
 from compactor.pack.fit import Packed
-from compactor.pack.order import WORTHLESS, Placement
+from compactor.pack.order import Placement, why_left_out
 from compactor.policy.models import Policy
 
 
@@ -29,7 +29,7 @@ def report_facts(facts: Sequence[Fact], packed: Packed, policy: Policy) -> list[
 
 
 def _report(fact: Fact, packed: Packed, policy: Policy) -> FactReport:
-    state, text, reason = _fate(fact, packed)
+    state, text, reason = _fate(fact, packed, policy)
     return FactReport(
         id=fact.id,
         kind=fact.kind,
@@ -51,11 +51,9 @@ def _report(fact: Fact, packed: Packed, policy: Policy) -> FactReport:
     )
 
 
-def _fate(fact: Fact, packed: Packed) -> tuple[FactState, str, str]:
-    if fact.retired:
-        return "dropped", fact.text, RETIRED + fact.retired
-    if fact.worth < WORTHLESS:
-        return "dropped", fact.text, "not worth its room"
+def _fate(fact: Fact, packed: Packed, policy: Policy) -> tuple[FactState, str, str]:
+    if reason := why_left_out(fact, policy):
+        return "dropped", fact.text, reason
     forms: list[tuple[FactState, str, str]] = [
         ("kept", fact.text, "shown in full"),
         ("shortened", fact.brief or fact.text, "no room for the full form"),

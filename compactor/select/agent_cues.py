@@ -1,77 +1,73 @@
-"""What an agent's sentence is doing, and how much a successor would want to know it."""
+"""What an agent's sentence is doing."""
 
 import re
 from typing import Literal
 
 from compactor.text.cues import Cue, plain
-from compactor.text.markdown import Line
 from compactor.text.sentences import sentences
 
-Claim = Literal["decision", "next step", "question", "narration", "status", "finding"]
+Claim = Literal["question", "left open", "choice", "cause", "narration", "finding"]
 
-_WHY = "(?:instead|rather than|because|to avoid)"
-_DECIDES = Cue(
-    rf"""(?:i|we)(?:'ve| have)? (?:decided|chose|chosen|opted|went with|settled on)
+_REASON = r"instead of|rather than|because|to avoid|since|so that"
+_CHOOSES = Cue(
+    r"""(?:i|we)(?:'ve| have)? (?:decided|chose|chosen|opted|went with|settled on|used|kept|switched|left|put)
     (?:i|we)(?:'ll| will|'m|'re| am| are) (?:go|going|stick|sticking) with
-    (?:i|we)(?:'ll| will|'m|'ve| am) (?:us|keep|kept|switch|set|put|leav|left)\w* .*{_WHY}
-    i (?:used|kept|switched|left|put) .*{_WHY}""",
+    (?:i|we)(?:'ll| will|'m| am) (?:us|keep|switch|set|put|leav)\w*""",
     sentence="decision:, decided, going with, chose, opted",
 )
 _PROPOSES = Cue(r"could, would, might, options?, alternativ\w+, if, recommend\w*, suggest\w*, either, let me know")
 _ABOUT_ITS_TOOLS = Cue("skills?, subagents?, tools?")
-_NARRATES = Cue(sentence=r"let me, let's, i(?:'ll| will| need to|'m going to), i(?:'m| am) \w+ing, waiting")
-_SETS_ABOUT = re.compile(r"(?:Now|Next|Also|First|Then),? (?!the |it |we have |I (?:see|have|understand))")
-_PASSING = Cue(
-    r"still (?:\w+ing|active), (?:is|are) (?:now |currently )?(?:running|continuing|\w+ing (?:on|through)), in progress"
+_OFFERS = re.compile(r"(?i)[?？]\W*$|^(?:if you(?:'d)? (?:want|like)|let me know|say the word)")
+_NARRATES = Cue(
+    r"still (?:\w+ing|active), (?:is|are) (?:now |currently )?(?:running|continuing), in progress",
+    clause=r"let me(?! know), let's, i(?:'ll| will| need to|'m going to), i(?:'m| am) (?:now )?\w+ing",
+    sentence="waiting, starting, checking, looking, moving on, carrying on",
 )
-_JUSTIFIES = Cue("because, since, instead, rather than, so that")
+_SETS_ABOUT = re.compile(r"(?:Now|Next|Also|First|Then),? (?!the |it |we have |I (?:see|have|understand))")
 _LEAVES_OPEN = Cue(
-    r"""(?:i|we|you) still (?:need|have) to, still (?:needs|to do|pending|outstanding), left to do, remains? to be
+    r"""(?:i|we) still (?:need|have) to, still (?:needs|to do|pending|outstanding), left to do, remains? to be
     not yet (?:been )?(?:\w+ed|done|run|written), (?:i|we) have not (?:\w+ ){1,8}yet
-    not (?:been )?(?:\w+ed|done|run) yet
-    (?:you|we)(?:'ll| will) (?:still |also )?need to, deferred, as a follow-up, next(?: steps?)?(?::| is| are)""",
+    not (?:been )?(?:\w+ed|done|run) yet, (?:you|we)(?:'ll| will) (?:still |also )?need to, deferred""",
     sentence="(?:todo|to do|remaining(?: work)?|still to do|what remains)(?::| is| are)",
 )
 _HEADS_OPEN_WORK = Cue(
-    "next steps?, next:",
-    sentence="""remaining, to-?dos?, still (?:to do|open|needed), follow-ups?, what's (?:left|next)
-    outstanding, open items""",
+    sentence="remaining, to-?dos?, still (?:to do|open|needed), what's left, outstanding, open items"
 )
-_EXPLAINS = Cue(
-    """root cause, turns out, caused by, confirmed, found (?:it|that|the|two|a), pre-?existing, unrelated, not related
-    the (?:real |actual )?(?:issue|problem|bug|cause|fix|reason|culprit|solution)(?: here)?(?: is| was|:)"""
-)
-_CONTRASTS = Cue(r"instead, rather than, no longer, (?:is|are) now, now \w+s, stays?, keep\w*, kept")
-_REASONS = Cue("because, since, so that, which means, so ¶(?:i|we|the|it), requires?, needs?, must, should")
-_WAITS = Cue(
-    r"blocked, blocker, conflicts?, waiting, pending, running, manual\w*, recommend\w*, next, re-?run\w*, verif\w+"
+_HEADS_A_PROPOSAL = Cue(r"next steps?, next:, follow-ups?, what's next, recommend\w+, suggest\w+, propos\w+, options?")
+_NAMES_A_CAUSE = Cue(
+    """root cause, turns out, caused by, pre-?existing
+    the (?:real |actual )?(?:issue|problem|bug|cause|reason|culprit)(?: here)?(?: is| was|:)"""
 )
 
 
-def classify_claim(sentence: str, line: Line) -> tuple[Claim, dict[str, float]]:
-    """What it is, and the features of its wording by which it is ranked."""
+def claim_of(sentence: str) -> Claim:
     text = plain(sentence)
-    claim: Claim = "finding"
-    if sentence.endswith(("?", "？")):
-        claim = "question"
-    elif not (line.is_heading or sentence.endswith(":")) and _is_next_step(text, line):
-        claim = "next step"
-    elif _DECIDES(text) and not _PROPOSES(text) and not _ABOUT_ITS_TOOLS(text):
-        claim = "decision"
-    elif (_NARRATES(text) or _SETS_ABOUT.match(sentence)) and not (_EXPLAINS(text) or _JUSTIFIES(text)):
-        claim = "narration"
-    elif _PASSING(text):
-        claim = "status"
-    return claim, {
-        "is next step": claim == "next step",
-        "is nested": line.is_nested,
-        "is listed": bool(line.marker),
-        "contrasts": _CONTRASTS(text),
-        "justifies": _JUSTIFIES(text),
-        "explains": _EXPLAINS(text),
-        "gives a reason": _REASONS(text),
-        "looks ahead": _WAITS(text),
-    }
+    if is_an_offer(sentence):
+        return "question"
+    if _LEAVES_OPEN(text) and not sentence.endswith(":"):
+        return "left open"
+    if gives_a_reason(text) and _CHOOSES(text) and not _PROPOSES(text) and not _ABOUT_ITS_TOOLS(text):
+        return "choice"
+    if _NARRATES(text) or _SETS_ABOUT.match(sentence):
+        return "narration"
+    return "cause" if _NAMES_A_CAUSE(text) else "finding"
+
+
+def is_an_offer(sentence: str) -> bool:
+    """It leaves the next move to the user."""
+    return bool(_OFFERS.search(sentence))
+
+
+def gives_a_reason(text: str) -> bool:
+    return bool(re.search(_REASON, text))
+
+
+def heads_open_work(heading: str) -> bool:
+    return _HEADS_OPEN_WORK(plain(heading))
+
+
+def heads_a_proposal(heading: str) -> bool:
+    return _HEADS_A_PROPOSAL(plain(heading))
 
 
 def goes_on(message: str) -> bool:
@@ -79,11 +75,4 @@ def goes_on(message: str) -> bool:
     *before, last = message.strip().split("\n")
     ending = list(sentences(last[-1000:]))[-1 if before else -3 :]
     waits = last.endswith("?") or _PROPOSES(plain(last))
-    return last.endswith(":") or (not waits and any(_NARRATES(plain(sentence)) for sentence in ending))
-
-
-def _is_next_step(text: str, line: Line) -> bool:
-    if line.is_ticked is not None:
-        return not line.is_ticked
-    is_listed = bool(line.marker) and not line.is_nested and _HEADS_OPEN_WORK(plain(line.under))
-    return is_listed or _LEAVES_OPEN(text)
+    return last.endswith(":") or (not waits and any(claim_of(sentence) == "narration" for sentence in ending))

@@ -35,7 +35,7 @@ def select(dialogue: Dialogue, session: Session, policy: Policy) -> Iterator[Fac
         text = f"{counted(dialogue.rules_dropped, 'more rule')}, too many to remember, are only in the transcript"
         yield Fact("constraint", "forgotten", "system", 0, text, 1)
 
-    yield from agent_facts(dialogue.replies, turns, now)
+    yield from agent_facts(dialogue.replies, turns, session)
     if dialogue.plan:
         yield from plan_facts(dialogue.plan, session.turn)
 

@@ -28,7 +28,21 @@ def planned(approved=True):
 def test_each_todo_list_replaces_the_last():
     chat = begun().tool("TodoWrite", todos(Parse_rows="in_progress", Add_a_spinner="pending"))
     snapshot = chat.tool("TodoWrite", todos(Parse_rows="completed", Write_docs="pending")).snapshot()
-    assert (shown(snapshot, "task"), shown(snapshot, "done")) == (["Write docs"], ["Parse rows"])
+    assert shown(snapshot, "task") == ["Write docs"]
+
+
+def test_minor_facts_are_explained_and_shown_only_with_full_detail(tmp_path):
+    chat = begun().tool("TodoWrite", todos(Parse_rows="completed")).tool("Read", {"file_path": "/project/rows.csv"})
+    chat.agent("The header row holds a byte order mark.").user("Add a progress bar.").edit("bar.py")
+    minor = {fact.text: fact.reason for fact in chat.snapshot().facts if fact.reason.startswith("not essential")}
+    assert minor == {
+        "Parse rows": "not essential: finished",
+        "rows.csv": "not essential: only read",
+        "The header row holds a byte order mark.": "not essential: later work may have overtaken it",
+    }
+    (tmp_path / "full.toml").write_text('extends = "coding"\ndetail = "full"')
+    assert [text for text in minor if text in chat.snapshot().text] == []
+    assert [text for text in minor if text not in chat.snapshot(tmp_path / "full.toml").text] == []
 
 
 def test_a_failed_todo_call_changes_nothing():
@@ -64,10 +78,8 @@ def test_a_rejected_plan_gives_nothing():
     assert "header row" not in compactor.snapshot(planned(approved=False).records).text
 
 
-def test_stated_next_steps_are_tasks_until_the_user_speaks_again():
-    chat = begun().agent(
-        "Rows load.\n\n**Next steps:**\n- Handle quoted commas\n\nI haven't run the large fixture yet."
-    )
+def test_what_the_agent_leaves_undone_is_a_task_until_the_user_speaks_again():
+    chat = begun().agent("Rows load.\n\n**Remaining:**\n- Handle quoted commas\n\nI haven't run the large fixture yet.")
     assert set(shown(chat.snapshot(), "task")) == {"Handle quoted commas", "I haven't run the large fixture yet."}
     assert shown(chat.user("Do the logo first.").snapshot(), "task") == []
 

@@ -7,9 +7,9 @@ from tests.shown import shown
 @pytest.mark.parametrize(
     ("markdown", "tasks"),
     [
-        ("Next steps:\n- Rename `__init__.py` in **shop**", ["Rename `__init__.py` in shop"]),
-        ("> Next steps:\n> - Handle quoted commas", ["Handle quoted commas"]),
-        ("**Next steps**\n4. Handle quoted commas", ["Handle quoted commas"]),
+        ("Remaining:\n- Rename `__init__.py` in **shop**", ["Rename `__init__.py` in shop"]),
+        ("> Remaining:\n> - Handle quoted commas", ["Handle quoted commas"]),
+        ("**Remaining**\n4. Handle quoted commas", ["Handle quoted commas"]),
         ("- [x] Parse the header\n- [ ] Handle [quoted commas](https://example.com)", ["Handle quoted commas"]),
         ("~~~\n- [ ] Handle quoted commas\n~~~", []),
         ("````\n```\n- [ ] Handle quoted commas\n```\n````", []),

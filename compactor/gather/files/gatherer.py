@@ -212,4 +212,4 @@ def _read_fact(path: str, at: SessionTime, roots: tuple[str, ...], context: Cont
     shown = relative(path, *roots)
     worth = 0.035 * fade(at.age(context.session), 6) * (0.3 if is_scratch(shown) or is_outside(shown) else 1)
     path = "" if is_outside(shown) else shown
-    return Fact("read", shown, "tool", at.line, shown or ".", worth, shortened(shown), path=path)
+    return Fact("read", shown, "tool", at.line, shown or ".", worth, shortened(shown), path=path, minor="only read")
