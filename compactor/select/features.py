@@ -10,6 +10,7 @@ from compactor.text.cues import cue_table, plain
 
 _TOKEN = re.compile(r"[a-z]+(?:'[a-z]+)?|\d|[^\W\d]|[^\w\s]")  # other scripts go by the character
 _NUMBER = re.compile(r"\d+")
+_SPEAKER = frozenset("i i'm i'd i've me my we our us you your let's lets please ?".split())
 _LONGEST = 600
 _MOST_IN_MESSAGE = 30  # sentences
 
@@ -26,10 +27,8 @@ def features_of(turn: Turn) -> Iterator[list[Features]]:
     """For each sentence of the turn."""
     tokens = [_tokens(sentence.text) for sentence in turn.sentences]
     words = [frozenset(own) for own in tokens]
-    shared = [
-        _bag("message", frozenset().union(*words[:_MOST_IN_MESSAGE]), 0.5),
-        Features("shape", _message_shape(turn), 0.4),
-    ]
+    message = frozenset().union(*words[:_MOST_IN_MESSAGE])
+    shared = [_bag("message", message, 0.5), Features("shape", _message_shape(turn, message), 0.4)]
     for at, sentence in enumerate(turn.sentences):
         neighbours = frozenset().union(*words[max(at - 1, 0) : at], *words[at + 1 : at + 2])
         yield [
@@ -50,11 +49,15 @@ def _bag(group: str, names: frozenset[str], weight: float = 1) -> Features:
     return Features(group, names, weight / (len(names) + 3) ** 0.5)
 
 
-def _message_shape(turn: Turn) -> frozenset[str]:
+def _message_shape(turn: Turn, words: frozenset[str]) -> frozenset[str]:
     lower_case = sum(sentence.text[0].islower() for sentence in turn.sentences) / max(len(turn.sentences), 1)
+    is_formal = all(sentence.text.endswith((".", ":")) for sentence in turn.sentences) and not lower_case
+    has_speaker = not _SPEAKER.isdisjoint(words)
     return frozenset(
         [
             "bias",
+            f"formal {is_formal}, speaker {has_speaker}, sentences {min(len(turn.sentences), 4)}",
+            f"formal {is_formal}, speaker {has_speaker}, code {'`' in turn.text}",
             f"sentences {len(turn.sentences).bit_length()}",
             f"size {(len(turn.text) // 16).bit_length()}",
             f"pasted {(len(turn.pasted) // 40).bit_length()}",

@@ -139,4 +139,4 @@ def _worth(sentence: Sentence) -> float:
         sureness = 0.15 if is_sure else 0.1 * sentence.scores.lasting
         return 0.6 + sureness + 0.07 * min(len(sentence.repeated_in), 2) + 0.1 / (1 + sentence.turn / 50)
     # The host's summary may still hold a rule that was lifted, so what lifted it is well worth showing.
-    return 0.5 if sentence.revises else min(0.7 * sentence.scores.value, 0.55)
+    return 0.5 if sentence.revises else min(0.5 * sentence.scores.value, 0.55)

@@ -44,7 +44,7 @@ class Scores(NamedTuple):
     @property
     def value(self) -> float:
         """Losing a rule costs more than losing a fact."""
-        return 4 * self.rule + self.fact
+        return 6 * self.rule + self.fact
 
     @property
     def is_surely_pasted(self) -> bool:

@@ -1,6 +1,7 @@
 """Which of the user's sentences last. The classifier judges first, a model's lists overrule it, and later words win."""
 
 from collections import deque
+from collections.abc import Iterable
 
 from compactor.core.dialogue import Dialogue
 from compactor.select.classifier import scores_of
@@ -11,6 +12,7 @@ from compactor.select.roles import is_a_job, is_routine
 from compactor.select.sentences import Sentence, Turn, Verdict
 from compactor.select.wording import (
     dictated,
+    hints_at_a_rule,
     is_a_programs_message,
     is_for_now,
     is_plain_rule,
@@ -19,13 +21,16 @@ from compactor.select.wording import (
 )
 
 # The scores from which the classifier's word is taken. docs/measurements.md says what they give.
-RULE, SETTLED, REMARK = 0.21, 0.6, 0.22
+RULE, SETTLED, REMARK = 0.027, 0.7, 0.31
 MAYBE_PASTE, PASTE = 0.35, 0.6
-_SHARE_WITH_A_CUE = 0.5  # of REMARK; telling words make up the rest
+HINTED = 0.06  # the least score as a rule of a sentence whose words hint at one
+_SHARE_WITH_A_CUE = 0.6  # of REMARK; telling words make up the rest
 
 
 def judged_turns(dialogue: Dialogue) -> list[Turn]:
     turns = [_classified(Turn(utterance)) for utterance in dialogue.utterances]
+    if dialogue.lists and dialogue.lists[-1].are_complete:
+        _leave_to_the_next_list(turn for turn in turns if turn.number > dialogue.lists[-1].last_turn)
     for lists in dialogue.lists:
         apply_lists(lists, turns)
 
@@ -41,11 +46,18 @@ def judged_turns(dialogue: Dialogue) -> list[Turn]:
     return turns
 
 
+def _leave_to_the_next_list(turns: Iterable[Turn]) -> None:
+    """A better judge will read these, and until then the host's summary has them. So a guess is only a remark."""
+    for sentence in (sentence for turn in turns for sentence in turn.sentences):
+        if sentence.verdict == "rule" and not (sentence.is_plain_rule or is_worded_as(sentence, "rule")):
+            sentence.verdict = "remark"
+
+
 def _classified(turn: Turn) -> Turn:
     # A command's arguments are for that one run, and dictated words are for somebody else.
     not_for_good = set(turn.sentences) if turn.command else dictated(turn)
     for sentence, scores in zip(turn.sentences, scores_of(turn), strict=True):
-        sentence.scores = scores
+        sentence.scores = scores._replace(rule=max(scores.rule, HINTED)) if hints_at_a_rule(sentence) else scores
         sentence.is_plain_rule = (
             sentence not in not_for_good and not scores.is_surely_pasted and is_plain_rule(sentence)
         )
@@ -61,12 +73,14 @@ def _by_scores(sentence: Sentence) -> Verdict:
     scores = sentence.scores
     if scores.paste >= MAYBE_PASTE or sentence.text.startswith("#"):
         return "pasted" if scores.paste >= PASTE else "passing"
-    # A long sentence takes more room, so it must be likelier.
-    share = scores.value / (REMARK * (max(len(sentence.text), 40) / 100) ** 0.5)
+    # A long sentence takes more room, so it must be likelier. So must a question.
+    size = max(len(sentence.text), 40) / 100
+    share = scores.value / (REMARK * size**0.5) / (2 if is_question(sentence) else 1)
     if share < _SHARE_WITH_A_CUE or is_a_programs_message(sentence):
         return "passing"
     if not (is_question(sentence) or is_for_now(sentence)):
-        if scores.rule + scores.fact / 4 >= RULE or is_worded_as(sentence, "rule"):
+        # Rules and facts are hard to tell apart, so being either counts for more than being a rule.
+        if scores.rule * scores.lasting**2 >= RULE * size or is_worded_as(sentence, "rule"):
             return "rule"
         if scores.lasting >= SETTLED or is_worded_as(sentence, "settled"):
             return "settled"

@@ -9,7 +9,8 @@ from compactor.text.cues import Cue, cue_table, plain
 from compactor.text.negation import negation_pattern
 from compactor.text.sentences import topic_words
 
-_ASKS_POLITELY = Cue("(?:can|could|would|will) you, (?:ok|okay|alright|tá|vale)\\?")
+_ASKS_POLITELY = Cue("(?:can|could|would|will) you")
+_TAG_QUESTION = re.compile(r"(?i), (?:ok|okay|alright|understood|got it|tá|vale)\?\W*$")
 _ASKS = Cue(sentence="(?:what|why|how|where|which|who)(?:'?s)?, (?:is|are|does|did|has)(?! not), should (?:i|we)")
 _HAS_A_SPEAKER = Cue("i, we, you, our, my, please, should", clause="if, when")
 _WORK = "start|begin|edit|change|touch|modify|implement|write|code|fix|make|do|commit|push|merge|run"
@@ -30,7 +31,7 @@ _HOLDS = Cue(
 _OF_A_HOLD = topic_words("edit change touch modify implement write code fix apply start begin continue build")
 _SAYS_NOTHING = topic_words(
     "rules constraints conventions guidelines important notes remember ground house few couple things points "
-    "requirements context thoughts feedback answers comments following"
+    "requirements context thoughts feedback answers comments following repo project session"
 )
 
 
@@ -51,11 +52,18 @@ def is_a_programs_message(sentence: Sentence) -> bool:
     return is_worded_as(sentence, "message") and not _HAS_A_SPEAKER(plain(sentence.text))
 
 
+def hints_at_a_rule(sentence: Sentence) -> bool:
+    hints = (cue_table("hint")[name] for name in ("forbids", "requires", "prefers", "each_time"))
+    return any(hint(plain(sentence.text)) for hint in hints) or is_worded_as(sentence, "rule")
+
+
 def is_for_now(sentence: Sentence) -> bool:
     return cue_table("hint")["for_now"](plain(sentence.text))
 
 
 def is_question(sentence: Sentence) -> bool:
+    if _TAG_QUESTION.search(sentence.text):
+        return False
     return bool(re.search(r"[?？؟]\W*$", sentence.text)) or _ASKS(plain(sentence.text))
 
 
