@@ -13,6 +13,11 @@ def main() -> None:
         from compactor.hosts import HOOKS, READERS
 
         run_hook(arguments[1:], HOOKS, READERS)
+    elif arguments == ["hook-child"]:
+        from compactor.hook.judging import run_child
+        from compactor.hosts import READERS
+
+        run_child(READERS)
     else:
         from compactor.cli import run_cli
 

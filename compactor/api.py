@@ -1,13 +1,14 @@
 """The library's `snapshot`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
 from compactor.hosts import READERS
+from compactor.judge.running import function_judge
 from compactor.pipeline import Destination
 from compactor.policy.load import load_policy
 from compactor.session import snapshot_after
@@ -22,6 +23,7 @@ def snapshot(
     budget: int | str | None = None,
     root: str | os.PathLike[str] | None = None,
     previous: Snapshot | None = None,
+    judge: Callable[[str], str] | None = None,
 ) -> Snapshot:
     """Snapshot a conversation. Nothing is stored, and no argument is changed.
 
@@ -31,12 +33,14 @@ def snapshot(
         budget: Tokens, such as 600, or bytes, such as "2kb". The default is the policy's.
         root: A work tree to take pinned rules from and to check files against.
         previous: The snapshot of the messages that came before these.
+        judge: A function from a prompt to a model's answer, which is asked which of the user's words last.
 
     Raises:
         CompactorError: An argument cannot be used. A broken invariant is no error; see `Snapshot.broken`.
     """
     chosen = load_policy(policy).with_budget(budget)
-    return snapshot_after(previous, _checked(source), READERS, chosen, Destination(work_tree(root)))
+    destination = Destination(work_tree(root), judge=function_judge(judge))
+    return snapshot_after(previous, _checked(source), READERS, chosen, destination)
 
 
 def _checked(source: object) -> Source:

@@ -1,22 +1,28 @@
 """The whole flow. The hook, the CLI and the library all come through `examine` and `render`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from compactor.core.dialogue import Dialogue
 from compactor.core.events import Event
 from compactor.core.facts import Fact
-from compactor.core.snapshot import Drift, Size, Snapshot, TreeRecord
+from compactor.core.snapshot import Drift, JudgeAnswer, Size, Snapshot, TreeRecord
 from compactor.gather.activity import Activity
+from compactor.gather.context import Session
 from compactor.gather.state import State, evidence_facts, gather
+from compactor.judge.answers import answers_in, with_answers
+from compactor.judge.asking import Judge, ask_judge
 from compactor.pack.budget import Cap, SizeLimit
 from compactor.pack.fit import pack
 from compactor.pack.render import Renderer
 from compactor.pack.report import report_facts, report_invariants
 from compactor.policy.limits import limits_passed
 from compactor.policy.models import Policy
+from compactor.policy.patterns import redactor_for
+from compactor.select.classifier import load_model
 from compactor.select.facts import select
 from compactor.select.thinning import thinned
 from compactor.transcript.tail import newest_events
@@ -35,6 +41,8 @@ class Destination:
     command: str = ""  # how the agent's shell runs compactor, if the snapshot will be stored
     already_compacted: bool = False  # the transcript holds the compaction that this snapshot is for
     earlier: TreeRecord | None = None  # the work tree in this session's last snapshot
+    answers: Sequence[JudgeAnswer] | None = None  # a judge's earlier ones, in place of any that the state holds
+    judge: Judge | None = None  # to ask now, and wait for
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,7 @@ class Findings:
     tree: TreeRecord | None
     drift: list[Drift]
     warnings: list[str]
+    answers: list[JudgeAnswer]  # those that were used
     resumable: State  # what a later reading goes on from
 
 
@@ -65,9 +74,10 @@ def examine(transcript: Transcript, policy: Policy, destination: Destination, st
     root, state = destination.root, state or State()
     if root and not state.activity:
         state.activity = Activity()
-    state = resumable = fold(transcript.events(), policy, state)
+    state = resumable = fold(transcript.events(), policy, state, destination.answers)
     if transcript.partial:  # the newest messages matter most, but the next read must go on from before the gap
-        state = fold(newest_events(transcript), policy, deepcopy(state))
+        state = fold(newest_events(transcript), policy, deepcopy(state), destination.answers)
+    judge_warnings = _consult(destination.judge, state, policy) if destination.judge else []
     facts = facts_of(state, policy, str(root or ""))
 
     tree, drift, warnings = None, list[Drift](), list[str]()
@@ -80,11 +90,26 @@ def examine(transcript: Transcript, policy: Policy, destination: Destination, st
     compaction = max(1, state.session.compactions + (not destination.already_compacted))
     if not state.session.has_requester:
         warnings = [f"{transcript.name}: {_NO_HUMAN}", *warnings]
-    return Findings(transcript, policy, destination, facts, compaction, tree, drift, warnings, resumable)
+    warnings, answers = [*warnings, *judge_warnings], answers_in(state.dialogue)
+    return Findings(transcript, policy, destination, facts, compaction, tree, drift, warnings, answers, resumable)
 
 
-def fold(events: Iterable[Event], policy: Policy, state: State | None = None) -> State:
-    return gather(events, policy, state or State(), thinned)
+def fold(
+    events: Iterable[Event], policy: Policy, state: State | None = None, answers: Sequence[JudgeAnswer] | None = None
+) -> State:
+    def thin(dialogue: Dialogue, session: Session) -> Dialogue:
+        return thinned(with_answers(dialogue, answers), session)  # or a message that only a judge valued would go
+
+    state = gather(events, policy, state or State(), thin)
+    state.dialogue = with_answers(state.dialogue, answers)
+    return state
+
+
+def _consult(judge: Judge, state: State, policy: Policy) -> list[str]:
+    """Add the judge's answers to the dialogue. Gives the warning, if it fails."""
+    answers, warning = ask_judge(judge, state.dialogue, redactor_for(policy))
+    state.dialogue = with_answers(state.dialogue, [*answers_in(state.dialogue), *answers])
+    return [warning] if warning else []
 
 
 def facts_of(state: State, policy: Policy, root: str = "") -> list[Fact]:
@@ -125,6 +150,8 @@ def render(findings: Findings, command: str) -> Snapshot:
         facts=report_facts(facts, packed, policy),
         tree=findings.tree,
         drift=findings.drift,
+        classifier=load_model().version,
+        judge_answers=findings.answers,
     )
 
 

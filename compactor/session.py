@@ -1,6 +1,7 @@
 """One conversation's snapshots, for hooks and frameworks alike: build, store, fall back and report."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,10 +11,10 @@ from typing import TYPE_CHECKING
 from compactor.core.errors import CompactorError
 from compactor.core.events import Brief, Event, Restart, UserText
 from compactor.core.faults import Report, report_to_logging, tolerating
-from compactor.core.snapshot import FORMAT, Drift, Snapshot
+from compactor.core.snapshot import FORMAT, Drift, JudgeAnswer, Snapshot
 from compactor.gather.carried import dump_state, load_state
 from compactor.gather.state import State
-from compactor.pipeline import Destination, Findings, examine, render, take_snapshot
+from compactor.pipeline import Destination, Findings, examine, fold, render, take_snapshot
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
 from compactor.select.thinning import thinned
@@ -22,6 +23,8 @@ from compactor.transcript.transcript import Source, Transcript
 
 if TYPE_CHECKING:
     from compactor.store.protocol import SessionKey, Store
+
+_SUMMARY_WAITS = (0.5, 2, 5)  # seconds
 
 
 @dataclass(frozen=True)
@@ -150,6 +153,24 @@ def snapshot_after(
     state.session.lines = transcript.position.line
     state.dialogue = thinned(state.dialogue, state.session)
     return taken.model_copy(update={"carried": dump_state(state, policy)})
+
+
+def state_after_summary(
+    path: Path,
+    readers: Readers,
+    policy: Policy,
+    compaction: int,
+    answers: Sequence[JudgeAnswer],
+    previous: Snapshot | None = None,
+) -> State:
+    """For a judge, which need not read what a summary's lists cover. Some hosts write it only after their hooks."""
+    for seconds in _SUMMARY_WAITS:
+        time.sleep(seconds)
+        transcript = _FollowingTranscript(path, readers) if previous else Transcript(path, readers)
+        state = fold(transcript.events(), policy, _carried_by(previous) if previous else None, answers)
+        if state.session.compactions >= compaction:
+            break
+    return state
 
 
 class _FollowingTranscript(Transcript):

@@ -7,7 +7,7 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "compactor"
 LAYERS = """
-    core text shell system policy transcript gather select worktree project pack pipeline store session
+    core text shell system policy transcript gather select judge worktree project pack pipeline store session
     hook install hosts api testing reports integrations cli __init__ __main__
 """.split()
 

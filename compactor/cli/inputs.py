@@ -10,8 +10,9 @@ from pathlib import Path
 from compactor.cli.output import tell
 from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
-from compactor.core.snapshot import Snapshot
+from compactor.core.snapshot import JudgeAnswer, Snapshot
 from compactor.hosts import READERS
+from compactor.judge.asking import Judge
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.load import find_policy
 from compactor.policy.patterns import redactor_for
@@ -69,13 +70,24 @@ def open_transcript(argument: str | None, root: Path | None = None) -> Transcrip
 
 
 def snapshot_of(
-    transcript: Transcript, root: Path | None, policy: str | None = None, budget: str | None = None
+    transcript: Transcript,
+    root: Path | None,
+    policy: str | None = None,
+    budget: str | None = None,
+    judge: Judge | None = None,
+    answers: list[JudgeAnswer] | None = None,
 ) -> Snapshot:
-    """What the hook would build now, so drift is counted from the session's last stored snapshot."""
+    """What the hook would build now: with its judge's answers, and drift since the session's last stored snapshot."""
     chosen = find_policy(policy, root or project_root(Path.cwd())).with_budget(budget)
     earlier = root and isinstance(transcript.source, Path) and stored_of(transcript.source, root)
+    if earlier and answers is None:
+        from compactor.hook.answers import load_answers
+        from compactor.store.protocol import SessionKey
+
+        answers = load_answers(SessionKey.of(earlier)).answers
+    destination = Destination(root, earlier=earlier.tree if earlier else None, answers=answers, judge=judge)
     with showing_progress(transcript):
-        snapshot, _ = take_snapshot(transcript, chosen, Destination(root, earlier=earlier.tree if earlier else None))
+        snapshot, _ = take_snapshot(transcript, chosen, destination)
     warn(snapshot.warnings)
     return snapshot
 

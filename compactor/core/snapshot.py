@@ -108,6 +108,18 @@ class Drift(Model):
     fact: str = ""  # the id of the outdated check
 
 
+class JudgeAnswer(Model):
+    """A judge's three lists of quotes, redacted, and which of the user's messages it read."""
+
+    first_turn: int
+    last_turn: int
+    messages: dict[str, str] = {}  # a digest of each, by its turn
+    rules: list[str] = []
+    settled: list[str] = []
+    lifted: list[str] = []
+    are_complete: bool = False
+
+
 class Snapshot(Model):
     """`text` is exactly what is injected. `facts` says what became of everything that was gathered."""
 
@@ -134,6 +146,8 @@ class Snapshot(Model):
     facts: list[FactReport]
     tree: TreeRecord | None = None  # these two need a work tree
     drift: list[Drift] = []
+    classifier: str = ""  # its version; with these two, the same transcript and policy give the same text
+    judge_answers: list[JudgeAnswer] = []
     carried: str = Field(default="", repr=False)  # opaque: what a later snapshot needs to go on from this one
 
     @property

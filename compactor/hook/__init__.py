@@ -18,6 +18,7 @@ from compactor.hook.expiring import TEXTS, delete_expired
 from compactor.hook.fired import mark_fired
 from compactor.hook.invocation import Invocation
 from compactor.hook.protocol import Hook
+from compactor.judge import JUDGING
 
 if TYPE_CHECKING:
     from compactor.transcript.protocol import Readers
@@ -34,6 +35,8 @@ _replying = threading.Lock()
 
 
 def run_hook(arguments: list[str], hooks: Hooks, readers: "Readers") -> None:
+    if os.environ.get(JUDGING):  # the host that runs us is itself the judge
+        _reply_and_exit(None)
     invocation = Invocation(arguments, readers, read_until=time.monotonic() + DEADLINE * _READING_SHARE)
     threading.Thread(target=_give_up_at_deadline, args=(invocation, hooks), daemon=True).start()
     try:

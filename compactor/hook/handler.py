@@ -6,12 +6,16 @@ from pathlib import Path
 from compactor.core.errors import CompactorError
 from compactor.core.faults import Fault, tolerating
 from compactor.core.snapshot import Snapshot
+from compactor.gather.carried import dump_state
+from compactor.hook.answers import load_answers
 from compactor.hook.cache import ReadCache
 from compactor.hook.expiring import MINUTE, delete_expired
 from compactor.hook.invocation import Invocation
+from compactor.hook.judging import Job, start_child
 from compactor.hook.log import log, log_fault
 from compactor.hook.message import summarise
 from compactor.hook.sweep import sweep_state
+from compactor.judge.chosen import chosen_judge
 from compactor.pack.budget import Cap
 from compactor.pipeline import Destination
 from compactor.policy.load import DEFAULT, default_choice, load_policy, may_be_stricter
@@ -59,9 +63,10 @@ class Handler:
         self._key = SessionKey(str(root), invocation.host, payload.session_id, payload.run_id)
         self._policy_choice = DEFAULT
         self._may_store = True
+        self._judged = load_answers(self._key)
         self._session = Session(
             self._choose_policy(root),
-            Destination(root, payload.cap, as_typed(), payload.already_compacted),
+            Destination(root, payload.cap, as_typed(), payload.already_compacted, answers=self._judged.answers),
             invocation.readers,
             locate=lambda: (open_store(), self._key),
             report=self._add_problem,
@@ -95,8 +100,22 @@ class Handler:
             return Delivery()
         if built and not self._store(built):
             snapshot = self._session.unstored(built)
+        if built:
+            with self._session.tolerating("the judge was not asked"):
+                self._start_judge(built)
         has_content = snapshot.alerts or any(fact.state != "dropped" for fact in snapshot.facts)
         return self._logged(Delivery(snapshot.text if has_content else "", summarise(snapshot, problems)))
+
+    def _start_judge(self, built: Built) -> None:
+        judge, findings = chosen_judge(self._key.host, Path(self._key.memory_scope)), built.findings
+        # Without the policy's redactions nothing may be sent, and a subagent has no user.
+        if not judge or not self._may_store or self._key.run_id:
+            return
+        if self._judged.warning:
+            self._invocation.problems.append(f"after the last compaction, {self._judged.warning}")
+        state = dump_state(findings.resumable, findings.policy)
+        transcript = "" if findings.destination.already_compacted else built.snapshot.transcript
+        start_child(Job(self._key, judge, self._policy_choice, findings.compaction, state, transcript))
 
     def _deliver_drift(self, current: Snapshot | None) -> Delivery:
         drift = current.drift if current else self._session.drift_since_saved()
@@ -132,6 +151,7 @@ class Handler:
 
     def _substitute_policy(self) -> Policy:
         self._may_store = not may_be_stricter(self._policy_choice)
+        self._policy_choice = DEFAULT
         return load_policy(DEFAULT)
 
     def _build(self) -> Built | None:

@@ -2,15 +2,17 @@
 
 from math import inf
 
+from compactor.hook.answers import ANSWERS
 from compactor.hook.expiring import TEXTS, delete_expired
 from compactor.system.files import drop_old_drafts
 from compactor.system.folders import state_folder
 
-_WRITTEN_ATOMICALLY = ("cache", "forgotten", "installs", TEXTS)
+_WRITTEN_ATOMICALLY = ("cache", "forgotten", "installs", "judges", ANSWERS, TEXTS)
 
 
 def sweep_state(whole_cache: bool = False) -> None:
     delete_expired("cache", grace=-inf if whole_cache else 0)
     delete_expired(TEXTS)
+    delete_expired(ANSWERS)
     for name in _WRITTEN_ATOMICALLY:
         drop_old_drafts(state_folder() / name)

@@ -9,9 +9,11 @@ from compactor.core.errors import CompactorError
 from compactor.hook.expiring import delete_texts_of
 from compactor.install.commands import mentions_hook
 from compactor.install.files import HostFile
+from compactor.install.judge import judge_for
 from compactor.install.programs import too_old, version_of
 from compactor.install.protocol import Setup
 from compactor.install.receipts import Receipt, read_receipt, write_receipt
+from compactor.judge.chosen import choose_judge, drop_choice
 
 Status = Literal["installed", "updated", "unchanged", "removed", "absent", "failed"]
 
@@ -29,9 +31,11 @@ class Change:
     error: str = ""
 
 
-def install(host: str, setup: Setup, scope: str, root: Path, dry_run: bool) -> Change:
+def install(host: str, setup: Setup, scope: str, root: Path, dry_run: bool, judge: str | None = None) -> Change:
+    """With no `judge`, an earlier choice stands."""
     location = setup.hook_locations(root)[scope]
     try:
+        chosen = None if judge is None else judge_for(judge, host, setup.PROGRAM)
         if refusal := too_old(setup.PROGRAM, version_of(setup.PROGRAM)):
             raise CompactorError(f"{host}: {refusal}")
         file = HostFile.read(location.path)
@@ -42,6 +46,8 @@ def install(host: str, setup: Setup, scope: str, root: Path, dry_run: bool) -> C
         if text != file.text and not dry_run:
             file.write(text)
             write_receipt(file.path, receipt)
+        if judge is not None and not dry_run:
+            choose_judge(host, root if scope == "project" else None, chosen)
     except CompactorError as error:
         return Change(host, scope, str(location.path), "failed", error=str(error))
     if text == file.text:
@@ -60,6 +66,8 @@ def uninstall(host: str, setup: Setup, scope: str, root: Path, dry_run: bool) ->
             _remove_if_empty([folder for folder in file.path.parents if str(folder) in receipt.made_folders])
             write_receipt(file.path, Receipt())
             delete_texts_of(host)
+        if not dry_run:
+            drop_choice(host, root if scope == "project" else None)
         if text and mentions_hook(text, host):
             raise CompactorError(f"{file.path}: an entry that you have edited still runs the hook; remove it by hand")
     except CompactorError as error:

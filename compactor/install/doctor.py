@@ -14,9 +14,11 @@ from compactor.core.marker import OPENING
 from compactor.hook.fired import last_fired
 from compactor.install.commands import WINDOWS
 from compactor.install.files import HostFile
+from compactor.install.judge import try_judge
 from compactor.install.programs import too_old, version_of
 from compactor.install.protocol import TIMEOUT, Command, HookLocation, Setup
 from compactor.install.receipts import Receipt
+from compactor.judge.chosen import chosen_judge
 from compactor.policy.load import DEFAULT, find_policy
 from compactor.store import open_store
 from compactor.system.folders import state_folder
@@ -34,6 +36,8 @@ class Checkup:
     installed: dict[str, str] = field(default_factory=dict)  # the file, by scope
     trusted: bool | None = None
     ran: bool | None = None
+    judge: str | None = None  # its command, if one is on
+    judge_answered: bool | None = None
     problems: list[str] = field(default_factory=list)
 
 
@@ -71,7 +75,20 @@ def check_host(host: str, setup: Setup, root: Path) -> Checkup:
             checkup.problems.append(str(error))
     if checkup.installed and (refusal := too_old(setup.PROGRAM, checkup.version)):
         checkup.problems.append(refusal)
+    if checkup.installed:
+        _check_judge(checkup, root)
     return checkup
+
+
+def _check_judge(checkup: Checkup, root: Path) -> None:
+    try:
+        if judge := chosen_judge(checkup.host, root):
+            warning = try_judge(judge)
+            checkup.judge, checkup.judge_answered = judge.command, not warning
+            if warning:
+                raise CompactorError(f"{warning}; mend it, or run `compactor install {checkup.host} --judge off`")
+    except CompactorError as error:
+        checkup.problems.append(str(error))
 
 
 def _check_location(checkup: Checkup, setup: Setup, scope: str, root: Path, text: str) -> None:

@@ -1,7 +1,7 @@
 """What `install`, `uninstall` and `doctor` need from a host. Each host's `setup` module satisfies `Setup`."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -34,6 +34,14 @@ class HookLocation(Protocol):
 
 
 @dataclass(frozen=True)
+class OneShot:
+    """How a host's command answers the prompt on its stdin, with no hooks, no saved session and no way to write."""
+
+    arguments: Sequence[str]
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Program:
     """The host's own command."""
 
@@ -41,6 +49,8 @@ class Program:
     oldest: str = "0"  # version
     why_not_older: str = ""
     next_step: str = ""  # what the user must still do after `install`
+    can_instruct_summariser: bool = False  # our hook asks it for the three lists
+    one_shot: OneShot | None = None  # for `--judge host`
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,12 @@ def retire_lifted(lists: Lists, turns: list[Turn]) -> None:
             sentence.retired = sentence.retired or f"no longer applies, by the {lists.source}"
 
 
+def uncovered(turns: list[Turn], every: list[Lists]) -> list[Turn]:
+    """The turns that no summariser's lists cover, and that no judge has answered on."""
+    covering = [lists for lists in every if lists.source == "judge" or _covers(lists, _named(lists, turns))]
+    return [turn for turn in turns if not any(_is_read_for(turn, lists) for lists in covering)]
+
+
 def still_needed(every: list[Lists], turns: list[Turn]) -> list[Lists]:
     """Without the quotes that these turns do not hold, or that an earlier list has named."""
     seen: set[tuple[str, Sentence]] = set()

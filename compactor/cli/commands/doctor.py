@@ -33,6 +33,9 @@ def run(hosts: HostsArgument = None, format: FormatOption = "text") -> None:
     else:
         emit_table(["HOST", "VERSION", "INSTALLED", "TRUSTED", "RAN", "LAST FIRED"], list(map(_row, checkups)))
         emit(f"\nSnapshots and the hook's log are in {state_folder()}")
+        for checkup in checkups:
+            if checkup.judge_answered:
+                emit(f"{checkup.host}: the judge answered: {checkup.judge}")
         for problem in everything:
             emit(f"Problem: {problem}")
     raise typer.Exit(1 if everything else 0)

@@ -1,9 +1,13 @@
+from typing import Annotated
+
 import typer
 
-from compactor.cli.inputs import current_project, open_transcript, snapshot_of
+from compactor.cli.inputs import current_project, open_transcript, resolve, snapshot_of, warn
 from compactor.cli.options import BudgetOption, PolicyOption, RootOption, SnapshotFormatOption, TranscriptArgument
 from compactor.cli.output import emit_snapshot, tell
+from compactor.judge.asking import Judge
 from compactor.system.folders import work_tree
+from compactor.transcript.transcript import Transcript
 
 
 def run(
@@ -11,14 +15,43 @@ def run(
     policy: PolicyOption = None,
     budget: BudgetOption = None,
     root: RootOption = None,
+    judge: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COMMAND",
+            help="Send your redacted messages to this command, to learn which of them last. "
+            "`host` is the host's own model.",
+        ),
+    ] = None,
+    answers: Annotated[
+        str | None, typer.Option(metavar="REF", help="Use the judge's answers that this snapshot recorded.")
+    ] = None,
     format: SnapshotFormatOption = "text",
 ) -> None:
     """Build and print a snapshot. Nothing is stored."""
     # A named transcript is checked against a work tree only if one is given.
     root = work_tree(root) or (current_project() if transcript is None else None)
-    snapshot = snapshot_of(open_transcript(transcript, root), root, policy, budget)
+    opened, recorded = open_transcript(transcript, root), None if answers is None else resolve(answers)
+    asked = None if judge is None else _judge(judge, opened)
+    snapshot = snapshot_of(opened, root, policy, budget, asked, recorded.judge_answers if recorded else None)
+    if recorded and recorded.classifier != snapshot.classifier:
+        warn([f"{answers}: was made with another classifier, so its text may differ"])
     emit_snapshot(snapshot, format)
     for invariant in snapshot.broken:
         tell(f"compactor: invariant {invariant.id} is broken: {invariant.reason}")
     if any(invariant.severity == "error" for invariant in snapshot.broken):
         raise typer.Exit(1)
+
+
+def _judge(choice: str, transcript: Transcript) -> Judge | None:
+    from compactor.hosts.setups import setup_of
+    from compactor.install.judge import HOST, OFF, host_judge
+    from compactor.judge.running import CommandJudge
+
+    def ask_host(prompt: str) -> str:
+        """Which host it is shows only once the transcript has been read."""
+        return host_judge(transcript.format, setup_of(transcript.format).PROGRAM)(prompt)
+
+    if choice == OFF:
+        return None
+    return ask_host if choice == HOST else CommandJudge(choice, in_empty_folder=False)

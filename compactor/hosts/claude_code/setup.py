@@ -8,10 +8,19 @@ from pathlib import Path
 from compactor.hosts.claude_code import NAME
 from compactor.install.entries import SettingsEntries
 from compactor.install.host_data import read_settings, write_records
-from compactor.install.protocol import TIMEOUT, HookLocation, Program, RunHook, SavedSession
+from compactor.install.protocol import TIMEOUT, HookLocation, OneShot, Program, RunHook, SavedSession
 from compactor.transcript.fields import as_dict, dicts_in, string
 
-PROGRAM = Program("claude", oldest="1.0.62", why_not_older="it has no SessionStart hook")
+_ROLE = "You quote from the messages that you are given."
+_ONE_SHOT = OneShot(["--print", "--safe-mode", "--tools", "", "--no-session-persistence", "--system-prompt", _ROLE])
+
+PROGRAM = Program(
+    "claude",
+    oldest="1.0.62",
+    why_not_older="it has no SessionStart hook",
+    can_instruct_summariser=True,
+    one_shot=_ONE_SHOT,
+)
 
 _EVENTS = {"PreCompact": "", "SessionStart": "compact|resume"}
 _PLUGIN = "compactor@compactor"

@@ -9,13 +9,26 @@ from compactor.hosts.codex.trust import listed_hooks
 from compactor.install import commands
 from compactor.install.entries import SettingsEntries
 from compactor.install.host_data import write_records
-from compactor.install.protocol import TIMEOUT, HookLocation, Program, RunHook, SavedSession
+from compactor.install.protocol import TIMEOUT, HookLocation, OneShot, Program, RunHook, SavedSession
 from compactor.transcript.edges import first_record
 from compactor.transcript.fields import as_dict
 
 _APPROVE = "start Codex and approve the hook under “Hooks need review”; until then it is skipped without a word"
 
-PROGRAM = Program("codex", "0.145.0", "it injects too late after a compaction in mid-turn", next_step=_APPROVE)
+# Some tools cannot be switched off, so it is also read-only.
+_FEATURES = (
+    "hooks shell_tool unified_exec apps plugins multi_agent view_image goals image_generation sleep_tool tool_suggest"
+)
+_ONE_SHOT = OneShot(
+    [
+        *("exec", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only", "--config=web_search=disabled"),
+        *(f"--config=features.{name}=false" for name in _FEATURES.split()),
+    ]
+)
+
+PROGRAM = Program(
+    "codex", "0.145.0", "it injects too late after a compaction in mid-turn", next_step=_APPROVE, one_shot=_ONE_SHOT
+)
 
 
 def config_folder() -> Path:

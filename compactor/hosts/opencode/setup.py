@@ -1,5 +1,6 @@
 """Where OpenCode keeps its plugins and sessions."""
 
+import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,9 +8,20 @@ from pathlib import Path
 from compactor.hosts.opencode import NAME
 from compactor.hosts.opencode.database import stored_sessions
 from compactor.install.own_files import Shim
-from compactor.install.protocol import HookLocation, Program, RunHook, SavedSession
+from compactor.install.protocol import HookLocation, OneShot, Program, RunHook, SavedSession
 
-PROGRAM = Program("opencode", next_step="restart OpenCode, which loads plugins when it starts")
+_AGENT = {"agent": {"compactor-judge": {"mode": "primary", "permission": {"*": "deny"}}}}
+_ONE_SHOT = OneShot(
+    ["run", "--pure", "--agent", "compactor-judge", "--title", "compactor"],
+    {"OPENCODE_DB": ":memory:", "OPENCODE_CONFIG_CONTENT": json.dumps(_AGENT)},
+)
+
+PROGRAM = Program(
+    "opencode",
+    next_step="restart OpenCode, which loads plugins when it starts",
+    can_instruct_summariser=True,
+    one_shot=_ONE_SHOT,
+)
 
 
 def config_folder() -> Path:

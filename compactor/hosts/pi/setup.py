@@ -8,9 +8,12 @@ from pathlib import Path
 from compactor.hosts.pi import NAME
 from compactor.install.host_data import read_settings, write_records
 from compactor.install.own_files import Shim
-from compactor.install.protocol import HookLocation, Program, RunHook, SavedSession
+from compactor.install.protocol import HookLocation, OneShot, Program, RunHook, SavedSession
 
-PROGRAM = Program("pi", next_step="restart pi, or type /reload")
+# No tools, extensions, skills, prompt templates or context files.
+_ONE_SHOT = OneShot(["--print", "--no-session", "-nt", "-ne", "-ns", "-np", "-nc"])
+
+PROGRAM = Program("pi", next_step="restart pi, or type /reload", one_shot=_ONE_SHOT)
 
 
 def config_folder() -> Path:
