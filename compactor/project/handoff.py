@@ -3,13 +3,15 @@
 from pathlib import Path
 
 from compactor.core.facts import Evidence
-from compactor.core.snapshot import FactReport, Snapshot, TreeRecord
-from compactor.project.handoff_file import HandedCheck, HandedFact, HandedFile, Handoff, Protected
+from compactor.core.snapshot import FactReport, FileRecord, Snapshot, TreeRecord
+from compactor.project.handoff_file import HandedCheck, HandedFact, HandedFile, Handoff, Protected, read_handoff
+from compactor.project.ledger.history import plans, read_ledger
 from compactor.project.paths import Portable
 from compactor.system import git
 from compactor.system.folders import PROJECT_FOLDER
 from compactor.text.paths import is_relative
 from compactor.text.redact import Redactor
+from compactor.worktree.tree import Tree
 
 # These are handed over even where the snapshot had no room for them. The other kinds go only if it showed them.
 _ALWAYS = ("constraint", "goal", "failure", "task", "decision", "file", "check", "write")
@@ -19,14 +21,41 @@ _MOST_OF_A_KIND = 30
 
 
 def handoff_of(snapshot: Snapshot, root: Path, redact: Redactor) -> Handoff:
-    portable, tree = Portable(root, redact), snapshot.tree or TreeRecord()
+    portable = Portable(root, redact)
+    facts = [_handed(fact, portable) for fact in _chosen(snapshot.facts)]
+    return _handoff(snapshot.id, facts, snapshot.tree or TreeRecord(), root, redact)
+
+
+def handoff_of_ledgers(root: Path, redact: Redactor) -> Handoff:
+    """With no session. `resume` reads the ledgers in place, so this records the files that they name.
+
+    An earlier handoff's facts stay, but for its checks, which ran on another tree.
+    """
+    earlier, tree = read_handoff(root), Tree(root)
+    paths = [file.path for file in earlier.tree.files] if earlier else []
+    for plan in plans(root):
+        ledger = read_ledger(root, plan)
+        paths += ledger.inputs
+        paths += [path for steps in ledger.steps_by_item().values() for step in steps for path in step.artifacts]
+    files = [tree.file(path) for path in dict.fromkeys(paths) if not (root / path).is_dir()]
+    facts = [fact for fact in earlier.facts if fact.kind != "check"] if earlier else []
+    record = TreeRecord(branch=tree.branch, head=tree.head, files=[_without_secrets(file, redact) for file in files])
+    return _handoff(earlier.snapshot if earlier else "", facts, record, root, redact)
+
+
+def _without_secrets(file: FileRecord, redact: Redactor) -> FileRecord:
+    return file.model_copy(update={"names": [name for name in file.names if redact(name) == name]})
+
+
+def _handoff(snapshot_id: str, facts: list[HandedFact], tree: TreeRecord, root: Path, redact: Redactor) -> Handoff:
+    portable = Portable(root, redact)
     ignored = git.ignored(root, [file.path for file in [*tree.files, *tree.protected_files]])  # no clone has these
     files = [file for file in tree.files if file.path not in ignored]
     return Handoff(
         format=2,
         replay_id="0" * 64,
-        snapshot=snapshot.id,
-        facts=[_handed(fact, portable) for fact in _chosen(snapshot.facts)],
+        snapshot=snapshot_id,
+        facts=facts,
         branch=redact(tree.branch),
         commit=tree.head,
         files=[HandedFile(path=file.path, hash=file.digest, size=file.size, defines=file.names) for file in files],

@@ -8,7 +8,9 @@ import yaml
 
 from compactor.core.errors import CompactorError
 from compactor.project import small
+from compactor.project.facts import project_facts
 from compactor.project.handoff_file import HANDOFF, Handoff
+from compactor.project.ledger.history import LEDGERS
 from compactor.project.paths import Portable
 from compactor.project.toml_files import read_in
 from compactor.text.redact import Redactor
@@ -34,6 +36,8 @@ def small_handoff(handoff: Handoff, root: Path, redact: Redactor) -> str:
     steps = [f"Continue {current.id}: {current.title}"] if current else []
     steps += [f"Fix: {fact.text}" for fact in handoff.facts if fact.kind == "failure"]
     steps += [f"Do: {fact.text}" for fact in handoff.facts if fact.kind == "task"]
+    ledger_items = [fact for fact in project_facts(root, redact, []) if fact.path.startswith(LEDGERS)]
+    steps += [f"{fact.label}: {fact.text}" for fact in ledger_items]
     document = {
         "small_version": small.VERSION,
         "owner": "agent",

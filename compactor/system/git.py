@@ -37,6 +37,11 @@ def renames_since(root: Path, commit: str) -> dict[str, str]:
     return dict(zip(fields[1::3], fields[2::3], strict=False))
 
 
+def files(root: Path) -> list[str]:
+    """Those under `root` that are tracked, or not ignored."""
+    return _ask(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]
+
+
 def ignored(root: Path, paths: Iterable[str]) -> set[str]:
     return set(_ask(root, "check-ignore", "-z", "--stdin", stdin="".join(f"{path}\0" for path in paths)).split("\0"))
 

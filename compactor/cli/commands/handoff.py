@@ -8,8 +8,9 @@ from compactor.cli.options import FormatOption
 from compactor.cli.output import emit_result
 from compactor.core.snapshot import Snapshot
 from compactor.project.forgotten import without_forgotten
-from compactor.project.handoff import handoff_of
+from compactor.project.handoff import handoff_of, handoff_of_ledgers
 from compactor.project.handoff_file import HANDOFF, write_handoff
+from compactor.project.ledger.history import plans
 from compactor.project.small_handoff import SMALL_HANDOFF, small_handoff
 from compactor.project.toml_files import editing, write
 from compactor.text.strings import counted
@@ -25,7 +26,8 @@ def run(
     """Write the resume point into the project, fit to commit."""
     root = inputs.current_project()
     redact = inputs.project_redactor(root)
-    handoff = handoff_of(without_forgotten(_source(ref, root), root), root, redact)
+    source = _source(ref, root)
+    handoff = handoff_of(without_forgotten(source, root), root, redact) if source else handoff_of_ledgers(root, redact)
     small_text = small_handoff(handoff, root, redact) if small else ""  # first, so that if it fails nothing is written
     write_handoff(root, handoff)
     written = [HANDOFF]
@@ -35,9 +37,16 @@ def run(
         written.append(SMALL_HANDOFF)
     facts = len(handoff.facts)
     text = f"Wrote {' and '.join(written)}: {counted(facts, 'fact')}, replay id {handoff.replay_id[:12]}."
+    if source is None:
+        text += " No session was found, so it rests on the ledgers."
     emit_result(format, {"replay_id": handoff.replay_id, "facts": facts, "written": written}, text)
 
 
-def _source(ref: str | None, root: Path) -> Snapshot:
-    transcript = inputs.newest_transcript(root) if ref is None else None
-    return inputs.snapshot_of(transcript, root) if transcript else inputs.resolve(ref, root=root)
+def _source(ref: str | None, root: Path) -> Snapshot | None:
+    """None where the project has only its ledgers to hand over."""
+    if ref is None:
+        if transcript := inputs.newest_transcript(root):
+            return inputs.snapshot_of(transcript, root)
+        if plans(root) and not inputs.stored_snapshots(root, limit=1):
+            return None
+    return inputs.resolve(ref, root=root)

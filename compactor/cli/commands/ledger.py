@@ -6,16 +6,18 @@ import typer
 
 from compactor.cli.inputs import current_project, project_redactor, warn
 from compactor.cli.options import Format, FormatOption
-from compactor.cli.output import emit, emit_json, emit_table
+from compactor.cli.output import emit, emit_json, emit_result, emit_table, tell
 from compactor.core.errors import CompactorError
 from compactor.project.facts import errors_as_warnings
 from compactor.project.ledger.history import Ledger, Receipt, plans, read_ledger
-from compactor.project.ledger.status import replay
+from compactor.project.ledger.status import replay, round_outcome
 from compactor.project.ledger.steps import Recorder
-from compactor.text.strings import one_line
+from compactor.text.strings import counted, one_line
 from compactor.worktree.digests import Digests
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Track a plan's progress, with evidence.")
+
+_SHELL_OPERATORS = {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"}
 
 Progress = Literal["in-progress", "edited", "done"]
 Plan = Annotated[str, typer.Argument(metavar="PLAN", help="The plan's name.")]
@@ -51,7 +53,7 @@ def mark(
     ] = None,
     format: FormatOption = "text",
 ) -> None:
-    """Record a claim about an item. Only `check` verifies one."""
+    """Record a claim about an item. Only `check` and `run` verify one."""
     root, values = current_project(), dict(map(_pair, settings or []))
     ledger = Recorder(root, plan, project_redactor(root)).mark(item, progress, evidence, artifacts or [], values)
     _report(ledger, root, format, item)
@@ -70,6 +72,40 @@ def check(
     ledger = Recorder(root, plan, project_redactor(root)).check(item, artifacts or [], command, output.buffer)
     _report(ledger, root, format, item)
     if isinstance(receipt := ledger.step[-1], Receipt) and receipt.exit_status:
+        raise typer.Exit(1)
+
+
+@app.command()
+def run(
+    plan: Plan,
+    item: Item,
+    step: Annotated[str, typer.Option("--exec", metavar="COMMAND", help="The step: one string, run without a shell.")],
+    check: Annotated[str, typer.Option(metavar="COMMAND", help="What must pass after it, twice running.")],
+    max_iterations: Annotated[int, typer.Option(metavar="N", min=1, help="The most rounds to run.")] = 5,
+    timeout: Annotated[float, typer.Option(metavar="S", help="Seconds for all the rounds together.")] = 3600,
+    model: Annotated[str, typer.Option(metavar="NAME", help="The step's model, for the receipts.")] = "",
+    format: FormatOption = "text",
+) -> None:
+    """Run a step and its check in a bounded loop, with a receipt for each round. Exits 1 unless the check passes."""
+    from compactor.project.ledger.loop import Job, Loop, command_words
+
+    if not timeout > 0:
+        raise CompactorError("--timeout: expected seconds, more than 0")
+    job = Job(
+        plan, item, command_words("--exec", step), command_words("--check", check), max_iterations, timeout, model
+    )
+    if operators := _SHELL_OPERATORS.intersection([*job.step, *job.check]):
+        warn([f"no shell is run, so {min(operators)} is passed on as a word; for a shell use sh -c"])
+    root, output = current_project(), sys.stderr if format == "json" else sys.stdout
+    rounds = []
+    for last in Loop(root, job, project_redactor(root), output.buffer).rounds():
+        rounds.append(last.model_dump(mode="json", exclude={"action", "item"}))
+        if not last.stop_reason:
+            tell(f"{plan} item {item}: {round_outcome(last)}")
+    result = {"plan": plan, "item": item, "stop_reason": last.stop_reason, "verified": last.passed, "rounds": rounds}
+    verdict = "verified" if last.passed else "not verified"
+    emit_result(format, result, f"{plan} item {item} is {verdict}; {round_outcome(last)}")
+    if not last.passed:
         raise typer.Exit(1)
 
 
@@ -124,4 +160,6 @@ def _report(ledger: Ledger, root: Path, format: Format, only: str | None = None)
     emit_table(["ITEM", "STATUS", "REASON"], [[item["id"], item["status"], item["reason"]] for item in items])
     for key, value in report["values"].items() if only is None else ():
         emit(one_line(f"{key}={value}"))
+    if claimed := [item for item in items if item["status"] == "done"]:
+        emit(f"{counted(len(claimed), 'item')} done: claimed, and not verified by a check.")
     emit("Nothing is open." if report["next"] is None else f"Next: {report['next']}")

@@ -17,6 +17,8 @@ from compactor.system.folders import PROJECT_FOLDER, inside
 LEDGERS = f"{PROJECT_FOLDER}/ledgers"
 _PLAN_NAME = r"\w[\w.-]{0,79}"
 
+StopReason = Literal["passed", "max-iterations", "no-progress", "flaky", "protected", "timeout"]
+
 
 class _Step(Table):
     time: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
@@ -53,8 +55,42 @@ class Receipt(_ItemStep):
     output_sha256: str
     revision: str = ""
 
+    @property
+    def passed(self) -> bool:
+        return self.exit_status == 0
 
-Step = Annotated[Init | Mark | Receipt, Field(discriminator="action")]
+
+class Ran(Table):
+    command: str  # to be read, never to be run again
+    exit_status: int | None = None  # none if time ran out
+    output_sha256: str
+
+
+class Round(_ItemStep):
+    """The receipt of one round of `ledger run`."""
+
+    action: Literal["round"]
+    number: int
+    exec: Ran
+    checks: list[Ran] = Field(default_factory=list)  # a pass is repeated
+    revision: str = ""
+    model: str = ""
+    stop_reason: StopReason | None = None  # none if the loop went on
+    detail: str = ""
+
+    @property
+    def passed(self) -> bool:
+        return self.stop_reason == "passed"
+
+    @model_validator(mode="after")
+    def _passed_needs_checks(self) -> Self:
+        if self.passed and {check.exit_status for check in self.checks} != {0}:
+            raise ValueError("passed needs checks that exited 0")
+        return self
+
+
+ItemStep = Mark | Receipt | Round
+Step = Annotated[Init | ItemStep, Field(discriminator="action")]
 
 
 class Ledger(Table):
@@ -70,8 +106,8 @@ class Ledger(Table):
     def inputs(self) -> list[str]:
         return list(dict.fromkeys(path for step in self.step if isinstance(step, Init) for path in step.inputs))
 
-    def steps_by_item(self) -> dict[str, list[Mark | Receipt]]:
-        steps: dict[str, list[Mark | Receipt]] = {item: [] for item in self.items}
+    def steps_by_item(self) -> dict[str, list[ItemStep]]:
+        steps: dict[str, list[ItemStep]] = {item: [] for item in self.items}
         for step in self.step:
             if not isinstance(step, Init):
                 steps[step.item].append(step)

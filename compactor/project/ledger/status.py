@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from compactor.core.facts import Fact
-from compactor.project.ledger.history import Ledger, Mark, Receipt, Step, ledger_name
+from compactor.project.ledger.history import ItemStep, Ledger, Mark, Receipt, Round, Step, ledger_name
 from compactor.text.redact import Redactor
 from compactor.text.strings import counted
 from compactor.worktree.digests import ABSENT, Digests
@@ -52,39 +52,50 @@ def _values(steps: Iterable[Step]) -> dict[str, str]:
     return {key: value for step in steps if isinstance(step, Mark) for key, value in step.values.items()}
 
 
-def _verdict(steps: list[Mark | Receipt], inputs: list[str], digests: Digests) -> tuple[Status, str]:
+def _verdict(steps: list[ItemStep], inputs: list[str], digests: Digests) -> tuple[Status, str]:
     if not steps:
         return "pending", ""
     last = steps[-1]
     if isinstance(last, Mark) and last.action != "done":
         return last.action, last.evidence
-    if isinstance(last, Receipt) and last.exit_status:
+    if not isinstance(last, Mark) and not last.passed:
         return "in-progress", _outcome(last)
     if changes := _changes(last, inputs, digests):
-        return "stale", f"{changes} since it was {'verified' if isinstance(last, Receipt) else 'done'}"
-    if isinstance(last, Receipt):
+        return "stale", f"{changes} since it was {'done' if isinstance(last, Mark) else 'verified'}"
+    if not isinstance(last, Mark):
         return "verified", _outcome(last)
     return _verdict_on_done(last, steps)
 
 
-def _verdict_on_done(last: Mark, steps: list[Mark | Receipt]) -> tuple[Status, str]:
+def _verdict_on_done(last: Mark, steps: list[ItemStep]) -> tuple[Status, str]:
     """Saying "done" neither undoes a check that still holds nor hides one that failed."""
     before = next((step for step in reversed(steps) if step.action != "done"), None)
-    if isinstance(before, Receipt) and before.exit_status:
+    if isinstance(before, Receipt | Round) and not before.passed:
         return "done", f"{last.evidence}, but {_outcome(before)}"
-    if isinstance(before, Receipt) and (before.artifacts, before.inputs) == (last.artifacts, last.inputs):
+    if isinstance(before, Receipt | Round) and (before.artifacts, before.inputs) == (last.artifacts, last.inputs):
         return "verified", _outcome(before)
     return "done", last.evidence
 
 
-def _outcome(receipt: Receipt) -> str:
-    if receipt.exit_status:
-        return f"`{receipt.command}` failed with status {receipt.exit_status}"
+def _outcome(receipt: Receipt | Round) -> str:
+    if isinstance(receipt, Round) and not receipt.passed:
+        return round_outcome(receipt)
+    check = receipt.checks[-1] if isinstance(receipt, Round) else receipt
+    if check.exit_status:
+        return f"`{check.command}` failed with status {check.exit_status}"
     missing = [path for path, digest in receipt.artifacts.items() if digest == ABSENT]  # deleted, or mistyped
-    return f"`{receipt.command}` passed" + (f", with no file at {', '.join(missing[:3])}" if missing else "")
+    return f"`{check.command}` passed" + (f", with no file at {', '.join(missing[:3])}" if missing else "")
 
 
-def _changes(step: Mark | Receipt, inputs: list[str], digests: Digests) -> str:
+def round_outcome(receipt: Round) -> str:
+    how = f"stopped ({receipt.stop_reason})" if receipt.stop_reason else "did not pass"
+    if receipt.detail or not receipt.checks:
+        return f"round {receipt.number} {how}: {receipt.detail}"
+    endings = (f"failed with status {check.exit_status}" if check.exit_status else "passed" for check in receipt.checks)
+    return f"round {receipt.number} {how}: `{receipt.checks[0].command}` {', then '.join(endings)}"
+
+
+def _changes(step: ItemStep, inputs: list[str], digests: Digests) -> str:
     recorded = [("artifact", path, digest or None) for path, digest in step.artifacts.items()]
     recorded += [("input", path, step.inputs.get(path)) for path in inputs]
     found = [f"{role} {path} {_how(was, digests(path))}" for role, path, was in recorded if digests(path) != was]

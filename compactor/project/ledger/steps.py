@@ -1,4 +1,4 @@
-"""The three ways in which a ledger grows."""
+"""Starting a ledger, marking an item, and checking one."""
 
 import shlex
 import shutil
@@ -52,7 +52,7 @@ class Recorder:
         values: dict[str, str],
     ) -> Ledger:
         read_ledger(self._root, self._plan).artifacts_of(item)  # raises for an unknown plan or item
-        evidence, paths = self._text(evidence), self._relative(artifacts)
+        evidence, paths = self.text(evidence), self._relative(artifacts)
         if status == "done" and not evidence:
             raise CompactorError(f"item {item}: done needs --evidence; `ledger check` verifies by running a command")
         if status == "done":
@@ -62,8 +62,8 @@ class Recorder:
         kept = {key: self._portable(value) for key, value in self._portable.redact.values(values).items()}
 
         def step(ledger: Ledger) -> Mark:
-            hashes = self._hashes([*ledger.artifacts_of(item), *paths])
-            inputs = self._hashes(ledger.inputs if status == "done" else [])
+            hashes = self.hashes([*ledger.artifacts_of(item), *paths])
+            inputs = self.hashes(ledger.inputs if status == "done" else [])
             return Mark(action=status, item=item, evidence=evidence, values=kept, artifacts=hashes, inputs=inputs)
 
         return append(self._root, self._plan, step)
@@ -72,7 +72,7 @@ class Recorder:
         """Run the command, without holding the lock. It rests on the inputs before it and the artifacts after it."""
         before = read_ledger(self._root, self._plan)
         before.artifacts_of(item)  # raises for an unknown item
-        paths, inputs, revision = self._relative(artifacts), self._hashes(before.inputs), git.head(self._root)
+        paths, inputs, revision = self._relative(artifacts), self.hashes(before.inputs), git.head(self._root)
         exit_status, digest = _run(command, output)
         if exit_status == 0:
             self._require(artifacts)
@@ -81,17 +81,21 @@ class Recorder:
             return Receipt(
                 action="check",
                 item=item,
-                command=self._text(shlex.join(map(self._portable.redact, command))),
+                command=self.command(command),
                 exit_status=exit_status,
                 output_sha256=digest,
                 revision=revision,
-                artifacts=self._hashes([*ledger.artifacts_of(item), *paths]),
+                artifacts=self.hashes([*ledger.artifacts_of(item), *paths]),
                 inputs=inputs,
             )
 
         return append(self._root, self._plan, receipt)
 
-    def _text(self, text: str) -> str:
+    def command(self, words: Sequence[str]) -> str:
+        return self.text(shlex.join(map(self._portable.redact, words)))
+
+    def text(self, text: str) -> str:
+        """As it may be committed."""
         return cut(one_line(self._portable(text)), _LONGEST_TEXT)
 
     def _relative(self, paths: Sequence[Path]) -> list[str]:
@@ -102,7 +106,7 @@ class Recorder:
                 raise CompactorError(f"{shown}: a path with a secret or an unprintable name is not recorded")
         return names
 
-    def _hashes(self, paths: Sequence[str]) -> dict[str, str]:
+    def hashes(self, paths: Sequence[str]) -> dict[str, str]:
         digests = Digests(self._root)
         return {path: digests(path) for path in paths}
 
@@ -130,7 +134,11 @@ def _run(command: Sequence[str], output: BinaryIO) -> tuple[int, str]:
     with process:
         while process.stdout and (chunk := process.stdout.read(65536)):
             digest.update(chunk)
-            with suppress(OSError):  # `| head`, or a log on a full disk, must not cost the receipt
-                output.write(chunk)
-                output.flush()
+            pass_on(chunk, output)
     return process.returncode, digest.hexdigest()
+
+
+def pass_on(chunk: bytes, output: BinaryIO) -> None:
+    with suppress(OSError):  # `| head`, or a log on a full disk, must not cost the receipt
+        output.write(chunk)
+        output.flush()
