@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from compactor.cli import commands
+from compactor.cli.help import Command
 from compactor.cli.output import tell
 from compactor.core.errors import CompactorError
 from compactor.core.version import VERSION
@@ -44,9 +45,11 @@ def build_app(only: str = "") -> typer.Typer:
     for name in [only] if only in names else names:
         module = import_module(f"{commands.__name__}.{name}")
         if hasattr(module, "app"):
+            for command in module.app.registered_commands:
+                command.cls = Command
             app.add_typer(module.app, name=name)
         else:
-            app.command(name)(module.run)
+            app.command(name, cls=Command)(module.run)
     return app
 
 

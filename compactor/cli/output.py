@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any, TextIO
 
 from compactor.cli.options import Format, SnapshotFormat
@@ -47,7 +48,7 @@ def _write(stream: TextIO | None, text: str) -> None:
         raise
 
 
-def _is_piped() -> bool:
+def is_piped() -> bool:
     return sys.stdout is None or not sys.stdout.isatty()
 
 
@@ -63,26 +64,36 @@ def emit_snapshot(snapshot: Snapshot, format: SnapshotFormat) -> None:
 
 
 def emit_coloured(lines: Iterable[tuple[str, str | None]]) -> None:
-    """Each line in its colour, on a terminal."""
+    """Each line in its colour and wrapped to fit, on a terminal."""
     plain = [(" ".join(printable(text).splitlines()), colour) for text, colour in lines]
-    if _is_piped():
+    if is_piped():
         emit("\n".join(text for text, _ in plain))
         return
+    for text, colour in plain:
+        _print_wrapped(text, colour or "")
+
+
+def _print_wrapped(line: str, style: str, hang: int = 4) -> None:
+    """Between words. What is carried over stands `hang` columns further in than the line's own start."""
     from rich.console import Console
     from rich.text import Text
 
-    Console().print(Text("\n").join(Text(text, colour or "") for text, colour in plain), soft_wrap=True)
+    console, words = Console(), line.lstrip(" ")
+    indent = len(line) - len(words)
+    fits = Text(line).cell_len <= console.width
+    rows = [Text(words)] if fits else Text(words).wrap(console, max(console.width - indent - hang, 10), overflow="fold")
+    for index, row in enumerate(rows):
+        console.print(Text(" " * (indent + hang if index else indent) + row.plain.rstrip(), style), soft_wrap=True)
 
 
 def emit_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """Wrapped to fit a terminal. In a pipe it is plain, a row on each line, and never cut."""
     cells = [list(headings), *([one_line(printable(str(cell))) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    if _is_piped():
+    if is_piped():
         emit("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
         return
     from rich.console import Console
-    from rich.padding import Padding
     from rich.table import Column, Table
     from rich.text import Text
 
@@ -94,6 +105,11 @@ def emit_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
             table.add_row(*map(Text, row))
         console.print(table)
         return
-    for index, row in enumerate(cells):  # the last column goes under its row, where it has room
-        console.print(Text("  ".join(map(str.ljust, row[:-1], widths)).rstrip(), "dim" if index else "bold"))
-        console.print(Padding(Text(row[-1], "" if index else "bold"), (0, 0, 0, 4), expand=False))
+    # The first columns stay in a row, as far as they fit. The last goes under it, and then the others, by name.
+    fitting = sum(end - 2 <= console.width for end in accumulate(width + 2 for width in widths[:-1]))
+    for index, row in enumerate(cells):
+        _print_wrapped("  ".join(map(str.ljust, row[:fitting], widths)).rstrip(), "dim" if index else "bold")
+        _print_wrapped(f"    {row[-1]}", "" if index else "bold", hang=0)
+        others = zip(headings[fitting:-1], row[fitting:-1], strict=True)
+        if index and (rest := "; ".join(f"{heading.lower()}: {cell}" for heading, cell in others if cell)):
+            _print_wrapped(f"    {rest}", "dim", hang=0)
