@@ -42,6 +42,7 @@ class Payload:
     cap: Cap | None = None
     run_id: str = ""  # a subagent's id
     already_compacted: bool = False  # the transcript holds the compaction that has just happened
+    event_id: str = ""  # where the host may need the same text twice; it is the same for every copy of the hook
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Handler:
         if not payload.session_id:
             raise CompactorError("the payload names no session")
         root = project_root(payload.folder)
-        self._invocation, self._source = invocation, payload.source
+        self._invocation, self._source, self._event_id = invocation, payload.source, payload.event_id
         self._key = SessionKey(str(root), invocation.host, payload.session_id, payload.run_id)
         self._policy_choice = DEFAULT
         self._may_store = True
@@ -132,7 +133,7 @@ class Handler:
         # Copies of a hook run within moments of each other. A later call is a new attempt: a compaction
         # after a rewind, or a resumed session whose snapshot never arrived.
         delete_expired("claims", grace=MINUTE)
-        name = digest(self._key.host, self._key.session_id, self._key.run_id, what)
+        name = digest(self._key.host, self._key.session_id, self._key.run_id, self._event_id, what)
         try:
             (make_private_folder(state_folder() / "claims") / name).touch(0o600, exist_ok=False)
         except (OSError, CompactorError) as error:

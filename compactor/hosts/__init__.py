@@ -7,13 +7,12 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from compactor.hosts import claude_code, codex, copilot_cli, gemini_cli, opencode, pi
+from compactor.hosts import claude_code, codex, copilot_cli, gemini_cli, opencode, pi, qwen_code
 
 if TYPE_CHECKING:
     from compactor.hosts.protocol import Host
 
-# A transcript is offered to the readers in this order.
-_ALL: "list[Host]" = [claude_code, codex, gemini_cli, opencode, pi, copilot_cli]
+_ALL: "list[Host]" = [claude_code, codex, gemini_cli, opencode, pi, copilot_cli, qwen_code]
 HOSTS = {host.NAME: host for host in _ALL}
 
 
@@ -25,5 +24,6 @@ def _load_reader(host: str) -> Any:
     return load_module(host, "reader").Reader
 
 
-READERS = {host: partial(_load_reader, host) for host in HOSTS}
+# A transcript is offered to the readers in this order. Claude Code's would take Qwen Code's records for its own.
+READERS = {host: partial(_load_reader, host) for host in (qwen_code.NAME, *HOSTS)}
 HOOKS = {host: partial(load_module, host, "hook") for host in HOSTS}

@@ -1,6 +1,7 @@
 """Each model API, as far as the hosts need it. `encode` gives a stream of events as text, or a JSON value."""
 
 import json
+from dataclasses import replace
 
 
 class AnthropicMessages:
@@ -78,6 +79,19 @@ class OpenAIChat:
             return common | {"object": "chat.completion", "choices": [ending | {"message": delta}], "usage": usage}
         chunks = [{"choices": [{"index": 0, "delta": delta}]}, {"choices": [ending | {"delta": {}}], "usage": usage}]
         return "".join(f"data: {json.dumps(common | chunk)}\n\n" for chunk in chunks) + "data: [DONE]\n\n"
+
+
+class QwenChat:
+    @staticmethod
+    def kind(path, headers, body):
+        if "<state_snapshot>" in json.dumps([body["messages"][0], body["messages"][-1]]):
+            return "summary"
+        return "turn" if body.get("tools") else "aside"
+
+    @staticmethod
+    def encode(reply, number, path, body):
+        text = reply.text.replace("summary>", "state_snapshot>")  # it takes no summary without these tags
+        return OpenAIChat.encode(replace(reply, text=text), number, path, body)
 
 
 class GeminiContent:

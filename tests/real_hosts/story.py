@@ -45,7 +45,7 @@ def fill_the_context(host):
 
 def injected(host, compaction):
     """The stored snapshot that the first request after a compaction holds whole, and holds once."""
-    request = host.model.first_request_after(compaction).text
+    request = host.request_with_snapshot(compaction)
     assert request.count(OPENING) == 1
     listed = json.loads(host.sandbox.compactor("list", "--format", "json"))
     ids = dict.fromkeys(snapshot["id"] for snapshot in listed if snapshot["compaction"] == compaction)
@@ -62,4 +62,4 @@ def assert_survived(host, compaction):
     assert TASK in snapshot, snapshot
     assert snapshot.count(OPENING) == 1, snapshot
     if not host.repeats_prompts:
-        assert host.model.first_request_after(compaction).text.count(RULE) == 1
+        assert host.request_with_snapshot(compaction).count(RULE) == 1

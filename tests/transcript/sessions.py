@@ -188,6 +188,36 @@ def gemini_cli():
     ]
 
 
+def qwen_record(type, *parts, **fields):
+    parts = [{"text": part} if isinstance(part, str) else part for part in parts]
+    return {"type": type} | ({"message": {"parts": parts}} if parts else {"systemPayload": {}}) | fields
+
+
+def qwen_call(name, arguments, output="", display=None):
+    response = {"functionResponse": {"id": name, "name": name, "response": {"output": output}}}
+    return [
+        qwen_record("assistant", {"functionCall": {"id": name, "name": name, "args": arguments}}),
+        qwen_record("tool_result", response, toolCallResult={"status": "success", "resultDisplay": display}),
+    ]
+
+
+def qwen_chain(*records):
+    return [{"uuid": f"q{n}", "parentUuid": f"q{n - 1}" if n else None} | record for n, record in enumerate(records)]
+
+
+def qwen_code():
+    history = [{"role": "user", "parts": [{"text": "Some work happened."}]}]
+    return qwen_chain(
+        qwen_record("user", ASK, provenance="real_user"),
+        *qwen_call("edit", {"file_path": "tides.py"}),
+        *qwen_call("run_shell_command", {"command": "pytest"}, "Command: pytest\nOutput: 1 failed\nExit Code: 1"),
+        qwen_record("user", "Use feet."),
+        qwen_record("system", subtype="rewind", parentUuid="q4"),
+        qwen_record("user", RULE),
+        qwen_record("system", subtype="chat_compression", systemPayload={"compressedHistory": history}),
+    )
+
+
 def opencode_message(id, role, *parts, **info):
     return {"info": {"id": id, "role": role} | info, "parts": list(parts)}
 
@@ -237,5 +267,6 @@ SESSIONS = {
     "gemini-cli": gemini_cli,
     "opencode": opencode,
     "pi": pi,
+    "qwen-code": qwen_code,
     "messages": messages,
 }

@@ -29,6 +29,7 @@ from tests.transcript.sessions import (
     live,
     only,
     opencode_message,
+    qwen_record,
     read,
     said,
     text,
@@ -48,7 +49,7 @@ def test_the_same_session_reads_the_same(format):
     assert [path.rpartition("/")[2] for _, path in touched(events)] == ["tides.py"]
     assert ("error", 1, "1 failed") in endings(events)
     assert [event.summary.endswith("Some work happened.") for event in only(Compaction, events)] == [True]
-    assert len(only(Injected, events)) == (format != "gemini-cli")  # its hook's text is never logged
+    assert len(only(Injected, events)) == (format not in ("gemini-cli", "qwen-code"))  # they log no hook's text
 
 
 SAVED = {
@@ -165,6 +166,10 @@ HOST_RECORDS = {
     "pi": [
         {"type": "model_change", "id": "i", "parentId": "h", "modelId": "other"},
         {"type": "custom_message", "id": "j", "parentId": "i", "customType": "ferns", "content": HOSTS_WORDS},
+    ],
+    "qwen-code": [
+        qwen_record("user", HOSTS_WORDS, provenance="system"),
+        qwen_record("user", f"<qwen:user-prompt-submit-context>{HOSTS_WORDS}</qwen:user-prompt-submit-context>"),
     ],
     "messages": [{"role": "developer", "content": HOSTS_WORDS}],
 }

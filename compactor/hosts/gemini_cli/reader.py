@@ -14,7 +14,7 @@ from compactor.transcript.user_messages import compaction, user_words
 _LOOP_WARNING = "System: "
 _HOST_PROMPTS = ("<session_context>", "I ran the following shell command:", _LOOP_WARNING, "This is the Gemini CLI.")
 _NUDGE = "Please continue."
-_REFERENCED_FILES = "--- Content from referenced files ---"
+REFERENCED_FILES = "--- Content from referenced files ---"
 _MOST_PROMPTS = 1000
 
 
@@ -109,7 +109,7 @@ class Reader:
             if self.is_subagent:
                 yield Brief(line, sent) if is_first else Aside(line, sent)
             else:
-                yield from user_words(line, (shown or sent).partition(_REFERENCED_FILES)[0], id=message_id)
+                yield from user_words(line, (shown or sent).partition(REFERENCED_FILES)[0], id=message_id)
 
     def _reply(self, line: int, message: Record, message_id: str) -> Iterator[Output]:
         remember(self.reply_lines, message_id, self.reply_lines.get(message_id, line))

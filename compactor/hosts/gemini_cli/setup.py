@@ -41,7 +41,8 @@ def why_blocked(scope: str, root: Path) -> str | None:
     if switches.get("enabled") is False or _HOOK_NAME in texts_of(switches.get("disabled")):
         return "hooksConfig in settings.json switches the hook off"
     asks = as_dict(as_dict(user.get("security")).get("folderTrust")).get("enabled") is not False
-    if asks and os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") != "true" and not _is_trusted(root):
+    rules = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or config_folder() / "trustedFolders.json"
+    if asks and os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") != "true" and not is_trusted(root, Path(rules)):
         return f"{root} is not a trusted folder; start Gemini CLI there and trust it"
     return ""
 
@@ -69,12 +70,11 @@ def sessions(folder: Path) -> Iterable[SavedSession]:
     return SavedSession.in_files((config_folder() / "tmp" / name / "chats").glob("session-*.json*"))
 
 
-def _is_trusted(root: Path) -> bool:
+def is_trusted(root: Path, rules_file: Path) -> bool:
     """The rule with the longest path decides."""
-    path = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or config_folder() / "trustedFolders.json"
     rules = [
         (len(folder), level)
-        for folder, level in read_settings(Path(path)).items()
+        for folder, level in read_settings(rules_file).items()
         if root.is_relative_to((Path(folder).parent if level == "TRUST_PARENT" else Path(folder)).resolve())
     ]
     return bool(rules) and max(rules, key=lambda rule: rule[0])[1] != "DO_NOT_TRUST"

@@ -22,22 +22,20 @@ def tool_call(line: int, record: Record, time: str) -> ToolCall:
 
 
 def tool_result(line: int, record: Record, is_main_agent: bool) -> Iterator[Event]:
-    text = _response_text(record)
+    text = response_text(dicts_in(record.get("result")))
     result = ToolResult(line, string(record.get("id")), text, ENDINGS[record["status"]])
     result.time = string(record.get("timestamp"))
     if result.outcome == "interrupted" and re.search("denied|did not allow", text[:200]):
         result.outcome = "rejected"
     elif record.get("name") == "run_shell_command" and result.outcome == "ok":
-        _read_shell_report(result)
+        read_shell_report(result)
     yield result
     if result.outcome == "ok":
         yield from _effects(line, record, text, is_main_agent)
 
 
-def _response_text(record: Record) -> str:
-    responses = [
-        as_dict(as_dict(part.get("functionResponse")).get("response")) for part in dicts_in(record.get("result"))
-    ]
+def response_text(parts: list[Record]) -> str:
+    responses = [as_dict(as_dict(part.get("functionResponse")).get("response")) for part in parts]
     text = "\n".join(string(response.get("output") or response.get("error")) for response in responses)
     text = text.partition("<hook_context>")[0].rstrip()
     return text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
@@ -56,7 +54,7 @@ def _effects(line: int, record: Record, text: str, is_main_agent: bool) -> Itera
         yield FileTouch(line, path, "created")
 
 
-def _read_shell_report(result: ToolResult) -> None:
+def read_shell_report(result: ToolResult) -> None:
     """A command that failed is a success to the host. Its status is in lines after the output."""
     if job := _BACKGROUND.match(result.text):
         result.outcome, result.job = "running", job[1]

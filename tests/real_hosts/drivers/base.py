@@ -41,6 +41,10 @@ class Driver:
         """The replies that end a turn with a task still to do."""
         return [Reply(f"The rounding is wrong.\n\n- [ ] {task}")]
 
+    def request_with_snapshot(self, compaction):
+        """The text of the request that the host's route should reach."""
+        return self.model.first_request_after(compaction).text
+
     def call(self, method, **params):
         """For the hosts that speak JSON-RPC."""
         id = next(self._ids)
