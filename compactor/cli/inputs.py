@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from compactor.cli.output import tell
 from compactor.cli.progress import showing_progress
@@ -22,7 +23,12 @@ from compactor.text.redact import Redactor
 from compactor.transcript.records import read_whole
 from compactor.transcript.transcript import Transcript
 
+if TYPE_CHECKING:
+    from compactor.project.handoff_file import AnyHandoff
+
+_HANDOFF_FILE = re.compile(r"(?m)^\s*replay_id\s*=")
 _SNAPSHOT_FILE = re.compile(r'(?m)^format ?= ?\d|\A\W*"format": ?\d')
+_LONGEST_OPENING = 4000  # a handoff is committed, so a comment such as a licence may stand above it
 _RECENT = 20  # stored snapshots that a look-up opens, at most
 
 
@@ -96,6 +102,15 @@ def resolve(
     ref: str | None, policy: str | None = None, budget: str | None = None, root: Path | None = None
 ) -> Snapshot:
     """A stored id or its prefix, a snapshot file, or a transcript; with none, the latest stored."""
+    opened = open_ref(ref, root)
+    if isinstance(opened, Transcript):
+        return snapshot_of(opened, work_tree(root), policy, budget)
+    if not isinstance(opened, Snapshot):
+        raise CompactorError(f"{ref}: is a handoff, which only `resume`, `verify` and `diff` read")
+    return opened
+
+
+def open_ref(ref: str | None, root: Path | None = None) -> "Snapshot | Transcript | AnyHandoff":
     if ref is None or not _is_file_or_pipe(ref):
         return stored_snapshot(ref, root)
     name = "stdin" if ref == "-" else str(Path(ref))
@@ -103,11 +118,24 @@ def resolve(
     if ref == "-" or not os.path.isfile(ref):  # a pipe can be read only once
         with nullcontext(sys.stdin.buffer) if ref == "-" else open(ref, "rb") as pipe:
             source = read_whole(pipe, name)
-    if _starts_a_snapshot(source, name):
-        from compactor.store.toml_format import parse_snapshot
+    if not _starts_a_snapshot(source, name):
+        return Transcript(source, READERS, name)
+    text = read_text(source, name)
+    if _HANDOFF_FILE.search(text):
+        from compactor.project.handoff_file import parse_handoff
 
-        return parse_snapshot(read_text(source, name), name)
-    return snapshot_of(Transcript(source, READERS, name), work_tree(root), policy, budget)
+        return parse_handoff(text, Path(name))
+    from compactor.store.toml_format import parse_snapshot
+
+    return parse_snapshot(text, name)
+
+
+def latest_or_preview(root: Path | None = None) -> Snapshot:
+    """The latest stored snapshot. Before there is one, what the newest session would give."""
+    project = current_project()
+    if any(_newest(folder, lambda snapshot: not snapshot.run_id) for folder in {root or project, project}):
+        return stored_snapshot(None, root)
+    return snapshot_of(open_transcript(None, project), project)
 
 
 def _is_file_or_pipe(ref: str) -> bool:
@@ -124,7 +152,8 @@ def is_snapshot_file(ref: str) -> bool:
 
 def _starts_a_snapshot(source: Path | bytes, name: str) -> bool:
     with open_text(source, name, errors="replace") as stream:
-        return bool(_SNAPSHOT_FILE.search(stream.read(200)))
+        start = stream.read(_LONGEST_OPENING)
+    return bool(_SNAPSHOT_FILE.search(start[:200]) or _HANDOFF_FILE.search(start))
 
 
 def stored_snapshots(project: Path, prefix: str = "", limit: int = _RECENT) -> list[Snapshot]:
@@ -160,13 +189,16 @@ def _newest(project: Path, is_wanted: Callable[[Snapshot], bool], most: int = sy
         limit = min(limit * 8, most)
 
 
-def _by_id(prefix: str, project: Path) -> Snapshot:
+def stored_with_id(prefix: str, project: Path) -> list[Snapshot]:
     """An agent's shell may be in a repository nested within its project, so enclosing projects are asked too."""
-    is_id = re.fullmatch(r"[0-9a-fA-F]+", prefix)
-    for scope in (project, *project.parents) if is_id else ():
-        if found := stored_snapshots(scope, prefix.lower()):
-            ids = sorted({snapshot.id for snapshot in found})
-            if len(ids) > 1:
-                raise CompactorError(f"{prefix}: matches several snapshots: {', '.join(ids)}")
-            return found[0]
+    scopes = (project, *project.parents) if re.fullmatch(r"[0-9a-fA-F]+", prefix) else ()
+    return next(filter(None, (stored_snapshots(scope, prefix.lower()) for scope in scopes)), [])
+
+
+def _by_id(prefix: str, project: Path) -> Snapshot:
+    found = stored_with_id(prefix, project)
+    if len(ids := sorted({snapshot.id for snapshot in found})) > 1:
+        raise CompactorError(f"{prefix}: matches several snapshots: {', '.join(ids)}")
+    if found:
+        return found[0]
     raise CompactorError(f"{prefix or repr(prefix)}: no such file, and no stored snapshot of this project has that id")

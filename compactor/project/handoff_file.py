@@ -103,10 +103,17 @@ class HandoffFormat1(_EveryFormat):
         return tree
 
 
-def read_handoff(root: Path) -> Handoff | HandoffFormat1 | None:
+AnyHandoff = Handoff | HandoffFormat1
+
+
+def read_handoff(root: Path) -> AnyHandoff | None:
     text = read_in(root, HANDOFF)
-    schemas: list[type[Handoff | HandoffFormat1]] = [HandoffFormat1, Handoff]
-    return None if text is None else parse(text, root / HANDOFF, *schemas)
+    return None if text is None else parse_handoff(text, root / HANDOFF)
+
+
+def parse_handoff(text: str, path: Path) -> AnyHandoff:
+    schemas: list[type[AnyHandoff]] = [HandoffFormat1, Handoff]
+    return parse(text, path, *schemas)
 
 
 def write_handoff(root: Path, handoff: Handoff) -> None:

@@ -3,15 +3,27 @@ from typing import Annotated, Literal
 
 import typer
 
-from compactor.cli.inputs import current_project, is_transcript, newest_transcript, open_transcript, resolve, warn
+from compactor.cli.inputs import (
+    current_project,
+    is_transcript,
+    newest_transcript,
+    open_ref,
+    open_transcript,
+    project_redactor,
+    snapshot_of,
+    warn,
+)
 from compactor.cli.output import emit, emit_coloured, emit_json, tell
 from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
+from compactor.core.snapshot import Snapshot
 from compactor.policy.load import find_policy
 from compactor.policy.models import Policy
+from compactor.project.handoff_file import AnyHandoff
 from compactor.reports.compactions import Moment, at_each_compaction
 from compactor.reports.diff import Diff, compare
 from compactor.reports.diff_text import diff_lines, diff_markdown, policy_lines, policy_markdown
+from compactor.reports.handoff_diff import as_handed_over
 from compactor.reports.policy_diff import PolicyDiff, compare_on, compare_on_tests, compare_policies
 from compactor.text.strings import counted
 from compactor.transcript.transcript import Transcript
@@ -85,13 +97,23 @@ def _between(refs: list[str], policy: str | None, budget: str | None) -> list[Di
             raise CompactorError(
                 "diff: --policy and --budget need a transcript, as a file; a snapshot is already packed"
             )
-        first, second = (resolve(ref, policy, budget) for ref in refs)
+        first, second = _comparable(refs, policy, budget)
         return [compare(first, second, " → ".join(refs))]
     if len(refs) == 1 and is_transcript(refs[0]):
         return _between_compactions(open_transcript(refs[0]), policy, budget)
     if not refs and (session := newest_transcript(current_project())):
         return _between_compactions(session, policy, budget)
     raise CompactorError(_USAGE)
+
+
+def _comparable(refs: list[str], policy: str | None, budget: str | None) -> list[Snapshot]:
+    opened = [open_ref(ref) for ref in refs]
+    has_handoff = any(isinstance(side, AnyHandoff) for side in opened)
+    root = current_project() if has_handoff else None  # as `handoff` reads a transcript
+    sides = [snapshot_of(side, root, policy, budget) if isinstance(side, Transcript) else side for side in opened]
+    if root:
+        return [as_handed_over(side, root, project_redactor(root)) for side in sides]
+    return [side for side in sides if isinstance(side, Snapshot)]
 
 
 def _between_compactions(transcript: Transcript, policy: str | None, budget: str | None) -> list[Diff]:

@@ -1,27 +1,34 @@
 from collections import Counter
+from typing import Annotated
 
-from compactor.cli.inputs import is_transcript, resolve
-from compactor.cli.options import BudgetOption, FormatOption, PolicyOption, RefArgument
+import typer
+
+from compactor.cli.inputs import (
+    current_project,
+    is_transcript,
+    latest_or_preview,
+    open_transcript,
+    resolve,
+    snapshot_of,
+)
+from compactor.cli.options import BudgetOption, FormatOption, PolicyOption
 from compactor.cli.output import emit, emit_json, emit_table
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import FactReport, Snapshot
 from compactor.text.strings import counted, one_line
 
+_REF_HELP = "A stored id, a snapshot file, or a transcript. Default: the latest snapshot, else the newest session."
 _FIELDS = {"format", "id", "policy", "size", "alerts", "invariants", "facts"}
 
 
 def run(
-    ref: RefArgument = None,
+    ref: Annotated[str | None, typer.Argument(metavar="REF", help=_REF_HELP)] = None,
     policy: PolicyOption = None,
     budget: BudgetOption = None,
     format: FormatOption = "text",
 ) -> None:
     """Show every fact: its tier, cost and source line, whether it was kept, and why."""
-    if (policy or budget) and not is_transcript(ref):
-        raise CompactorError(
-            "explain: --policy and --budget need a transcript, as a file; a snapshot is already packed"
-        )
-    snapshot = resolve(ref, policy, budget)
+    snapshot = _snapshot(ref, policy, budget)
     if format == "json":
         emit_json(snapshot.model_dump(mode="json", include=_FIELDS))
         return
@@ -30,6 +37,19 @@ def run(
         ["ID", "KIND", "TIER", "BYTES", "LINE", "FATE", "WHY", "JUDGED BY", "FACT"],
         [_row(fact) for fact in snapshot.facts],
     )
+
+
+def _snapshot(ref: str | None, policy: str | None, budget: str | None) -> Snapshot:
+    if not (policy or budget):
+        return latest_or_preview() if ref is None else resolve(ref)
+    if ref is None:
+        project = current_project()
+        return snapshot_of(open_transcript(None, project), project, policy, budget)
+    if not is_transcript(ref):
+        raise CompactorError(
+            "explain: --policy and --budget need a transcript, as a file; a snapshot is already packed"
+        )
+    return resolve(ref, policy, budget)
 
 
 def _overview(snapshot: Snapshot) -> str:

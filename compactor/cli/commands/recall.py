@@ -1,4 +1,5 @@
 import os
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -22,10 +23,11 @@ from compactor.text.redact import Redactor
 from compactor.text.strings import counted
 from compactor.transcript.transcript import Transcript
 
+_PRINTED_ID = re.compile(r"(?=.*[a-f])(?=.*\d)([0-9a-f]{6}){1,2}")
+
 
 def run(
-    ref: Annotated[str, typer.Argument(metavar="REF", help="A stored id or prefix, a snapshot file, or a transcript.")],
-    words: Annotated[
+    arguments: Annotated[
         list[str],
         typer.Argument(metavar="WORDS", help="What to look for, in any letter case. Put -- before a flag."),
     ],
@@ -33,16 +35,24 @@ def run(
     policy: Annotated[str | None, typer.Option(metavar="P", help="Also redact by this policy's patterns.")] = None,
     format: FormatOption = "text",
 ) -> None:
-    """Find dropped facts, and earlier messages and tool output."""
-    search, limit, project = Search(words), SizeLimit(Budget.parse(budget)), inputs.current_project()
+    """Find dropped facts, and earlier messages and tool output.
+
+    It searches this project's newest session, or else its latest snapshot. To search another, put a stored id, a
+    snapshot file or a transcript before the words.
+    """
+    project = inputs.current_project()
+    ref, words = _split(arguments, project)
+    search, limit = Search(words), SizeLimit(Budget.parse(budget))
     also = [redactor_for(find_policy(policy, project))] if policy else []
-    snapshot = None if inputs.is_transcript(ref) else inputs.resolve(ref)
-    if snapshot is None:
-        _read(search, inputs.open_transcript(ref))
+    source = _source(ref, project)
+    if isinstance(source, Transcript):
+        _read(search, source)
+        # The hook may have been given a policy by name, and only what it stored says so.
+        snapshot = inputs.stored_of(source.source, project) if ref is None and isinstance(source.source, Path) else None
         is_whole = True
     else:
-        is_whole = _search_transcript(search, snapshot, ref, project)
-        search.read(in_facts(snapshot))
+        snapshot, is_whole = source, _search_transcript(search, source, ref, project)
+        search.read(in_facts(source))
     found = search.results(Redactor([_redactor(snapshot, project), *also]))
     shown = _within(limit, found)
     if format == "json":
@@ -58,16 +68,49 @@ def run(
         tell("Nothing found.")
 
 
+def _split(arguments: list[str], project: Path) -> tuple[str | None, list[str]]:
+    """The REF, if there is one, and the words. A word may well be the name of a source file, or look like an id."""
+    first, *rest = arguments
+    if not (_names_a_file_to_read(first) or (rest and _is_an_id(first, project))):
+        return None, arguments
+    if not rest:
+        raise CompactorError(f"recall: expected words to look for after {first}")
+    return first, rest
+
+
+def _is_an_id(word: str, project: Path) -> bool:
+    """One in the form that snapshots print counts even if it has expired, since another session is no answer."""
+    return bool(_PRINTED_ID.fullmatch(word) or inputs.stored_with_id(word, project))
+
+
+def _names_a_file_to_read(word: str) -> bool:
+    if word.endswith((".jsonl", ".jsonl.gz")) or inputs.is_snapshot_file(word):
+        return True
+    if not os.path.isfile(word):
+        return inputs.is_transcript(word)  # a pipe
+    try:
+        next(Transcript(Path(word), READERS).events(), None)
+    except CompactorError:
+        return False
+    return True
+
+
+def _source(ref: str | None, project: Path) -> Transcript | Snapshot:
+    if ref is not None:
+        return inputs.open_transcript(ref) if inputs.is_transcript(ref) else inputs.resolve(ref)
+    return inputs.newest_transcript(project) or inputs.latest_or_preview()
+
+
 def _read(search: Search, transcript: Transcript) -> None:
     with showing_progress(transcript):
         search.read(in_events(transcript.events()))
 
 
-def _search_transcript(search: Search, snapshot: Snapshot, ref: str, project: Path) -> bool:
+def _search_transcript(search: Search, snapshot: Snapshot, ref: str | None, project: Path) -> bool:
     path = Path(snapshot.transcript)
     if not os.path.isfile(path):
         problem = f"The transcript {path} is gone" if snapshot.transcript else "The snapshot has no transcript file"
-    elif inputs.is_snapshot_file(ref) and not _belongs_to(project, snapshot):
+    elif ref and inputs.is_snapshot_file(ref) and not _belongs_to(project, snapshot):
         problem = f"The transcript {path} is not known as this project's"
     else:
         try:

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -5,7 +6,11 @@ import typer
 from compactor.cli.inputs import current_project, open_transcript, resolve, snapshot_of, warn
 from compactor.cli.options import BudgetOption, PolicyOption, RootOption, SnapshotFormatOption, TranscriptArgument
 from compactor.cli.output import emit_snapshot, tell
+from compactor.cli.progress import showing_progress
+from compactor.core.errors import CompactorError
+from compactor.core.snapshot import Snapshot
 from compactor.judge.asking import Judge
+from compactor.policy.load import find_policy
 from compactor.system.folders import work_tree
 from compactor.transcript.transcript import Transcript
 
@@ -15,6 +20,9 @@ def run(
     policy: PolicyOption = None,
     budget: BudgetOption = None,
     root: RootOption = None,
+    at: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="As at the transcript's Nth compaction, with no work tree.")
+    ] = None,
     judge: Annotated[
         str | None,
         typer.Option(
@@ -29,6 +37,26 @@ def run(
     format: SnapshotFormatOption = "text",
 ) -> None:
     """Build and print a snapshot. Nothing is stored."""
+    if at and (root or judge or answers):
+        raise CompactorError("snapshot: --at reads the transcript alone, so it takes no --root, --judge or --answers")
+    snapshot = (
+        _past(transcript, at, policy, budget) if at else _present(transcript, policy, budget, root, judge, answers)
+    )
+    emit_snapshot(snapshot, format)
+    for invariant in snapshot.broken:
+        tell(f"compactor: invariant {invariant.id} is broken: {invariant.reason}")
+    if any(invariant.severity == "error" for invariant in snapshot.broken):
+        raise typer.Exit(1)
+
+
+def _present(
+    transcript: str | None,
+    policy: str | None,
+    budget: str | None,
+    root: Path | None,
+    judge: str | None,
+    answers: str | None,
+) -> Snapshot:
     # A named transcript is checked against a work tree only if one is given.
     root = work_tree(root) or (current_project() if transcript is None else None)
     opened, recorded = open_transcript(transcript, root), None if answers is None else resolve(answers)
@@ -36,11 +64,17 @@ def run(
     snapshot = snapshot_of(opened, root, policy, budget, asked, recorded.judge_answers if recorded else None)
     if recorded and recorded.classifier != snapshot.classifier:
         warn([f"{answers}: was made with another classifier, so its text may differ"])
-    emit_snapshot(snapshot, format)
-    for invariant in snapshot.broken:
-        tell(f"compactor: invariant {invariant.id} is broken: {invariant.reason}")
-    if any(invariant.severity == "error" for invariant in snapshot.broken):
-        raise typer.Exit(1)
+    return snapshot
+
+
+def _past(transcript: str | None, number: int, policy: str | None, budget: str | None) -> Snapshot:
+    from compactor.reports.compactions import snapshot_at
+
+    chosen, opened = find_policy(policy, current_project()).with_budget(budget), open_transcript(transcript)
+    with showing_progress(opened):
+        snapshot = snapshot_at(opened, chosen, number)
+    warn(snapshot.warnings)
+    return snapshot
 
 
 def _judge(choice: str, transcript: Transcript) -> Judge | None:
