@@ -70,5 +70,5 @@ class Dialogue(Struct, omit_defaults=True):
     lists: list[Lists] = []
     assignment: Assignment | None = None
     plan: ApprovedPlan | None = None
-    summarised_turn: int = 0  # the user's last turn before the latest compaction
+    summarised_turn: int = 0  # the user's last turn that a summariser was given
     rules_dropped: int = 0  # how many there was no room to remember

@@ -133,6 +133,8 @@ class Compaction(Struct):
 
     line: int
     summary: str | None
+    kept_turns: int = 0  # how many of the user's newest messages were kept from the summariser
+    read_turns: int | None = None  # how many before those it read; None is all that no summariser had
 
 
 class Injected(Struct):

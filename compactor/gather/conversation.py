@@ -28,15 +28,21 @@ def record_speech(dialogue: Dialogue, event: Event, context: Context) -> None:
         case UserText() if event.text.strip() or event.channel == "command":
             dialogue.utterances.append(_utterance(dialogue, event, context))
         case Compaction():
-            # The summariser read only what came after the compaction before this one.
-            turns = dialogue.summarised_turn + 1, context.session.turn
-            dialogue.lists += filter(None, [read_lists(event.summary or "", "list", *turns, context.redact)])
-            dialogue.summarised_turn = context.session.turn
+            _record_lists(dialogue, event, context)
         case Plan():
             markdown = context.redact(event.markdown)[:_LONGEST_TEXT]
             dialogue.plan = ApprovedPlan(markdown, event.line, context.session.turn)
         case Todos() if dialogue.plan:
             dialogue.plan.has_todos = True
+
+
+def _record_lists(dialogue: Dialogue, event: Compaction, context: Context) -> None:
+    """They cover only the messages that the summariser read."""
+    last_turn = context.session.turn - event.kept_turns
+    unread = dialogue.summarised_turn if event.read_turns is None else last_turn - event.read_turns
+    if lists := read_lists(event.summary or "", "list", unread + 1, last_turn, context.redact):
+        dialogue.lists.append(lists)
+    dialogue.summarised_turn = last_turn
 
 
 def _record_call(dialogue: Dialogue, context: Context) -> None:

@@ -10,21 +10,32 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from threading import Lock, Thread
 from typing import Any, Unpack
 
-from compactor.core.faults import tolerating
-from compactor.core.snapshot import Snapshot
+from compactor.core.bounded import keep_latest
+from compactor.core.errors import CompactorError
+from compactor.core.events import Compaction
+from compactor.core.faults import log, tolerating
+from compactor.core.snapshot import JudgeAnswer, Snapshot
+from compactor.gather.carried import load_state
 from compactor.gather.lists import LISTS_REQUEST
+from compactor.hosts import READERS
 from compactor.hosts.claude_code.hook import CAP, subagent_transcript
 from compactor.integrations.extras import needs
 from compactor.integrations.integration import BrokenInvariantError, Integration, Name, Options, Run
+from compactor.judge.asking import Judge, ask_judge
 from compactor.pipeline import Destination
-from compactor.session import Session
+from compactor.policy.patterns import redactor_for
+from compactor.session import Session, state_after_summary
+from compactor.transcript.transcript import Transcript
 
 with needs("claude-agent-sdk"):
     from claude_agent_sdk import HookMatcher
 
 Payload = dict[str, Any]
+
+_MOST_SESSIONS = 1000
 
 
 def compactor_hooks(*, session_id: Name | None = None, **options: Unpack[Options]) -> dict[Any, list[HookMatcher]]:
@@ -59,8 +70,10 @@ def _matcher(source: str | None, respond: Callable[[Payload], Payload]) -> HookM
 class _Callbacks:
     def __init__(self, integration: Integration) -> None:
         self._integration = integration
-        self._prompted: deque[str] = deque(maxlen=1000)  # the transcript lags, so it cannot be asked
+        self._prompted: deque[str] = deque(maxlen=_MOST_SESSIONS)  # the transcript lags, so it cannot be asked
         self._broken: dict[str, str] = {}  # why a session is to be stopped
+        self._answers: dict[str, list[JudgeAnswer]] = {}  # the judge's, by session
+        self._judging = Lock()  # one run at a time, so that each sees what the last has judged
 
     def before_compaction(self, payload: Payload) -> Payload:
         return {"systemMessage": LISTS_REQUEST}
@@ -72,12 +85,34 @@ class _Callbacks:
             own = subagent_transcript(transcript, agent)
             return _context("SessionStart", session.build_after(None, own, "sending no snapshot"))
         inherited = self._integration.stored(run, _inheritance(payload))
+        session.destination = replace(session.destination, answers=self._earlier_answers(payload))
         snapshot = session.build_after(inherited, transcript, "sending the stored snapshot, if there is one")
+        if snapshot and (judge := self._integration.judge):
+            Thread(target=self._ask_judge, args=(judge, payload, snapshot, inherited), daemon=True).start()
         try:
             snapshot = self._integration.store_and_report(run, snapshot) if snapshot else self._integration.stored(run)
         except BrokenInvariantError as error:
             self._broken[payload["session_id"]] = f"compactor: {error}"
         return _context("SessionStart", snapshot)
+
+    def _earlier_answers(self, payload: Payload) -> list[JudgeAnswer] | None:
+        """Those of this process, else those that the session's last snapshot used."""
+        if payload["session_id"] in self._answers:
+            return self._answers[payload["session_id"]]
+        stored = self._integration.stored(_run(payload))
+        return stored.judge_answers if stored else None
+
+    def _ask_judge(self, judge: Judge, payload: Payload, snapshot: Snapshot, inherited: Snapshot | None) -> None:
+        """A hook never waits for the judge, so its answer counts from the next compaction."""
+        with tolerating("the judge was not asked"), self._judging:
+            session_id, policy = payload["session_id"], self._integration.policy
+            earlier, path = self._answers.get(session_id, snapshot.judge_answers), Path(payload["transcript_path"])
+            state = state_after_summary(path, READERS, policy, snapshot.compaction, earlier, inherited)
+            answers, warning = ask_judge(judge, state.dialogue, redactor_for(policy))
+            self._answers[session_id] = [*earlier, *answers]
+            keep_latest(self._answers, _MOST_SESSIONS)
+            if warning:
+                log.warning("%s", warning)
 
     def stop_if_broken(self, payload: Payload) -> Payload:
         if not (reason := self._broken.pop(payload["session_id"], "")):
@@ -94,7 +129,8 @@ class _Callbacks:
             return {}
         # Its state was saved just before its own compaction, which has to be counted.
         session = self._session(_run(payload), already_compacted=True, run_id=_inheritance(payload))
-        if inherited := session.build_after(stored, [{"type": "compaction"}], "sending no snapshot"):
+        compaction = {"type": "compaction", "summary": _summary_after(stored)}
+        if inherited := session.build_after(stored, [compaction], "sending no snapshot"):
             session.store(inherited)
             return _context("UserPromptSubmit", stored)
         return {}
@@ -110,6 +146,15 @@ def _run(payload: Payload) -> Run:
 
 def _inheritance(payload: Payload) -> str:
     return f"before-{payload['session_id']}"
+
+
+def _summary_after(stored: Snapshot) -> str:
+    """It was written after the snapshot was stored, to a transcript that may be on another machine."""
+    with suppress(CompactorError):
+        lines_read = load_state(stored.carried).session.lines
+        events = Transcript(Path(stored.transcript), READERS).events()
+        return next((e.summary or "" for e in events if isinstance(e, Compaction) and e.line > lines_read), "")
+    return ""
 
 
 def _has_begun(transcript: Path) -> bool:

@@ -17,6 +17,19 @@ class HistoryItem(NamedTuple):
     record: dict[str, Any] | None
 
 
+class Summary(NamedTuple):
+    """What a summariser wrote, and which of the user's messages it read, as in the `Compaction` event."""
+
+    summary: str = ""
+    kept_turns: int = 0
+    read_turns: int | None = None
+
+
+def user_turns(history: Iterable[HistoryItem]) -> int:
+    records = (item.record for item in history if item.record)
+    return sum(record.get("role") == "user" and bool(record["content"].strip()) for record in records)
+
+
 def unread(history: Iterable[HistoryItem], previous: Snapshot | None) -> list[dict[str, Any]]:
     """The records after the last one that `previous` covers. A compaction keeps a tail that it has covered too."""
     records: list[dict[str, Any]] = []
@@ -29,8 +42,8 @@ def unread(history: Iterable[HistoryItem], previous: Snapshot | None) -> list[di
 
 
 def to_metadata(snapshot: Snapshot) -> dict[str, Any]:
-    """Plain JSON, without the report, which a later snapshot does not need."""
-    bare = snapshot.model_copy(update={"facts": [], "invariants": []})
+    """Plain JSON, without the reports, which a later snapshot does not need."""
+    bare = snapshot.model_copy(update={"facts": [], "invariants": [], "judge_answers": []})
     return {METADATA_KEY: stored_fields(bare, "json")}
 
 

@@ -11,7 +11,8 @@ from compactor.core.errors import CompactorError, nearest
 from compactor.core.faults import log, tolerating
 from compactor.core.snapshot import Size, Snapshot
 from compactor.hosts import READERS
-from compactor.integrations.history import HistoryItem, unread
+from compactor.integrations.history import HistoryItem, Summary, unread
+from compactor.judge.running import function_judge
 from compactor.pipeline import Destination
 from compactor.policy.load import DEFAULT, load_policy
 from compactor.session import Session
@@ -28,6 +29,7 @@ class Options(TypedDict, total=False):
     root: str | os.PathLike[str] | None
     store: Store | str | os.PathLike[str] | None  # with none, and no COMPACTOR_STORE, nothing is stored
     scope: Name | None  # the default is the project
+    judge: Callable[[str], str] | None  # from a prompt to a model's answer
     on_broken: Callable[[Snapshot], object] | None
     strict: bool  # raise when an invariant of severity "error" breaks
 
@@ -62,6 +64,7 @@ class Integration:
             raise TypeError("on_broken must be a plain function; under asyncio it is called in a worker thread")
         self.policy = load_policy(options.get("policy", DEFAULT)).with_budget(options.get("budget"))
         self.root = work_tree(options.get("root"))
+        self.judge = function_judge(options.get("judge"))
         self.store = _chosen_store(options.get("store"))
         scope = options.get("scope")
         self._scope = chosen_scope(project_root(self.root or Path.cwd())) if scope is None else scope
@@ -72,20 +75,22 @@ class Integration:
         """`run_id` names a place in the store beside the run's own."""
         store = self.store
         locate = (lambda: (store, self._key(run, run_id))) if store else None
-        return Session(self.policy, Destination(self.root, already_compacted=True), READERS, locate)
+        return Session(self.policy, Destination(self.root, already_compacted=True, judge=self.judge), READERS, locate)
 
     def stored(self, run: Run, run_id: str = "") -> Snapshot | None:
         """The session's latest stored snapshot, if a later one can go on from it."""
         saved = self.session(run, run_id).saved
         return saved if saved and saved.carried else None
 
-    def compact(self, run: Run, history: Iterable[HistoryItem], previous: Snapshot | None) -> Snapshot | None:
+    def compact(
+        self, run: Run, history: Iterable[HistoryItem], previous: Snapshot | None, summary: Summary | None = None
+    ) -> Snapshot | None:
         """The snapshot to send until the next compaction. `history` is what this one was made from."""
         consequence = "sending the previous snapshot" if previous else "sending no snapshot"
         fresh = None
         with tolerating(consequence):  # the framework's messages are converted as they are listed
             items = list(history)
-            records = [*unread(items, previous), {"type": "compaction"}]
+            records = [*unread(items, previous), {"type": "compaction"} | (summary._asdict() if summary else {})]
             fresh = self.session(run).build_after(previous, records, consequence, is_subagent=bool(run.run_id))
         if fresh is None:
             return previous

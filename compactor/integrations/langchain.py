@@ -6,11 +6,14 @@ checkpoint, down a fork, or back to the caller. It becomes a message of its own 
 
 from asyncio import to_thread
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from copy import copy
 from typing import Any, Unpack
 
+from compactor.core.faults import tolerating
 from compactor.core.snapshot import Snapshot
+from compactor.gather.lists import LISTS_REQUEST
 from compactor.integrations.extras import needs
-from compactor.integrations.history import METADATA_KEY, HistoryItem, from_metadata, to_metadata
+from compactor.integrations.history import METADATA_KEY, HistoryItem, Summary, from_metadata, to_metadata, user_turns
 from compactor.integrations.integration import Integration, Name, Options, Run
 
 with needs("langchain"):
@@ -21,7 +24,7 @@ with needs("langchain"):
         ModelResponse,
         SummarizationMiddleware,
     )
-    from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage
+    from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, ToolMessage, trim_messages
     from langgraph.runtime import Runtime
 
 Update = dict[str, Any] | None
@@ -42,7 +45,7 @@ class CompactorMiddleware(AgentMiddleware[AgentState[Any], Any]):
         session_id: Name | None = None,
         **options: Unpack[Options],
     ) -> None:
-        self._summarizer = summarizer
+        self._summarizer = _asking_for_lists(summarizer)
         self._integration = Integration("langchain", session_id, **options)
 
     def before_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> Update:
@@ -76,9 +79,31 @@ class CompactorMiddleware(AgentMiddleware[AgentState[Any], Any]):
     def _with_snapshot(self, update: dict[str, Any], history: Sequence[AnyMessage], runtime: Runtime[Any]) -> Update:
         if not any(map(_is_summary, update.get("messages", ()))):
             return update
-        snapshot = self._integration.compact(_run(runtime), _history_items(history), _carried(history))
+        summary = None
+        with tolerating("its lists are not read"):
+            summary = self._summary(update["messages"], history)
+        snapshot = self._integration.compact(_run(runtime), _history_items(history), _carried(history), summary)
         messages = [_carrying(message, snapshot if _is_summary(message) else None) for message in update["messages"]]
         return update | {"messages": messages}
+
+    def _summary(self, after: Sequence[AnyMessage], before: Sequence[AnyMessage]) -> Summary:
+        """The summariser reads neither the kept tail nor, by default, more than the end of what it replaces."""
+        kept_ids = {message.id for message in after}
+        kept = [message for message in before if message.id in kept_ids]
+        read: Sequence[Any] = [message for message in before if message.id not in kept_ids]
+        if limit := self._summarizer.trim_tokens_to_summarize:
+            read = trim_messages(read, max_tokens=limit, token_counter=self._summarizer.token_counter, strategy="last")
+        text = next(filter(_is_summary, after)).text
+        return Summary(text, user_turns(_history_items(kept)), user_turns(_history_items(read)))
+
+
+def _asking_for_lists(summarizer: SummarizationMiddleware[Any, Any]) -> SummarizationMiddleware[Any, Any]:
+    """A copy, since other agents may use the caller's own."""
+    if not hasattr(summarizer, "summary_prompt"):
+        return summarizer
+    asking = copy(summarizer)
+    asking.summary_prompt += f"\n\n{LISTS_REQUEST}"
+    return asking
 
 
 def _run(runtime: Runtime[Any]) -> Run:

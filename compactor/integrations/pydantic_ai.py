@@ -8,10 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
+from compactor.core.faults import tolerating
 from compactor.core.marker import cut_snapshots
 from compactor.core.snapshot import Snapshot
+from compactor.gather.lists import LISTS_REQUEST
 from compactor.integrations.extras import needs
-from compactor.integrations.history import METADATA_KEY, HistoryItem, from_metadata, to_metadata
+from compactor.integrations.history import METADATA_KEY, HistoryItem, Summary, from_metadata, to_metadata, user_turns
 from compactor.integrations.integration import Integration, Name, Options, Run
 from compactor.store.protocol import digest
 
@@ -49,11 +51,27 @@ class CompactorCapability(WrapperCapability[Any]):
 
     async def compact_history(self, ctx: RunContext[Any], request: CompactionRequest) -> CompactionResult | None:
         history = list(request.messages)
-        result = await super().compact_history(ctx, request)
+        result = await self._compact_asking_for_lists(ctx, request)
         if result is None:
             return None
-        snapshot = await to_thread(self._integration.compact, _run(ctx), _history_items(history), _carried(history))
+        summary = None
+        with tolerating("its lists are not read"):
+            summary = _summary(result)
+        snapshot = await to_thread(
+            self._integration.compact, _run(ctx), _history_items(history), _carried(history), summary
+        )
         return replace(result, messages=_with_snapshot(snapshot, result.messages), kept_from=None)
+
+    async def _compact_asking_for_lists(
+        self, ctx: RunContext[Any], request: CompactionRequest
+    ) -> CompactionResult | None:
+        """The request goes in the focus. A capability that declines a focus is asked again without it."""
+        # With this setting a focus would take the place of the agent's instructions, and miss the prompt cache.
+        if not getattr(self.wrapped, "focus_as_system_prompt", False):
+            focus = "\n\n".join(filter(None, [request.focus, LISTS_REQUEST]))
+            if result := await super().compact_history(ctx, replace(request, focus=focus)):
+                return result
+        return await super().compact_history(ctx, request)
 
     async def process_history(self, ctx: RunContext[Any], messages: list[ModelMessage]) -> list[ModelMessage]:
         """Takes up the session's stored snapshot, and answers a compaction that a provider made unasked."""
@@ -72,6 +90,11 @@ class CompactorCapability(WrapperCapability[Any]):
 
 def _run(ctx: RunContext[Any]) -> Run:
     return Run(ctx.conversation_id, ctx)
+
+
+def _summary(result: CompactionResult) -> Summary:
+    """The messages that were kept are taken not to have been read."""
+    return Summary(result.part.content or "", kept_turns=user_turns(_history_items(result.messages)))
 
 
 def _last_compaction(messages: Sequence[ModelMessage]) -> int | None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from compactor.core.events import AgentText, Aside, Compaction, Event, Injected, Outcome, ToolCall, ToolResult
+from compactor.core.events import AgentText, Aside, Event, Injected, Outcome, ToolCall, ToolResult
 from compactor.core.marker import OPENING, cut_snapshots, split_snapshot
 from compactor.transcript.fields import as_dict, dicts_in, integer, parse_dict, string, text_of, texts_of
 from compactor.transcript.protocol import InvalidMessage, Record
@@ -145,7 +145,9 @@ def item_events(line: int, item: Record) -> Iterator[Event]:
             failed = bool(error) or item.get("status") == "failed"
             yield infer_result(line, approved or call_id, error or _output_text(item.get("output")), failed)
         case "compaction" | "compaction_summary":
-            yield Compaction(line, None)
+            # OpenAI's own are encrypted. These fields are those of our integrations.
+            kept, read = integer(item.get("kept_turns")) or 0, integer(item.get("read_turns"))
+            yield from compaction(line, string(item.get("summary")), kept, read)
 
 
 def _call(line: int, call_id: Any, holder: Record) -> ToolCall:

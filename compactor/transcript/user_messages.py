@@ -54,10 +54,10 @@ def is_summary(text: str) -> bool:
     return bool(re.match(_SUMMARY, text))
 
 
-def compaction(line: int, summary: str) -> Iterator[Event]:
+def compaction(line: int, summary: str, kept_turns: int = 0, read_turns: int | None = None) -> Iterator[Event]:
     """A host's summary, which may end in our snapshot."""
     summary, has_snapshot = split_snapshot(summary)
-    yield Compaction(line, summary.strip() or None)
+    yield Compaction(line, summary.strip() or None, kept_turns, read_turns)
     if has_snapshot:
         yield Injected(line)
 

@@ -1,7 +1,12 @@
 """A scripted model's three lists, and a judge that gives them."""
 
+import re
 import shlex
 import time
+
+from compactor.core.marker import OPENING
+from compactor.gather.lists import LISTS_REQUEST
+from compactor.policy.load import load_policy
 
 RULE = "my eyes glaze over at tables, honestly"  # no classifier takes it for a rule
 GOAL = "Add a CSV export to the reports page."
@@ -21,6 +26,24 @@ class Judge:
     def __call__(self, prompt):
         self.prompts.append(prompt)
         return lists(RULE if f"<message>\n{RULE}" in prompt else "")
+
+
+def nominating_once():
+    """For a scripted model. It writes lists only when it is asked to, and names RULE the first time that it sees it."""
+    unnamed = [RULE]
+
+    def answer(prompt):
+        if LISTS_REQUEST not in prompt:
+            return ""
+        return "\n\n" + lists(unnamed.pop() if unnamed and RULE in prompt else "")
+
+    return answer
+
+
+def is_an_instruction(text):
+    """Whether the snapshot in this text has RULE under the title of the user's rules."""
+    title = load_policy("coding").titles["constraint"]
+    return bool(re.search(rf"{re.escape(title)}.*\n(?:- .*\n)*- .*{RULE}", text[text.index(OPENING) :]))
 
 
 def command(log, answer=lists(RULE)):  # noqa: B008

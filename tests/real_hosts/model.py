@@ -22,7 +22,7 @@ class Reply:
 
 @dataclass
 class Request:
-    kind: str  # "turn", "summary", or "aside" for titles and the like
+    kind: str  # "turn", "summary", "judge", or "aside" for titles and the like
     body: dict
 
     @property
@@ -39,6 +39,7 @@ class ScriptedModel:
         self.script = deque()
         self.requests = []
         self.summaries = 0
+        self.lists = lambda request: ""  # what ends a summary, or answers as a judge
         self._lock = threading.Lock()
         listener = listener or socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
@@ -69,13 +70,18 @@ class ScriptedModel:
 
     def answer(self, path, headers, body):
         kind = self.dialect.kind(path, headers, body)
+        request = Request(kind, body)
+        if "<earlier_lists>" in request.text:
+            request.kind = kind = "judge"
         with self._lock:
-            last = next((request.kind for request in reversed(self.requests) if request.kind != "aside"), "")
+            last = next((one.kind for one in reversed(self.requests) if one.kind in ("turn", "summary")), "")
             self.summaries += kind == "summary" and last != "summary"  # one compaction may take two requests
-            self.requests.append(Request(kind, body))
+            self.requests.append(request)
             number = len(self.requests)
             if kind == "summary":
-                reply = Reply(f"<summary>{summary(self.summaries)}</summary>")
+                reply = Reply(f"<summary>{summary(self.summaries)}{self.lists(request)}</summary>")
+            elif kind == "judge":
+                reply = Reply(self.lists(request))
             else:
                 reply = self.script.popleft() if kind == "turn" and self.script else Reply("ok")
         time.sleep(reply.delay)

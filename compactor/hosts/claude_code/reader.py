@@ -27,6 +27,7 @@ _HOST_PROMPTS = (
     "Base directory for this skill:",
     _HOOK_BLOCKED,
 )
+_MOST_KEPT = 8  # prompts; a compaction keeps only the last round
 _SUMMARY_SOURCE = re.compile(r"read the full transcript at: [^\n]{0,1000}?[/\\]([\w-]{1,100})\.jsonl")
 
 # These steer the host itself, so their arguments are no request to the agent.
@@ -44,6 +45,8 @@ class Reader:
     is_subagent: bool = False
     started: bool = False  # a message has been read
     forked_at: str = ""  # in a fork: the id of the last record that it shares with its parent
+    last_prompts: list[str] = field(default_factory=list)  # their ids
+    kept_turns: int = 0  # how many of them the latest compaction kept from its summariser
     goal: str = ""  # its fingerprint
     queue: Queue = field(default_factory=Queue)
     delivered: str = ""  # the fingerprint of the last message taken from the queue
@@ -94,8 +97,14 @@ class Reader:
                 yield from self._queue_operation(line, string(record.get("operation")), record.get("content"))
             case "system" if record.get("subtype") == "stop_hook_summary":
                 yield from _hook_summary(line, texts_of(record.get("hookErrors")))
-            case _ if not self.started and record.get("subtype") == "compact_boundary":
-                self.forked_at = string(record.get("logicalParentUuid"))
+            case _ if record.get("subtype") == "compact_boundary":
+                self._boundary(record)
+
+    def _boundary(self, record: Record) -> None:
+        if not self.started:
+            self.forked_at = string(record.get("logicalParentUuid"))
+        kept = texts_of(as_dict(as_dict(record.get("compactMetadata")).get("preservedMessages")).get("uuids"))
+        self.kept_turns = sum(uuid in kept for uuid in self.last_prompts)
 
     def _settings(self, line: int, record: Record) -> Iterator[Setting]:
         self.session = string(record.get("sessionId")) or self.session
@@ -122,7 +131,10 @@ class Reader:
             yield Plan(line, text.removeprefix(_PLAN_PROMPT).partition("If you need specific details from")[0])
         else:
             channel: Channel = "feedback" if results else "prompt"
-            yield from self._typed_text(line, content, channel, record.get("origin"), record)
+            for event in self._typed_text(line, content, channel, record.get("origin"), record):
+                if isinstance(event, UserText):
+                    self.last_prompts = [*self.last_prompts[-_MOST_KEPT:], string(record.get("uuid"))]
+                yield event
 
     def _results(self, line: int, record: Record, blocks: list[Record]) -> Iterator[Output]:
         for block in blocks:
@@ -169,7 +181,7 @@ class Reader:
             if is_file_name(parent):
                 yield Include(line, f"{parent}.jsonl", until_id=self.forked_at)
             self.forked_at = ""
-        yield from compaction(line, text)
+        yield from compaction(line, text, self.kept_turns)
 
     def _attachment(self, line: int, attachment: Record, record: Record) -> Iterator[Output]:
         match attachment.get("type"):

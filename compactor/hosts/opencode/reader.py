@@ -6,7 +6,7 @@ A record with `info` and no `parts` is the session's own, which an export has ar
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from compactor.core.events import AgentText, Aside, Brief, Event, FileTouch, Outcome, ToolCall, ToolResult
+from compactor.core.events import AgentText, Aside, Brief, Event, FileTouch, Outcome, ToolCall, ToolResult, UserText
 from compactor.transcript.fields import as_dict, blocks_of, dicts_in, integer, string, text_of, texts_of
 from compactor.transcript.protocol import Record
 from compactor.transcript.reader_state import Settings, fingerprint
@@ -27,6 +27,8 @@ class Reader:
     last_prompt: str = ""  # its fingerprint
     is_replaying: bool = False  # after an overflow the host stores the last prompt again
     is_users_shell: bool = False
+    unsummarised: list[str] = field(default_factory=list)  # for each of the user's turns, its message's id
+    tail_start: str = ""  # the first message that this compaction keeps from the summariser
     settings: Settings = field(default_factory=Settings)
 
     @staticmethod
@@ -35,6 +37,12 @@ class Reader:
         return ("role" in info and "parts" in record) or string(info.get("id")).startswith("ses_")
 
     def read(self, line: int, record: Record) -> Iterator[Event]:
+        for event in self._events(line, record):
+            if isinstance(event, UserText):
+                self.unsummarised.append(self.checkpoint)
+            yield event
+
+    def _events(self, line: int, record: Record) -> Iterator[Event]:
         info, parts = as_dict(record.get("info")), dicts_in(record.get("parts"))
         if "role" not in info:
             self.is_subagent = bool(info.get("parentID"))
@@ -52,12 +60,19 @@ class Reader:
             self.is_replaying = False
             yield from self._assistant(line, parts)
         elif not info.get("error"):
-            yield from compaction(line, text_of(blocks_of(parts, "text")))
+            yield from self._summary(line, text_of(blocks_of(parts, "text")))
+
+    def _summary(self, line: int, text: str) -> Iterator[Event]:
+        kept = [id for id in self.unsummarised if self.tail_start and id >= self.tail_start]  # ids ascend
+        yield from compaction(line, text, len(kept))
+        self.unsummarised = kept
 
     def _user(self, line: int, info: Record, parts: list[Record]) -> Iterator[Event]:
         yield from self.settings.change(line, "mode", info.get("agent"))
         self.is_users_shell = text_of(parts) == _USERS_SHELL
-        self.is_replaying |= any(part.get("overflow") for part in blocks_of(parts, "compaction"))
+        for part in blocks_of(parts, "compaction"):
+            self.is_replaying |= bool(part.get("overflow"))
+            self.tail_start = string(part.get("tail_start_id"))
         typed = texts_of([p for p in blocks_of(parts, "text") if not (p.get("synthetic") or p.get("ignored"))])
         if not typed:
             return

@@ -46,6 +46,7 @@ class Scripted:
         self.requests = []
         self.history = []  # everything, as a framework that never compacts would hold it
         self.summaries = 0
+        self.lists = lambda prompt: ""  # what ends a summary
         self._script, self._results = deque(), {}
 
     def say(self, text, *batches):
@@ -71,10 +72,10 @@ class Scripted:
         self.history += [{"type": "function_call_output", "call_id": k, "output": c.result} for k, c in calls.items()]
         return calls
 
-    def summarise(self):
+    def summarise(self, prompt=""):
         self.summaries += 1
         self.history.append({"type": "compaction"})
-        return f"Part {self.summaries} happened."
+        return f"Part {self.summaries} happened.{self.lists(prompt)}"
 
     def tools(self):
         def bash(command: str) -> str:

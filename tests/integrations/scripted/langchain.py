@@ -27,7 +27,7 @@ class Model(BaseChatModel):
 class Agent(Scripted):
     def __init__(self, mode="sync", session="s1", checkpointer=None, **options):
         super().__init__(mode)
-        summariser = Model(answer=lambda _: AIMessage(self.summarise()))
+        summariser = Model(answer=lambda messages: AIMessage(self.summarise(messages[0].text)))
         summarising = SummarizationMiddleware(summariser, trigger=("messages", COMPACTS_AT), keep=("messages", 3))
         self.graph = create_agent(
             Model(answer=self._answer),

@@ -33,7 +33,8 @@ class Summarising(AbstractCapability):
 
     async def compact_history(self, ctx, request):
         system = [part for part in request.messages[0].parts if part.part_kind == "system-prompt"]
-        part = CompactionPart(self.summarise(), provider_name="function" if self.as_provider else None)
+        prompt = f"{request.messages[: -self.keeps]}\n{request.focus}"
+        part = CompactionPart(self.summarise(prompt), provider_name="function" if self.as_provider else None)
         start = [ModelResponse([part])] if self.as_provider else [ModelRequest([*system, part])]
         return CompactionResult(messages=[*start, *request.messages[-self.keeps :]], part=part, handler="scripted")
 
