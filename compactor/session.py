@@ -75,15 +75,21 @@ class Session:
         self, snapshot: Snapshot, consequence: str = "not stored", only_if_ahead: bool = False
     ) -> Snapshot | None:
         """The snapshot as it was stored. `only_if_ahead` is for workers that may compact one session at once."""
+        return self._store(snapshot, consequence, _store_if_ahead if only_if_ahead else _save)
+
+    def store_after_saved(self, snapshot: Snapshot) -> Snapshot | None:
+        """Refused if another worker has stored one since `saved` was read."""
+        return self._store(snapshot, "not stored", lambda store, _, stamped: store.advance(stamped, self.saved))
+
+    def _store(
+        self, snapshot: Snapshot, consequence: str, write: "Callable[[Store, SessionKey, Snapshot], None]"
+    ) -> Snapshot | None:
         if not self.locate:
             return None
         with self.tolerating(consequence):
             store, key = self.locate()
             stamped = key.stamp(snapshot, self.policy.retention.days)
-            if only_if_ahead:
-                _store_if_ahead(store, key, stamped)
-            else:
-                store.save(stamped)
+            write(store, key, stamped)
             with self.tolerating("expired snapshots were not deleted"):
                 store.tidy()
             return stamped
@@ -118,6 +124,10 @@ class Session:
 
     def fits(self, text: str) -> bool:
         return self.destination.cap is None or self.destination.cap.holds(text)
+
+
+def _save(store: "Store", key: "SessionKey", snapshot: Snapshot) -> None:
+    store.save(snapshot)
 
 
 def _store_if_ahead(store: "Store", key: "SessionKey", snapshot: Snapshot) -> None:

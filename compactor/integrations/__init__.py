@@ -1,4 +1,4 @@
-"""compactor inside an agent framework. Each name needs its own extra, and loads it when it is first used."""
+"""compactor inside an agent framework. A framework's name needs its extra, and loads it when first used."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -7,14 +7,23 @@ if TYPE_CHECKING:
     from compactor.integrations.claude_agent_sdk import compactor_hooks
     from compactor.integrations.integration import BrokenInvariantError
     from compactor.integrations.langchain import CompactorMiddleware
+    from compactor.integrations.loop import CompactorLoop
     from compactor.integrations.openai_agents import CompactorSession
     from compactor.integrations.pydantic_ai import CompactorCapability
 
-__all__ = ["BrokenInvariantError", "CompactorCapability", "CompactorMiddleware", "CompactorSession", "compactor_hooks"]
+__all__ = [
+    "BrokenInvariantError",
+    "CompactorCapability",
+    "CompactorLoop",
+    "CompactorMiddleware",
+    "CompactorSession",
+    "compactor_hooks",
+]
 
 _MODULES = {
     "BrokenInvariantError": "integration",
     "CompactorCapability": "pydantic_ai",
+    "CompactorLoop": "loop",
     "CompactorMiddleware": "langchain",
     "CompactorSession": "openai_agents",
     "compactor_hooks": "claude_agent_sdk",

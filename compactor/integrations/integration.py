@@ -99,7 +99,7 @@ class Integration:
 
     def store_and_report(self, run: Run, snapshot: Snapshot) -> Snapshot:
         stored = self.session(run).store(snapshot, "the snapshot is sent but not stored", only_if_ahead=True)
-        self._report(stored or snapshot)
+        self.report(stored or snapshot)
         return stored or snapshot
 
     def clear(self, run: Run) -> None:
@@ -116,7 +116,7 @@ class Integration:
         scope = _named("scope", self._scope, run)
         return SessionKey(scope, self._host, _named("session_id", session_id, run), run_id or run.run_id)
 
-    def _report(self, snapshot: Snapshot) -> None:
+    def report(self, snapshot: Snapshot) -> None:
         for remark in (*snapshot.alerts, *snapshot.warnings):
             log.warning("snapshot %s: %s", snapshot.id, remark)
         if not snapshot.broken:

@@ -1,20 +1,20 @@
-"""Message lists: OpenAI chat, OpenAI Responses and Anthropic.
+"""Message lists: OpenAI chat, OpenAI Responses, Anthropic and the Vercel AI SDK.
 
-One reader with no state takes all three, so a list read in steps gives what it gives when read whole.
+One reader with no state takes them all, so a list read in steps gives what it gives when read whole.
 """
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from compactor.core.events import AgentText, Aside, Event, Injected, Outcome, ToolCall, ToolResult
 from compactor.core.marker import OPENING, cut_snapshots, split_snapshot
-from compactor.transcript.fields import as_dict, dicts_in, integer, parse_dict, string, text_of, texts_of
+from compactor.transcript.fields import as_dict, blocks_of, dicts_in, integer, parse_dict, string, text_of, texts_of
 from compactor.transcript.protocol import InvalidMessage, Record
-from compactor.transcript.results import infer_result
+from compactor.transcript.results import infer_result, output_text
 from compactor.transcript.tools import describe_call
 from compactor.transcript.user_messages import compaction, is_summary, user_words
+from compactor.transcript.vercel import model_part_events, ui_part_events
 
 _ROLES = ("user", "assistant", "system", "developer", "tool", "function")
 _ITEM_ENDINGS = ("_call", "_output", "_request", "_response", "_tools", "_reference", "_trigger")
@@ -34,15 +34,23 @@ class Reader:
         if _is_item(record):
             yield from item_events(line, record)
             return
+        if parts := [part for part in dicts_in(record.get("parts")) if "type" in part]:  # a Vercel UI message
+            if record.get("role") == "assistant":
+                yield from _ui_assistant(line, parts)
+                return
+            record = record | {"content": blocks_of(parts, "text")}
         role, content = _role_and_content(record)
         if role == "user":
             yield from _user(line, content)
         elif role == "assistant":
             yield from _assistant(line, record)
+        elif role == "tool" and _has_vercel_parts(content):
+            for part in dicts_in(content):
+                yield from model_part_events(line, part)
         elif role in ("tool", "function"):
             call_id = string(record.get("tool_call_id")) or string(record.get("name"))
             is_error = record.get("is_error") is True or record.get("status") == "error"
-            yield infer_result(line, call_id, _output_text(content), is_error)
+            yield infer_result(line, call_id, output_text(content), is_error)
         elif is_summary(text := text_of(content)):
             yield from compaction(line, text)
         elif split_snapshot(text)[1]:
@@ -59,15 +67,29 @@ def _role_and_content(record: Record) -> tuple[str, Any]:
     if role not in _ROLES:
         found = "nothing" if role is None else repr(role[:40]) if isinstance(role, str) else type(role).__name__
         raise InvalidMessage(f".role: expected one of {', '.join(_ROLES)}, got {found}")
-    if role == "user" and "content" not in record:
+    if role == "user" and "content" not in record and record.get("parts") != []:
         raise InvalidMessage(".content: missing")
     if not isinstance(content, str | list | None) and role not in ("tool", "function"):
         raise InvalidMessage(f".content: expected text or a list of blocks, got {type(content).__name__}")
     if not isinstance(calls := record.get("tool_calls"), list | None):
         raise InvalidMessage(f".tool_calls: expected a list, got {type(calls).__name__}")
-    if role == "tool" and not string(record.get("tool_call_id")) and not string(record.get("name")):
+    names_its_call = string(record.get("tool_call_id")) or string(record.get("name")) or _has_vercel_parts(content)
+    if role == "tool" and not names_its_call:
         raise InvalidMessage(".tool_call_id: expected the id of a tool call")
     return string(role), content
+
+
+def _has_vercel_parts(content: Any) -> bool:
+    return bool(blocks_of(content, "tool-result") or blocks_of(content, "tool-approval-response"))
+
+
+def _ui_assistant(line: int, parts: list[Record]) -> Iterator[Event]:
+    """One such message holds many steps, so the order of its parts matters."""
+    for part in parts:
+        if part["type"] == "text":
+            yield from _assistant(line, {"content": [part]})
+        else:
+            yield from ui_part_events(line, part)
 
 
 def _user(line: int, content: Any) -> Iterator[Event]:
@@ -87,7 +109,10 @@ def _user(line: int, content: Any) -> Iterator[Event]:
 
 
 def _assistant(line: int, record: Record) -> Iterator[Event]:
-    text = text_of(record.get("content"))
+    content = record.get("content")
+    if reasoning := blocks_of(content, "reasoning"):  # Vercel's is in a `text` field too
+        content = [block for block in content or () if block not in reasoning]
+    text = text_of(content)
     if is_summary(text):
         yield from compaction(line, text)
     else:
@@ -105,13 +130,15 @@ def _assistant(line: int, record: Record) -> Iterator[Event]:
 
 
 def _block(line: int, block: Record) -> Iterator[Event]:
-    """Anthropic's content blocks, other than text."""
+    """Anthropic's and Vercel's content blocks, other than text."""
     kind = string(block.get("type"))
     if kind.endswith("tool_use"):
         yield _call(line, block.get("id"), block)
     elif kind.endswith("tool_result"):
-        text = _output_text(block.get("content"))
+        text = output_text(block.get("content"))
         yield infer_result(line, string(block.get("tool_use_id")), text, block.get("is_error") is True)
+    elif kind.startswith("tool-"):
+        yield from model_part_events(line, block)
     elif kind == "compaction":
         yield from compaction(line, string(block.get("content")))
     elif kind == "document" and as_dict(block.get("source")).get("type") == "text":
@@ -131,7 +158,7 @@ def item_events(line: int, item: Record) -> Iterator[Event]:
         case "shell_call_output" if isinstance(item.get("output"), list):
             yield _shell_result(line, call_id, dicts_in(item["output"]))
         case _ if kind.endswith("_call_output"):
-            yield infer_result(line, call_id, _output_text(item.get("output")), item.get("status") == "failed")
+            yield infer_result(line, call_id, output_text(item.get("output")), item.get("status") == "failed")
         case "mcp_approval_request":
             yield _call(line, call_id, item)
             yield ToolResult(line, call_id, "", "awaiting")
@@ -141,9 +168,9 @@ def item_events(line: int, item: Record) -> Iterator[Event]:
         case "mcp_call":
             if not (approved := string(item.get("approval_request_id"))):
                 yield _call(line, call_id, item)
-            error = _output_text(item.get("error"))
+            error = output_text(item.get("error"))
             failed = bool(error) or item.get("status") == "failed"
-            yield infer_result(line, approved or call_id, error or _output_text(item.get("output")), failed)
+            yield infer_result(line, approved or call_id, error or output_text(item.get("output")), failed)
         case "compaction" | "compaction_summary":
             # OpenAI's own are encrypted. These fields are those of our integrations.
             kept, read = integer(item.get("kept_turns")) or 0, integer(item.get("read_turns"))
@@ -163,18 +190,3 @@ def _shell_result(line: int, call_id: str, runs: list[Record]) -> ToolResult:
         return ToolResult(line, call_id, text, "interrupted")
     code = next(filter(None, (integer(ending.get("exit_code")) for ending in endings)), 0)
     return ToolResult(line, call_id, text, "error" if code else "ok", code)
-
-
-def _output_text(output: Any) -> str:
-    """Tools return text, content blocks, or data of their own."""
-    blocks = output if isinstance(output, list) else [output]
-    if output is None or isinstance(output, str) or any(map(_is_block, dicts_in(blocks))):
-        return text_of(output)
-    try:
-        return json.dumps(output, ensure_ascii=False, default=str)
-    except (ValueError, TypeError, RecursionError):
-        return ""
-
-
-def _is_block(value: Record) -> bool:
-    return string(value.get("type")).endswith(("text", "image", "image_url", "input_file", "document", "screenshot"))

@@ -79,21 +79,22 @@ def list_records(items: Iterable[Any], name: str, position: Position) -> Numbere
     """Number a caller's messages on from `position`. They may be an SDK's own objects."""
     position.is_list = True
     for index, item in enumerate(items):
-        record = _plain(item, 3)
+        record = as_record(item)
         if not isinstance(record, dict):
             raise CompactorError(f"{name}[{index}]: expected a message with a role, got {type(item).__name__}")
         position.line += 1
         yield position.line, record
 
 
-def _plain(value: Any, depth: int) -> Any:
+def as_record(value: Any, depth: int = 3) -> Any:
+    """Plain data in place of an SDK's objects."""
     if isinstance(value, str) or not depth:
         return value
     if hasattr(value, "model_dump"):
         return value.model_dump(mode="json")
     if isinstance(value, Mapping):
-        return {key: _plain(item, depth - 1) for key, item in value.items()}
-    return [_plain(item, depth - 1) for item in value] if isinstance(value, list | tuple) else value
+        return {key: as_record(item, depth - 1) for key, item in value.items()}
+    return [as_record(item, depth - 1) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _line_reader(stream: io.TextIOWrapper, position: Position) -> ReadLine:

@@ -1,9 +1,11 @@
-"""How a tool call ended, where only the text of its result says so."""
+"""The text of a tool's result, and how the call ended, where only that text says so."""
 
+import json
 import re
+from typing import Any
 
 from compactor.core.events import ToolResult
-from compactor.transcript.fields import as_dict, integer, parse_dict, string
+from compactor.transcript.fields import as_dict, dicts_in, integer, parse_dict, string, text_of
 from compactor.transcript.protocol import Record
 
 # A harness puts the status on a line of its own, before or after the output.
@@ -18,6 +20,7 @@ _ERROR = re.compile(
     r"|<tool_use_error>|apply_patch verification failed)"
 )
 _CODE_KEYS = ("exit_code", "exitCode", "returncode", "return_code")
+_BLOCK_ENDINGS = ("text", "image", "image_url", "input_file", "document", "screenshot")
 _EDGE = 300  # characters at each end of the text in which the status is looked for
 
 
@@ -45,3 +48,19 @@ def _printed_exit_code(text: str) -> tuple[str, int] | None:
     if not status:
         return None
     return (text[: status.start()] + text[status.end() + 1 :]).strip("\n"), int(status[1])
+
+
+def output_text(output: Any) -> str:
+    """Tools return text, content blocks, or data of their own."""
+    blocks = output if isinstance(output, list) else [output]
+    if output is None or isinstance(output, str) or any(map(_is_block, dicts_in(blocks))):
+        return text_of(output)
+    try:
+        return json.dumps(output, ensure_ascii=False, default=str)
+    except (ValueError, TypeError, RecursionError):
+        return ""
+
+
+def _is_block(value: Record) -> bool:
+    kind = string(value.get("type"))
+    return kind.endswith(_BLOCK_ENDINGS) or kind.startswith(("image-", "file-")) or "mediaType" in value

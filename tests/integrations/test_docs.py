@@ -29,6 +29,16 @@ def test_snapshot(capsys):
     assert RULE in capsys.readouterr().out
 
 
+def test_a_loop_with_no_framework():
+    names = {"model": lambda messages: {"role": "assistant", "content": "Fine."}, "summarise": lambda _: "Never ask."}
+    first = run("library.md", "import CompactorLoop", **names)
+    for text in (RULE, *(f"Is there any news of order {number}?" for number in range(9))):
+        first.answer(text)
+    assert RULE not in [message["content"] for message in first.messages]
+    (resumed,) = run("library.md", "import CompactorLoop", **names).messages
+    assert RULE in resumed["content"] and "order 8" in resumed["content"] and "Never ask." not in resumed["content"]
+
+
 def test_store():
     run("stores.md", "open_store").compact([{"role": "user", "content": RULE}])
     assert RULE in run("stores.md", "open_store").compact([{"role": "user", "content": "Add coupons."}])
