@@ -1,0 +1,1 @@
+"""A session at a glance, as one HTML file."""
