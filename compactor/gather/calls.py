@@ -15,6 +15,7 @@ from compactor.gather.records import UserMessage
 from compactor.shell.edits import touches_of
 from compactor.shell.script import parse
 from compactor.shell.steps import Step, steps_of
+from compactor.shell.wrappers import operands
 from compactor.text.pastes import typed_text
 from compactor.text.paths import join
 from compactor.text.strings import head
@@ -108,9 +109,18 @@ class Calls(Struct):
         if result.outcome in ("running", "awaiting"):
             so_far = _last_lines(result.text) if use.call.command else ""
             self.waiting.append(replace(use, result=replace(result, text=so_far)))
-        yield ToolUse(use.call, result, use.after, use.step)
+        ended = ToolUse(use.call, result, use.after, use.step)
+        if self.waiting and "kill" in use.call.command and ended.has_ended:
+            self._forget_killed(ended)
+        yield ended
         if result.outcome == "ok":
             yield from use.call.effects
+
+    def _forget_killed(self, use: ToolUse) -> None:
+        """Not every host reports the end of a job that the agent killed by its name."""
+        for command in (step.command for step in use.steps if step.command.program in ("pkill", "killall")):
+            if name := "".join(operands(command.arguments)[-1:]):
+                self.waiting = [job for job in self.waiting if not (job.result and name in job.call.command)]
 
     def _take_call(self, call_id: str) -> ToolUse | None:
         for back, use in enumerate(reversed(self.waiting), 1):

@@ -16,11 +16,10 @@ from compactor.gather.checks.failures import Failures
 from compactor.gather.checks.gatherer import Checks
 from compactor.gather.clock import SessionTime
 from compactor.gather.context import Session
-from compactor.gather.crashes import Crashes
 from compactor.gather.extracts.gatherer import Extracts
 from compactor.gather.extracts.items import Items
 from compactor.gather.files.gatherer import Files
-from compactor.gather.records import Change, Check, Crash, Evicted, Failure, Item, Run, Task, UserMessage, Value, Write
+from compactor.gather.records import Change, Check, Evicted, Failure, Item, Run, Task, UserMessage, Value, Write
 from compactor.gather.state import State
 from compactor.gather.tasks import Tasks
 from compactor.gather.workspace import Workspace
@@ -42,7 +41,7 @@ class Carried(Struct, omit_defaults=True):
     failures: list[Failure] = []
     checks: list[Check] = []
     check_logs: dict[str, Run] = {}  # by the file or job that holds the run's output
-    crash: Crash | None = None
+    last_error: Failure | None = None
     changed_files: dict[str, Change] = {}
     changed_folders: dict[str, Evicted] = {}
     read_files: dict[str, SessionTime] = {}
@@ -92,7 +91,7 @@ def _carried(state: State) -> Carried:
         failures=[*state.checks.failures.fixed.values(), *state.checks.failures.live.values()],
         checks=list(state.checks.others.values()),
         check_logs=state.checks.logs,
-        crash=state.crashes.latest,
+        last_error=state.checks.last_error,
         changed_files=state.files.changed,
         changed_folders=state.files.evicted,
         read_files=state.files.read,
@@ -114,13 +113,13 @@ def _carried(state: State) -> Carried:
 def _resumed(carried: Carried) -> State:
     live = {failure.run.key: failure for failure in carried.failures if not failure.retired}
     fixed = {failure.run.key: failure for failure in carried.failures if failure.retired}
+    others = {check.run.key: check for check in carried.checks}
     return State(
         session=carried.session,
         calls=Calls(carried.pending_calls, carried.last_message, carried.open_question),
         dialogue=carried.dialogue,
         tasks=Tasks(carried.todos, carried.todos_turn),
-        checks=Checks(Failures(live, fixed), {check.run.key: check for check in carried.checks}, carried.check_logs),
-        crashes=Crashes(carried.crash),
+        checks=Checks(Failures(live, fixed), others, carried.check_logs, carried.last_error),
         files=Files(carried.changed_files, carried.changed_folders, carried.read_files, carried.last_commit_step),
         writes=Writes({write.key: write for write in carried.writes}),
         workspace=Workspace(carried.settings, carried.skills, carried.reported_branch),

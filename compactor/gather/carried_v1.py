@@ -4,6 +4,11 @@ import re
 from itertools import groupby
 from typing import Any
 
+from msgspec import convert
+
+from compactor.gather.clock import SessionTime
+from compactor.gather.context import Session
+
 Data = dict[str, Any]
 
 _GAP = " … "
@@ -20,7 +25,7 @@ def migrate(state: Data) -> Data:
         "failures": [*checks["failures"]["fixed"].values(), *checks["failures"]["live"].values()],
         "checks": list(checks["others"].values()),
         "check_logs": checks["logs"],
-        "crash": state["crashes"]["latest"],
+        "last_error": _last_error(state["crashes"]["latest"], state["session"]),
         "changed_files": files["changed"],
         "changed_folders": files["tallies"],
         "read_files": files["read"],
@@ -36,6 +41,17 @@ def migrate(state: Data) -> Data:
         "extracts_dropped": {kind: shelf["forgotten"] for kind, shelf in shelves.items()},
         **_calls(state["calls"], state["extracts"]["approvals"]),
     }
+
+
+def _last_error(crash: Data | None, session: Data) -> Data | None:
+    """A crash was shown only until the user spoke again."""
+    if not crash:
+        return None
+    command, _, error = crash["text"].removeprefix("`").partition("`: ")
+    run = {"name": crash["program"], "sort": "all", "language": "", "text": command, "folder": session["start_folder"]}
+    at, now = SessionTime(**crash["at"]), convert(session, Session)
+    turn = now.turn if at.age(now) < 1 else None
+    return {"run": run, "at": crash["at"] | {"turn": turn}, "tool": "", "tests": [], "count": 0, "error": error}
 
 
 def _write(write: Data) -> Data:

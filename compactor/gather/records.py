@@ -30,6 +30,7 @@ class Run(Struct, omit_defaults=True):
     filters: list[str] = []  # whatever else limits it
     includes: list[str] = []  # what it takes in that is otherwise left out
     is_script: bool = False  # what it runs is known only from its output
+    runner: str = ""  # of a script: the program, or the language if its runners share their scripts
 
     @property
     def is_of_git(self) -> bool:
@@ -41,7 +42,7 @@ class Run(Struct, omit_defaults=True):
 
     @property
     def key(self) -> str:
-        return " ".join([self.name, self.folder, *self.targets, *self.filters, *self.includes])
+        return " ".join([self.runner, self.name, self.folder, *self.targets, *self.filters, *self.includes])
 
     @property
     def places(self) -> list[str]:
@@ -79,14 +80,6 @@ class Check(Struct, omit_defaults=True):
     outcome: str
     evidence: Evidence
     edited: list[str] = []
-
-
-class Crash(Struct, omit_defaults=True):
-    """A program that ended with an uncaught error."""
-
-    program: str
-    text: str
-    at: SessionTime
 
 
 class Change(Struct, omit_defaults=True):

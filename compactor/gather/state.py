@@ -26,7 +26,6 @@ from compactor.gather.calls import Calls, ToolUse
 from compactor.gather.checks.gatherer import Checks
 from compactor.gather.context import Context, Gatherer, Session
 from compactor.gather.conversation import record_speech
-from compactor.gather.crashes import Crashes
 from compactor.gather.extracts.gatherer import Extracts
 from compactor.gather.files.gatherer import Files
 from compactor.gather.jobs import Jobs
@@ -49,7 +48,6 @@ class State(Struct):
     # The gatherers. To add one, add a field.
     tasks: Tasks = field(default_factory=Tasks)
     checks: Checks = field(default_factory=Checks)
-    crashes: Crashes = field(default_factory=Crashes)
     files: Files = field(default_factory=Files)
     writes: Writes = field(default_factory=Writes)
     workspace: Workspace = field(default_factory=Workspace)

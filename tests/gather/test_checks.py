@@ -14,17 +14,19 @@ GO_FAILED = "--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: got 2\nFAIL\nFAIL\
 GO_PASSED = "ok  \tshop/cart\t0.01s\n"
 JEST_FAILED = "FAIL src/cart.test.js\n  ● cart › adds up\nTests:       1 failed, 3 passed, 4 total\n"
 JEST_PASSED = "Tests:       4 passed, 4 total\n"
+UNFORMATTED = "[warn] a.js\n[warn] b.js\n[warn] Code style issues found in 2 files. Run Prettier with --write to fix."
 CONFLICT = "CONFLICT (content): Merge conflict in shop/cart.py\nerror: could not apply 1a2b3c4... Add discounts\n"
 
 
 def failing():
-    return Session().run("pytest -q tests/test_cart.py", FAILED, 1)
+    return Session().run("pytest tests/test_cart.py", FAILED, 1)
 
 
 def test_runs_and_edits_are_counted():
     session = failing().touch("shop/tax.py").run("timeout 9 pytest tests/test_cart.py -x | tail -5", FAILED)
     session.touch("shop/cart.py").touch("NOTES.md").touch("/tmp/probe.py")
-    assert session.shown("failure") == [f"{SHOWN} (2 runs; cart.py edited since)"]
+    typed = SHOWN.replace("pytest tests/test_cart.py", "timeout 9 pytest tests/test_cart.py -x")
+    assert session.shown("failure") == [f"{typed} (2 runs; cart.py edited since)"]
     assert session.facts("failure")[0].repeats == 2
 
 
@@ -89,7 +91,7 @@ def test_a_run_that_takes_in_the_failing_test_retires_it(command):
     ],
 )
 def test_anything_less_clears_nothing(command, output, code):
-    assert failing().run(command, output, code).shown("failure") == [SHOWN]
+    assert failing().run(command, output, code).shown("failure")[0] == SHOWN
 
 
 def test_an_interrupted_run_is_not_a_pass():
@@ -229,6 +231,20 @@ def test_a_log_is_read_later_and_an_old_one_is_not_believed():
         ("tsc", TYPE_ERROR, "npm run check", "> eslint .\n", False),
         ("./gradlew :app:test", "BUILD FAILED in 2s", "./gradlew check", "BUILD SUCCESSFUL in 2s", True),
         ("./gradlew :app:test", "BUILD FAILED in 2s", "./gradlew assemble", "BUILD SUCCESSFUL in 2s", False),
+        ("make test", FAILED, "npm test", JEST_PASSED, False),
+        ("make lint", "error: bad", "just lint", "", False),
+        ("npm test", JEST_FAILED, "corepack pnpm test", JEST_PASSED, True),
+        ("make test", FAILED, "just test", PASSED, True),
+        ("go build ./...", "cart.go:3:1: undefined: x", "just lint && just test", f"0 issues.\n{GO_PASSED}", True),
+        ("cargo build", "error[E0425]: cannot find value `x`", "make test", PASSED, False),
+        ("go test ./...", GO_FAILED, "make test PKG=cart", f"--- PASS: TestTotal (0.00s)\n{GO_PASSED}", True),
+        ("go test ./...", GO_FAILED, "go test -v ./tax", f"--- PASS: TestTotalTax (0.00s)\n{GO_PASSED}", False),
+        ("npm test", JEST_FAILED, "npm test -- cart", f"✓ adds up (2 ms)\n{JEST_PASSED}", True),
+        ("git commit -m x", TYPE_ERROR, "npx tsc", "", True),
+        ("git commit -m x", TYPE_ERROR, "npx jest", JEST_PASSED, False),
+        ("prettier -c .", UNFORMATTED, "prettier --write a.js b.js", "", True),
+        ("prettier -c .", UNFORMATTED, "prettier --write a.js", "", False),
+        ("pytest tests/test_cart.py", FAILED, "rm tests/test_cart.py", "", True),
         ("git rebase main", CONFLICT, "git rebase --continue", "Successfully rebased and updated", True),
         ("git rebase main", CONFLICT, "git rebase --abort", "", True),
         ("git rebase main", CONFLICT, "git status", "interactive rebase in progress; onto 1a2b3c4", False),
@@ -275,7 +291,7 @@ def test_a_failing_test_is_found_in_the_middle_of_a_long_log():
     [failure] = (
         Session().run("go test -v", f"{chatter}--- FAIL: TestTotal (0.00s)\n{chatter}FAIL\n", 1).shown("failure")
     )
-    assert failure == "`go test`: TestTotal"
+    assert failure == "`go test -v`: TestTotal"
 
 
 def test_ci_says_when_newer_code_was_pushed():
@@ -298,7 +314,7 @@ def test_a_pass_says_when_it_is_out_of_date():
 
 def test_a_failure_outlasts_a_few_compactions_and_not_ten():
     session = failing().run("ruff check", "All checks passed!")
-    assert session.compact(3).shown("failure") == [SHOWN]
+    assert session.compact(3).shown("failure")[0].startswith(SHOWN)
     assert (session.compact(7).shown("failure"), session.shown("check")) == ([], [])
 
 
@@ -307,3 +323,84 @@ def test_secrets_are_not_retained():
     session = Session().run(f"TOKEN={token} pytest --password hunter2go -k {token}", f"E   bad {token}\n" + FAILED, 1)
     assert token not in session.saved()
     assert "hunter2go" not in session.saved()
+
+
+@pytest.mark.parametrize(
+    ("filters", "is_cleared"),
+    [
+        ("grep -v TS2322", False), ("grep -vi 'not assignable'", False), ("grep --invert-match src/cart.ts", False),
+        ("grep error | grep -v cart", False), ("rg -v error", False), ("sed /cart/d", False),
+        ("grep -v '^$'", True), ("grep -v warning", True), ("grep -v vendor/", True),
+        ("grep error | grep -v vendor/", True),
+    ],
+)  # fmt: skip
+def test_a_filter_that_may_hide_the_error_proves_nothing(filters, is_cleared):
+    session = Session().run("tsc", TYPE_ERROR, 2).touch("src/cart.ts").run(f"tsc 2>&1 | {filters}", "", 1)
+    assert (session.shown("failure") == []) == is_cleared
+
+
+def test_a_filtered_run_is_never_called_a_pass():
+    assert Session().run("tsc | grep -v legacy/", "").shown("check") == []
+
+
+@pytest.mark.parametrize("command", ["nox -s tests", "./gradlew check -x lint", "uv run --extra db pytest -q -x"])
+def test_a_command_is_shown_as_it_was_typed(command):
+    assert Session().run(command, FAILED, 1).shown("failure")[0].startswith(f"`{command}`: ")
+
+
+def test_two_runners_scripts_of_one_name_fail_apart():
+    assert len(Session().run("make test", FAILED, 2).run("npm test", JEST_FAILED, 1).shown("failure")) == 2
+
+
+@pytest.mark.parametrize(
+    ("first", "output", "edited", "then", "later", "is_gone"),
+    [
+        ("npm run check", TYPE_ERROR, "src/cart.ts", "npx tsc src/cart.ts", "", True),
+        ("npm run check", TYPE_ERROR, "src/cart.ts", "npx tsc src/tax.ts", "", False),
+        ("tsc", TYPE_ERROR, "src/cart.ts", "git commit -am x", "[main 1a2b3c4] x", True),
+        ("tsc", TYPE_ERROR, "src/tax.ts", "git commit -am x", "[main 1a2b3c4] x", False),
+        ("pytest", FAILED, "tests/test_cart.py", "git commit -am x", "[main 1a2b3c4] x", False),
+        ("gh pr checks 7", "lint\tfail\t9s\tlink", "cart.py", "git push", "", True),
+    ],
+)
+def test_a_failure_that_was_likely_fixed_is_left_out(first, output, edited, then, later, is_gone):
+    session = Session().run(first, output, 1).touch(edited).run(then, later)
+    assert (session.shown("failure") == []) == is_gone
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "error"),
+    [
+        (
+            "prettier -c .",
+            UNFORMATTED,
+            "a.js: [warn] Code style issues found in 2 files. Run Prettier with --write to fix.",
+        ),
+        ("./check.sh", "totals differ\n/tmp/run/report.html", "totals differ"),
+        (
+            "go test -v",
+            "=== RUN TestA\na_test.go:3: want 2, got 1\na_test.go:9: done\n--- FAIL: TestA",
+            "want 2, got 1",
+        ),
+    ],
+)
+def test_the_excerpt_is_the_error(command, output, error):
+    assert Session().run(command, output, 1).shown("failure")[0].endswith(error)
+
+
+def test_a_mistyped_package_is_no_failing_test():
+    output = "stat /srv/shop/nope: directory not found\nFAIL\t./nope [setup failed]\nFAIL"
+    assert Session().run("go test ./nope", output, 1).run("go test ./cart", GO_PASSED).shown("failure") == []
+
+
+def test_a_pass_is_minor_once_it_spares_no_run():
+    session = Session().run("pytest", PASSED)
+    assert not session.facts("check")[0].minor
+    assert session.touch("cart.py").facts("check")[0].minor == "files were edited since"
+
+
+def test_an_old_failure_says_how_old_it_is():
+    session = failing()
+    for _ in range(6):
+        session.say("And?")
+    assert session.shown("failure") == [f"{SHOWN} (6 turns ago)"]

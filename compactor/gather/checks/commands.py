@@ -10,14 +10,12 @@ from compactor.core.tables import load_table
 from compactor.gather.checks.tools import Strings, Tool, tool_named, tool_table
 from compactor.gather.records import Run, Sort
 from compactor.shell.command import Command
+from compactor.shell.git import git_call
 from compactor.shell.script import parse
 from compactor.shell.wrappers import operands, option_values, program_name
 from compactor.text.paths import join, parent
 
-_DISPLAY_OPTION = re.compile(
-    r"-[qvsx]+|--(?:quiet|verbose|silent|no-header|no-?colou?r|nocapture|(?:tb|colou?r|reporter|console)=.*)"
-)
-_TIMERS = frozenset("time timeout gtimeout nice nohup env".split())
+_LONGEST_WRAPPERS = 60
 
 
 class _Runner(Struct, forbid_unknown_fields=True):
@@ -35,6 +33,8 @@ class _Scripts(Struct, forbid_unknown_fields=True):
 
     interpreters: set[str]
     shows_text: set[str]
+    only_looks: set[str]
+    git_changes: set[str]
     not_checks: set[str]
     format_words: set[str]
     format_scripts: set[str]
@@ -61,7 +61,14 @@ def guessed_run(command: Command) -> Run | None:
     if command.program in _scripts().shows_text or command.stdin or not {"-c", "-e"}.isdisjoint(command.words):
         return None
     filters = operands(command.arguments)
-    return Run(command.program, "test", "", _text(command), command.folder, filters=filters, is_script=True)
+    return Run(command.program, "test", "", command_text(command), command.folder, filters=filters, is_script=True)
+
+
+def does_work(command: Command) -> bool:
+    """Whether it is more than a look around."""
+    if command.program == "git":
+        return git_call(command).action in _scripts().git_changes
+    return not (command.piped or command.program in _scripts().shows_text or command.program in _scripts().only_looks)
 
 
 def formatter_run(command: Command) -> Run | None:
@@ -71,11 +78,11 @@ def formatter_run(command: Command) -> Run | None:
         return None
     for needed, tool in _calls_by_program("fixed_by").get(words[0], ()):
         if all(word in words for word in needed):
-            run = Run(tool.name, "lint", tool.language, _text(command), command.folder)
+            run = Run(tool.name, "lint", tool.language, command_text(command), command.folder)
             _limit(run, [word for word in operands(words[1:]) if word not in needed and "*" not in word])
             return run
     if words[0] in _scripts().runners and not _scripts().format_scripts.isdisjoint(words[1:3]):
-        return Run("", "lint", "", _text(command), command.folder)
+        return Run("", "lint", "", command_text(command), command.folder)
     return None
 
 
@@ -112,7 +119,7 @@ def _tool_run(words: list[str], command: Command) -> Run | None:
 
 def _run_with(tool: Tool, named: list[str], words: list[str], command: Command) -> Run:
     folder = join(command.folder, parent("".join(option_values(words, tool.manifest)[:1])))
-    run = Run(tool.name, tool.sort, tool.language, _text(command), folder, is_script=tool.sort == "all")
+    run = Run(tool.name, tool.sort, tool.language, command_text(command), folder, is_script=tool.sort == "all")
     _limit(run, named)
     prefixes = tuple(switch for switch in tool.switches if switch.endswith(":"))
     run.filters += option_values(words, tool.filters)
@@ -137,7 +144,8 @@ def _runner_run(words: list[str], command: Command) -> Run | None:
     if not scripts:
         return None
     sort, folder = _sort_of_all(scripts, runner, words), join(command.folder, folder)
-    run = Run(" ".join(scripts), sort, runner.language, _text(command), folder, filters=filters, is_script=True)
+    run = Run(" ".join(scripts), sort, runner.language, command_text(command), folder, filters=filters, is_script=True)
+    run.runner = runner.language or words[0]
     _limit(run, arguments)
     return run
 
@@ -179,7 +187,7 @@ def _program_run(words: list[str], command: Command) -> Run | None:
         words = [program_name(named[0]), *words[words.index(named[0]) + 1 :]]
         return _tool_run(words, command) or _file_run(words, command)
     if "lint" in program and "." not in program:  # there is a linter for everything, and most say so in their name
-        run = Run(program, "lint", "", _text(command), command.folder)
+        run = Run(program, "lint", "", command_text(command), command.folder)
         _limit(run, operands(words[1:]))
         return run
     is_file = "." in program or program.startswith("run") or (command.typed and "/" in command.typed[0])
@@ -191,7 +199,7 @@ def _file_run(words: list[str], command: Command) -> Run | None:
     sort = _sort_of(name.rpartition(".")[0] or name)
     if not sort or (sort == "all" and name.partition(".")[0] not in _scripts().sorts["all"]):
         return None
-    return Run(name, sort, "", _text(command), command.folder, filters=operands(words[1:]), is_script=True)
+    return Run(name, sort, "", command_text(command), command.folder, filters=operands(words[1:]), is_script=True)
 
 
 def _sort_of(script: str) -> Sort | None:
@@ -221,10 +229,9 @@ def _limit(run: Run, named: list[str]) -> None:
         run.targets = []
 
 
-def _text(command: Command) -> str:
-    """The command without long wrappers, and without the options that only change what it prints."""
-    wrappers = command.typed[: len(command.typed) - len(command.words)]
-    is_short = sum(map(len, command.typed[: len(wrappers) + 1])) < 40
-    typed = command.typed if is_short and _TIMERS.isdisjoint(wrappers) else command.words
-    words = [word for word in typed if not _DISPLAY_OPTION.fullmatch(word)]
-    return " ".join(f"'{word}'" if " " in word or "|" in word else word for word in words).removesuffix(" --")
+def command_text(command: Command) -> str:
+    """As it was typed. Wrappers go if they are long or set variables, which may be secret."""
+    start = command.typed[: len(command.typed) - len(command.arguments)]
+    is_plain = sum(map(len, start)) < _LONGEST_WRAPPERS and not any("=" in word for word in start)
+    words = command.typed if is_plain else command.words
+    return " ".join(f"'{word}'" if " " in word or "|" in word else word for word in words)

@@ -2,7 +2,7 @@
 
 import re
 
-from compactor.gather.checks.names import file_of
+from compactor.gather.checks.names import file_of, short_name
 from compactor.gather.checks.outcome import Verdict
 from compactor.gather.checks.tools import NO_TOOL, tool_named, tool_table
 from compactor.gather.records import Failure, Run
@@ -16,9 +16,10 @@ def covers(verdict: Verdict, failure: Failure) -> bool:
     """Whether everything that failed was checked again."""
     new, old = verdict.run, failure.run
     if verdict.outcome == "formatted":
-        return new.name in ("", failure.tool) and bool(tool_named(failure.tool).fixed_by) and _reaches_all(new, failure)
+        takes_all = _reaches_all(new, failure) or 0 < failure.count <= len(new.targets)
+        return new.name in ("", failure.tool) and bool(tool_named(failure.tool).fixed_by) and takes_all
     if old.is_of_repository:
-        return _repeats_repository_check(new, old)
+        return _repeats_repository_check(new, old) or (old.sort == "hook" and _runs_what_hook_ran(verdict, failure))
     if new.key == old.key:
         return True
     if not would_find(verdict, failure):
@@ -35,6 +36,40 @@ def _repeats_repository_check(new: Run, old: Run) -> bool:
     return new.name == old.name and (is_within(old.folder, new.folder) or is_within(new.folder, old.folder))
 
 
+def _runs_what_hook_ran(verdict: Verdict, failure: Failure) -> bool:
+    new = verdict.run
+    if new.is_of_repository or new.filters or not _reaches_all(new, failure):
+        return False
+    if tool_named(failure.tool) is NO_TOOL:
+        return bool(failure.edited)
+    return _runs_same_checks(verdict, failure)
+
+
+def casts_doubt(verdict: Verdict, failure: Failure) -> bool:
+    """Whether a pass that does not cover a failure makes it likelier fixed than not.
+
+    Agents check a fix in whatever words come to hand, and seldom repeat the command that failed.
+    """
+    new, old = verdict.run, failure.run
+    if not failure.edited or new.is_of_repository or old.sort in ("ci", "merge") or _is_other_language(new, old):
+        return False
+    is_same_tool, files = failure.tool in _tools_run(verdict), files_at_fault(failure)
+    if is_same_tool and not new.filters and any(base_name(target) in files for target in new.targets):
+        return len(files) == 1 and (not failure.tests or failure.names_all_tests)
+    if new.targets or new.filters or not all(map(new.reaches, old.places)):
+        return False
+    if tool_named(failure.tool).sort == "types" and new.sort == "build" and new.language == old.language:
+        return not files.isdisjoint(failure.edited)
+    is_same_suite = _includes_as_much(new, old) and _is_end_to_end_script(new) == _is_end_to_end_script(old)
+    return is_same_tool and is_same_suite and not files.isdisjoint(failure.edited)
+
+
+def files_at_fault(failure: Failure) -> set[str]:
+    """The names of the files that its tests are in, or else of the one that its error is in."""
+    paths = [*filter(None, map(file_of, failure.tests))] or re.findall(r"^(\S+\.\w+):\d", failure.error)
+    return set(map(base_name, paths))
+
+
 def would_find(verdict: Verdict, failure: Failure) -> bool:
     """Whether the new run would find what the old one found, if it looked in the same place."""
     new, old = verdict.run, failure.run
@@ -42,6 +77,8 @@ def would_find(verdict: Verdict, failure: Failure) -> bool:
         return False
     if _reruns_script(verdict, old):
         return True
+    if _is_other_runner(new, old) and failure.tool not in _tools_run(verdict) and not failure.is_compile_error:
+        return False
     if _is_other_language(new, old) or _is_other_test_script(new, old):
         return False
     if _is_end_to_end_script(old) and not new.is_script:
@@ -54,7 +91,8 @@ def _runs_same_checks(verdict: Verdict, failure: Failure) -> bool:
     new, old = verdict.run, failure.run
     if failure.tool in _tools_run(verdict) or (new.name == old.name and not new.is_script):
         return True
-    if failure.is_compile_error and new.language == old.language:
+    languages = {new.language, *(tool_named(name).language for name in verdict.ran)} - {""}
+    if failure.is_compile_error and (old.language in languages or (new.is_script and not languages)):
         compiles = new.sort == "build" or tool_named(new.name).compiles
         return new.sort in ("test", "all") or (old.sort == "build" and compiles)
     if new.is_script:
@@ -83,7 +121,14 @@ def _includes_as_much(new: Run, old: Run) -> bool:
 
 
 def _reruns_script(verdict: Verdict, old: Run) -> bool:
-    return old.is_script and old.name in (verdict.run.name, *verdict.ran) and verdict.run.language in ("", old.language)
+    new = verdict.run
+    is_repeated = (new.name == old.name and not _is_other_runner(new, old)) or old.name in verdict.ran
+    return old.is_script and is_repeated and new.language in ("", old.language, old.runner)
+
+
+def _is_other_runner(new: Run, old: Run) -> bool:
+    """`make test` and `npm test` may have nothing in common."""
+    return bool(new.runner and old.runner) and new.runner != old.runner
 
 
 def _is_other_language(new: Run, old: Run) -> bool:
@@ -138,9 +183,22 @@ def _is_same_package(new: Run, old: Run) -> bool:
     return base_name(new.folder) in map(base_name, old.filters) and is_within(new.folder, old.folder)
 
 
-def rerun_tests(new: Run, failure: Failure) -> list[str]:
-    """The failing tests that a narrower run surely took in."""
-    return [test for test in failure.tests if _takes_in(new, test, failure.run)]
+def passed_tests(verdict: Verdict, failure: Failure) -> list[str]:
+    """The failing tests that a passing run surely took in, to judge by its arguments or its output."""
+    is_comparable = would_find(verdict, failure)
+    return [
+        test
+        for test in failure.tests
+        if (is_comparable and _takes_in(verdict.run, test, failure.run)) or _is_reported_passed(test, verdict)
+    ]
+
+
+def _is_reported_passed(test: str, verdict: Verdict) -> bool:
+    if not verdict.output:
+        return False
+    file = "" if verdict.run.filters else file_of(test)
+    name = test if "::" in test else short_name(test)
+    return verdict.output.shows_passed(name) or bool(file and verdict.output.shows_passed(file))
 
 
 def _takes_in(new: Run, test: str, old: Run) -> bool:

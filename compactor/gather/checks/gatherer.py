@@ -1,4 +1,4 @@
-"""Test, build and lint commands: those that still fail, and the latest outcome of the rest."""
+"""The checks that still fail, the latest outcome of the rest, and the last command if it failed."""
 
 import re
 import shlex
@@ -9,14 +9,16 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from compactor.core.bounded import keep_latest
-from compactor.core.events import FileTouch, ToolResult
+from compactor.core.events import FileTouch, HookReport, ToolResult
 from compactor.core.facts import Evidence, Fact
 from compactor.gather.calls import ToolUse
-from compactor.gather.checks.failures import Failures
+from compactor.gather.checks.commands import does_work
+from compactor.gather.checks.failures import Failures, failure_of
+from compactor.gather.checks.other_errors import command_error, hook_verdict
 from compactor.gather.checks.outcome import Verdict
 from compactor.gather.checks.run import redacted
 from compactor.gather.checks.verdicts import later_verdict, verdicts_of
-from compactor.gather.checks.wording import MOST_EDITED, check_fact, failure_fact
+from compactor.gather.checks.wording import MOST_EDITED, check_facts, failure_facts, last_error_fact
 from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context
 from compactor.gather.files.display import is_scratch, roots_of
@@ -33,15 +35,18 @@ _VIEWERS = frozenset("cat tail head grep egrep rg sed get-content".split())
 
 class Checks(Struct):
     KINDS: ClassVar[tuple[str, ...]] = ("failure", "check")
-    SEES: ClassVar[tuple[type, ...]] = (ToolUse, FileTouch)
+    SEES: ClassVar[tuple[type, ...]] = (ToolUse, FileTouch, HookReport)
 
     failures: Failures = field(default_factory=Failures)
     others: dict[str, Check] = {}  # by the run's key, the latest last
     logs: dict[str, Run] = {}  # runs whose output is in a file, by its name or their job
+    last_error: Failure | None = None  # of a command that is no failing check, until other work succeeds
 
-    def see(self, event: ToolUse | FileTouch, context: Context) -> None:
+    def see(self, event: ToolUse | FileTouch | HookReport, context: Context) -> None:
         if isinstance(event, FileTouch):
             self._note_edit(event, context)
+        elif isinstance(event, HookReport):
+            self._note_hook(event, context)
         elif result := event.result:
             event = _as_command(event)
             if self.logs and event.has_ended:
@@ -66,6 +71,22 @@ class Checks(Struct):
                 self._record(verdict, use, result, context)
                 if verdict.outcome in ("failed", "unknown"):
                     self._note_log(verdict.run, [*_logs_of(step.command), result.job], context)
+        if self.last_error or result.outcome == "error":
+            self._follow_last_error(use, result, any(verdict.outcome == "failed" for _, verdict in verdicts), context)
+
+    def _follow_last_error(self, use: ToolUse, result: ToolResult, has_failed_check: bool, context: Context) -> None:
+        if any(does_work(step.command) and step.status != "doubtful" for step in use.steps):
+            self.last_error = None
+        if result.outcome == "error" and not has_failed_check and (verdict := command_error(use.steps, result)):
+            verdict.run = redacted(verdict.run, context.redact)
+            self.last_error = failure_of(verdict, SessionTime.now(result.line, context.session), context.redact)
+
+    def _note_hook(self, report: HookReport, context: Context) -> None:
+        verdict = hook_verdict(report.text, context.session.start_folder)
+        if verdict.outcome == "failed":
+            self.failures.add(verdict, SessionTime.now(report.line, context.session), context.redact, is_reread=False)
+        elif verdict.outcome == "passed":
+            self.failures.clear(verdict)
 
     def _note_log(self, run: Run, names: list[str], context: Context) -> None:
         for name in names:
@@ -81,14 +102,17 @@ class Checks(Struct):
                 self._record(verdict, use, result, context, is_reread=True)
 
     def _note_edit(self, touch: FileTouch, context: Context) -> None:
-        if touch.how == "read" or not (self.failures.live or self.others):
+        if touch.how == "read" or not (self.failures.live or self.others or self.last_error):
             return
-        path = relative(join(context.session.cwd, touch.path), *roots_of(context))
+        path = join(context.session.cwd, touch.path)
+        if touch.how == "deleted":
+            self.failures.note_deleted(path)
+        path = relative(path, *roots_of(context))
         if is_documentation(path) or is_scratch(path):
             return
         name = context.redact.keep(base_name(path), 60)
         checks: list[Failure | Check] = [*self.failures.live.values(), *self.others.values()]
-        for check in checks:
+        for check in [*checks, self.last_error] if self.last_error else checks:
             if name not in check.edited and len(check.edited) < MOST_EDITED:
                 check.edited.append(name)
 
@@ -111,9 +135,10 @@ class Checks(Struct):
             self.logs = {name: logged for name, logged in self.logs.items() if not _contains(run, logged)}
 
     def facts(self, context: Context) -> Iterable[Fact]:
-        failures = (*self.failures.fixed.values(), *self.failures.live.values())
-        checks = [check_fact(check, context) for check in self.others.values()]
-        return [*(failure_fact(failure, context) for failure in failures), *checks]
+        yield from failure_facts([*self.failures.fixed.values(), *self.failures.live.values()], context)
+        if self.last_error:
+            yield last_error_fact(self.last_error, context)
+        yield from check_facts(list(self.others.values()), context)
 
 
 def _as_command(use: ToolUse) -> ToolUse:
@@ -128,7 +153,7 @@ def _as_command(use: ToolUse) -> ToolUse:
 def _contains(wide: Run, narrow: Run) -> bool:
     """Whether the first run checks all that the second does."""
     is_test_behind_script = wide.sort == narrow.sort == "test" and wide.is_script != narrow.is_script
-    is_same_check = wide.name == narrow.name or is_test_behind_script
+    is_same_check = (wide.name, wide.runner) == (narrow.name, narrow.runner) or is_test_behind_script
     return wide.key == narrow.key or (is_same_check and not wide.filters and all(map(wide.reaches, narrow.places)))
 
 

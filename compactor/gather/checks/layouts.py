@@ -3,6 +3,7 @@
 import re
 
 _GO_LOG = r"\S+_test\.go:\d+: "
+_COMPLAINT = r"(?i)^expected\b|\b(?:want|should)\b|, got\b"
 
 
 def join_mocha_names(lines: list[str]) -> list[str]:
@@ -20,10 +21,11 @@ def join_mocha_names(lines: list[str]) -> list[str]:
 
 
 def go_error_lines(lines: list[str]) -> list[str]:
-    """Logs and errors look alike. The last that the first failing test printed is likeliest to be its error."""
+    """Logs and errors look alike. The likeliest error is the first complaint, or else the last line logged."""
     own = _printed_by_first_go_failure(lines)
     logged = [line for line in own if re.match(_GO_LOG, line)]
-    return logged[-1:] + own or [line for line in lines if not re.match(_GO_LOG, line)]
+    complaints = [line for line in logged if re.search(_COMPLAINT, line.partition(": ")[2])]
+    return (complaints[:1] or logged[-1:]) + own or [line for line in lines if not re.match(_GO_LOG, line)]
 
 
 def _printed_by_first_go_failure(lines: list[str]) -> list[str]:

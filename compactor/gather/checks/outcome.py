@@ -12,6 +12,7 @@ from compactor.gather.records import Run
 from compactor.shell.steps import Status
 
 # quiet: a search of the output found nothing, which proves only that what was searched for is not there.
+#        Or a filter that hides some lines left no error.
 # formatted: a formatter has fixed what its own check finds.
 Outcome = Literal["passed", "failed", "quiet", "formatted", "interrupted", "unknown"]
 
@@ -21,6 +22,8 @@ class Verdict(Struct):
     outcome: Outcome
     reading: Reading = field(default_factory=Reading)
     searched: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    output: Output | None = None  # of a run that passed
     ran: list[str] = []  # the tools and scripts that it was seen to run
     is_push: bool = False  # a push went through, so CI has newer code
 
@@ -50,6 +53,8 @@ def verdict_of(seen: Observation) -> Verdict:
     if failure := _clearest_failure(readings, run):
         if _belongs_to_another_run(failure, seen):
             return Verdict(run, "passed" if seen.status == "ok" else "unknown")
+        if not (failure.tests or failure.error or failure.count) and output.ran_nothing(has_failed=True):
+            return Verdict(run, "unknown")
         if not _is_overruled(failure, passes, seen):
             return Verdict(run, "failed", failure)
     if not passes and output.ran_nothing(has_failed=seen.status != "ok"):
@@ -62,7 +67,7 @@ def _verdict_without_named_failure(passes: list[Tool], seen: Observation) -> Ver
     if status == "failed" or (seen.is_only_check and run.is_script and output.runner_failed):
         return _unrecognised_failure(seen)
     if status == "ok" or any(_proves_pass(tool, seen) for tool in passes):
-        return Verdict(run, "passed", ran=[tool.name for tool in passes] + _announced(seen))
+        return Verdict(run, "passed", ran=[tool.name for tool in passes] + _announced(seen), output=output)
     if seen.is_only_check and seen.prints_alone and not passes and output.looks_failed:
         return _unrecognised_failure(seen)
     return _verdict_from_silence(seen)
@@ -148,6 +153,8 @@ def _verdict_from_silence(seen: Observation) -> Verdict:
     is_clean = not (output.looks_failed or output.runner_failed or output.error())
     if run.sort != "test" and seen.view.is_whole and is_clean:
         return Verdict(run, "passed", ran=_announced(seen))
+    if seen.view.hidden and is_clean and not (seen.view.is_cut or seen.view.is_mangled):
+        return Verdict(run, "quiet", hidden=seen.view.hidden)
     return Verdict(run, "unknown")
 
 
@@ -158,8 +165,8 @@ def _verdict_from_search(seen: Observation) -> Verdict:
     is_count = len(found) == 1 and found[0].isdecimal() and len(found[0]) < 7  # as from `grep -c error`
     if is_count and seeks_failures and run.sort != "test":
         return Verdict(run, "failed", Reading(tool_named(run.name), failed=True, count=int(found[0])))
-    if any(map(view.may_have_found, found)):
+    if (view.is_mangled and view.hidden) or any(map(view.may_have_found, found)):
         return Verdict(run, "unknown")
     if seeks_failures and (not found or not seen.prints_alone):
         return Verdict(run, "passed")
-    return Verdict(run, "quiet", searched=view.words)
+    return Verdict(run, "quiet", searched=view.words, hidden=view.hidden)

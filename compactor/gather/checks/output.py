@@ -16,6 +16,7 @@ from compactor.text.strings import head, one_line, printable
 _START, _END = 12_000, 24_000  # errors come first and summaries last
 _LONGEST_LINE = 400
 _MOST_BETWEEN = 50
+_PASS_MARK = r"^(?:[✓✔√]|--- PASS:|PASS |\(pass\))| PASSED\b| \.\.\. ok$"
 
 
 class _Patterns(Struct, forbid_unknown_fields=True):
@@ -71,6 +72,11 @@ class Output:
     def has(self, *patterns: str) -> bool:
         return bool(_matches(patterns, self.lines))
 
+    def shows_passed(self, name: str) -> bool:
+        """Whether a line reports that this test, or this file of tests, passed."""
+        whole_name = rf"(?<!\w){re.escape(name)}(?= *$| +[(\[\d]| PASSED| \.\.\. )"
+        return any(re.search(_PASS_MARK, line) and re.search(whole_name, line) for line in self.lines if name in line)
+
     def read(self, tool: Tool) -> Reading:
         if tool.name not in self._readings:
             self._readings[tool.name] = self._read(tool) if self.may_be_of(tool) else Reading(tool)
@@ -103,6 +109,11 @@ class Output:
     def error(self, patterns: Iterable[str] = ()) -> str:
         """The line that best says what is wrong."""
         return _error_in(self.lines, [*patterns, *_general().errors, *_general().vague_errors])
+
+    @property
+    def plain_error(self) -> str:
+        """A line that is surely an error."""
+        return _error_in(self.lines, _general().errors)
 
     @property
     def last_line(self) -> str:

@@ -38,8 +38,9 @@ def _ci_runs(command: Command) -> list[Run]:
     named = operands(command.arguments, ("-R", "--repo", "--json", "--jq", "-q", "--job", "-j", "-i", "--interval"))
     if named[:2] not in (["pr", "checks"], ["run", "view"], ["run", "watch"]):
         return []
+    text = " ".join(["gh", *named[:3], *(word for word in command.arguments if word.startswith("--log"))])
     pull_request = named[2:3] if named[0] == "pr" else []
-    return [Run(tool_table().ci.name, "ci", "", " ".join(["gh", *named[:3]]), command.folder, filters=pull_request)]
+    return [Run(tool_table().ci.name, "ci", "", text, command.folder, filters=pull_request)]
 
 
 def repository_verdict(seen: Observation) -> Verdict:
@@ -64,7 +65,7 @@ def _hook_verdict(seen: Observation) -> Verdict:
     if _went_through(seen, _COMMITTED if seen.git_action == "commit" else _PUSHED):
         return Verdict(seen.run, "passed", is_push=seen.git_action == "push")
     if seen.is_only_check:
-        inner, hook = _inner_failure(seen.output), seen.output.read(tool_table().hook)
+        inner, hook = inner_failure(seen.output), seen.output.read(tool_table().hook)
         if hook.failed or (inner and seen.prints_alone):
             return Verdict(seen.run, "failed", inner or hook)
     return Verdict(seen.run, "unknown")
@@ -77,12 +78,12 @@ def _went_through(seen: Observation, sign: str) -> bool:
 def _ci_verdict(seen: Observation) -> Verdict:
     output, reading = seen.output, seen.output.read(tool_table().ci)
     if reading.failed:
-        return Verdict(seen.run, "failed", reading if reading.tests else _inner_failure(output) or reading)
+        return Verdict(seen.run, "failed", reading if reading.tests else inner_failure(output) or reading)
     is_pending = re.search(r"\tpending\t|^\* \S", output.text.rpartition("Refreshing ")[2], re.M)
     return Verdict(seen.run, "passed" if reading.passed and seen.view.is_whole and not is_pending else "unknown")
 
 
-def _inner_failure(output: Output) -> Reading | None:
+def inner_failure(output: Output) -> Reading | None:
     """What a test runner or linter printed inside a hook or a CI job."""
     readings = [output.read(tool) for tool in tool_table().tools if tool.language]
     found = [reading for reading in readings if reading.summary or reading.is_fault]

@@ -42,6 +42,7 @@ def tool_result(line: int, block: Record, record: Record) -> Iterator[Event]:
         result.outcome = "interrupted"
     elif job := _started_job(text, details):
         result.outcome, result.job = "running", job
+        result.text = "" if _JOB_STARTED.match(text) else text  # the host's notice is not the command's output
     elif text.startswith(("<retrieval_status>", "<status>")):
         result = _job_report(result, tag(text, "output") or tag(text, "stdout") + "\n" + tag(text, "stderr"))
     elif text.startswith("<persisted-output>"):

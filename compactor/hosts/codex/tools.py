@@ -52,6 +52,7 @@ class Tools:
     cells: dict[str, str] = field(default_factory=dict)  # the call id of each script that runs on, by its cell id
     waits: dict[str, str] = field(default_factory=dict)  # the call id of the script that each `wait` asks after
     running: dict[str, bool] = field(default_factory=dict)  # direct commands that outlasted their call
+    succeeded: dict[str, bool] = field(default_factory=dict)  # those whose end was logged before their result
     questions: PendingText = field(default_factory=PendingText)  # the open ones, by call id
     patches: dict[str, bool] = field(default_factory=dict)  # direct calls, whose events say nothing new
 
@@ -103,6 +104,8 @@ class Tools:
         else:
             result = _result(line, text_of(output) or string(as_dict(output).get("content")))
             result.call_id, result.time = call_id, time
+            if self.succeeded.pop(call_id, False) and result.outcome == "running":
+                result.outcome, result.exit_code, result.job = "ok", 0, ""
             if result.outcome == "running":
                 remember(self.running, call_id, True)
             yield result
@@ -126,6 +129,8 @@ class Tools:
             yield from _command(event, result)
         elif kind == "exec_command_end" and self.running.pop(call_id, False):
             yield _with_ending(event, result)
+        elif kind == "exec_command_end" and event.get("exit_code") == 0:
+            remember(self.succeeded, call_id, True)
         elif kind in ("FileChange", "patch_apply_end") and call_id not in self.patches:
             yield from _file_change(event, result)
         elif kind == "McpToolCall" or (kind == "mcp_tool_call_end" and call_id.startswith("exec-")):

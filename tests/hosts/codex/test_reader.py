@@ -170,3 +170,6 @@ def test_a_command_that_outlasts_its_call_ends_in_an_event():
     ended = event("exec_command_end", call_id="c1", exit_code=2, aggregated_output="boom")
     events = read([header(), *call("exec_command", {"cmd": "make"}, running), ended, ended])
     assert endings(events) == [("running", None, ""), ("error", 2, "boom")]
+    start, answer = call("exec_command", {"cmd": "make"}, running)
+    early = event("exec_command_end", call_id="c1", exit_code=0)
+    assert endings(read([header(), start, early, answer])) == [("ok", 0, "")]
