@@ -48,6 +48,8 @@ class Fact:
     order: float = 0  # its place in its section; ties go by worth
     retired: str = ""  # why it no longer holds
     minor: str = ""  # why it is shown only where a policy asks for full detail
+    is_counted: bool = False  # though minor, it is among the "and 5 more" that end its section
+    heading: str = ""  # of its section, where that is not its kind's
     drift: str = ""  # how the work tree differs from it now
     path: str = ""  # the file that it is about
     names: list[str] = field(default_factory=list)  # what the session defined in that file

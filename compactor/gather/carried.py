@@ -19,7 +19,20 @@ from compactor.gather.context import Session
 from compactor.gather.extracts.gatherer import Extracts
 from compactor.gather.extracts.items import Items
 from compactor.gather.files.gatherer import Files
-from compactor.gather.records import Change, Check, Evicted, Failure, Item, Run, Task, UserMessage, Value, Write
+from compactor.gather.git.gatherer import Git
+from compactor.gather.records import (
+    Change,
+    Check,
+    Evicted,
+    Failure,
+    Item,
+    Repository,
+    Run,
+    Task,
+    UserMessage,
+    Value,
+    Write,
+)
 from compactor.gather.state import State
 from compactor.gather.tasks import Tasks
 from compactor.gather.workspace import Workspace
@@ -46,11 +59,12 @@ class Carried(Struct, omit_defaults=True):
     changed_folders: dict[str, Evicted] = {}
     read_files: dict[str, SessionTime] = {}
     last_commit_step: int = 0
+    worktrees: list[str] = []
     writes: list[Write] = []
     todos: dict[str, Task] = {}
     todos_turn: int = 0
     settings: dict[str, Value] = {}
-    reported_branch: str = ""  # by the host, which may be out of date
+    repository: Repository = field(default_factory=Repository)
     skills: dict[str, SessionTime] = {}
     extracted: list[Item] = []
     extracts_dropped: dict[str, int] = {}  # by kind, how many there was no room to remember
@@ -96,11 +110,12 @@ def _carried(state: State) -> Carried:
         changed_folders=state.files.evicted,
         read_files=state.files.read,
         last_commit_step=state.files.commit_step,
+        worktrees=state.files.worktrees,
         writes=list(state.writes.writes.values()),
         todos=state.tasks.todos,
         todos_turn=state.tasks.todos_turn,
         settings=state.workspace.settings,
-        reported_branch=state.workspace.reported_branch,
+        repository=state.git.repository,
         skills=state.workspace.skills,
         extracted=[item for items in extracts.values() for item in items.items.values()],
         extracts_dropped={kind: items.forgotten for kind, items in extracts.items() if items.forgotten},
@@ -120,9 +135,16 @@ def _resumed(carried: Carried) -> State:
         dialogue=carried.dialogue,
         tasks=Tasks(carried.todos, carried.todos_turn),
         checks=Checks(Failures(live, fixed), others, carried.check_logs, carried.last_error),
-        files=Files(carried.changed_files, carried.changed_folders, carried.read_files, carried.last_commit_step),
+        files=Files(
+            carried.changed_files,
+            carried.changed_folders,
+            carried.read_files,
+            carried.last_commit_step,
+            carried.worktrees,
+        ),
         writes=Writes({write.key: write for write in carried.writes}),
-        workspace=Workspace(carried.settings, carried.skills, carried.reported_branch),
+        git=Git(carried.repository),
+        workspace=Workspace(carried.settings, carried.skills),
         extracts=_extracts(carried),
     )
 

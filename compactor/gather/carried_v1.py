@@ -32,7 +32,7 @@ def migrate(state: Data) -> Data:
         "last_commit_step": files["commit_step"],
         "writes": [_write(write) for write in state["writes"]["writes"].values()],
         **state["tasks"],
-        **state["workspace"],
+        **_workspace(state["workspace"], list(state["writes"]["writes"].values())),
         "extracted": [
             item | {"later_call_succeeded": bool(item["aside"])}
             for shelf in shelves.values()
@@ -52,6 +52,20 @@ def _last_error(crash: Data | None, session: Data) -> Data | None:
     at, now = SessionTime(**crash["at"]), convert(session, Session)
     turn = now.turn if at.age(now) < 1 else None
     return {"run": run, "at": crash["at"] | {"turn": turn}, "tool": "", "tests": [], "count": 0, "error": error}
+
+
+def _workspace(old: Data, writes: list[Data]) -> Data:
+    """The branch and the worktree were settings, and a push was only a write."""
+    settings = dict(old["settings"])
+    repository = {
+        "branch": settings.pop("branch", None),
+        "reported_branch": old["reported_branch"],
+        "entered": settings.pop("worktree", {}).get("text", ""),
+    }
+    for write in writes:
+        if write["is_routine"] and (status := write["evidence"]["status"]) in ("done", "failed"):
+            repository["push"] = write | {"is_done": status == "done", "error": write["detail"], "folder": ""}
+    return {"settings": settings, "skills": old["skills"], "repository": repository}
 
 
 def _write(write: Data) -> Data:

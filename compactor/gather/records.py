@@ -119,6 +119,8 @@ class Write(Struct, omit_defaults=True):
     at: SessionTime
     evidence: Evidence
     done_label: str = ""
+    is_rejected: bool = False  # it was not allowed to run
+    goes_on: bool = False  # until it is cancelled
 
 
 class Task(Struct, omit_defaults=True):
@@ -131,10 +133,43 @@ class Task(Struct, omit_defaults=True):
 
 
 class Value(Struct, omit_defaults=True):
-    """A setting, such as the branch."""
+    """A setting, such as the mode."""
 
     text: str
     at: SessionTime
+
+
+class Commit(Struct, omit_defaults=True):
+    """The last commit that the session made."""
+
+    id: str
+    subject: str
+    branch: str
+    folder: str
+    at: SessionTime
+    unpushed: int = 0  # of the session's commits up to this one, those that no push is seen to have taken
+    is_pushed: bool = False
+    edited: dict[str, int] = {}  # the files changed since, each with its line
+
+
+class Push(Struct, omit_defaults=True):
+    text: str
+    is_done: bool
+    error: str
+    folder: str  # empty for the one that the session works in
+    at: SessionTime
+
+
+class Repository(Struct, omit_defaults=True):
+    """Where the work stands in git."""
+
+    branch: Value | None = None
+    reported_branch: str = ""  # some hosts go on reporting the branch that the session started on
+    entered: str = ""  # the worktree that the host moved the session to
+    worktrees: dict[str, Value] = {}  # those that the session added, each with its branch
+    commit: Commit | None = None
+    push: Push | None = None
+    stashes: list[Value] = []
 
 
 class Approval(Struct, omit_defaults=True):

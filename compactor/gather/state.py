@@ -28,6 +28,7 @@ from compactor.gather.context import Context, Gatherer, Session
 from compactor.gather.conversation import record_speech
 from compactor.gather.extracts.gatherer import Extracts
 from compactor.gather.files.gatherer import Files
+from compactor.gather.git.gatherer import Git
 from compactor.gather.jobs import Jobs
 from compactor.gather.tasks import Tasks
 from compactor.gather.workspace import Workspace
@@ -50,6 +51,7 @@ class State(Struct):
     checks: Checks = field(default_factory=Checks)
     files: Files = field(default_factory=Files)
     writes: Writes = field(default_factory=Writes)
+    git: Git = field(default_factory=Git)
     workspace: Workspace = field(default_factory=Workspace)
     jobs: Jobs = field(default_factory=Jobs)
     extracts: Extracts = field(default_factory=Extracts)

@@ -54,15 +54,19 @@ def _longest(low: int, high: int, fits: Callable[[int], bool]) -> int:
 def _lay_out(order: Order, length: int, renderer: Renderer) -> Packed:
     chosen = {id(step.fact): step for step in order.steps[:length]}
     shown = UniquePlacements(chosen.values())
-    body = renderer.body(shown.placements)
+    body = renderer.body(shown.placements, [*_left_out(order, shown), *order.counted])
     if any(placement.text not in body for placement in shown.placements):
         shown = UniquePlacements(placement for placement in shown.placements if placement.text in body)
     broken = [
         (invariant, reason) for invariant, needed in order.covered if (reason := _why_broken(invariant, needed, shown))
     ]
-    kept = {id(step.fact) for step in order.steps if shown.holder_of(step)}
-    left_out = len({id(step.fact) for step in order.steps} - kept)
+    left_out = len(_left_out(order, shown))
     return Packed(renderer.frame(body, left_out, broken), shown, set(chosen), broken)
+
+
+def _left_out(order: Order, shown: UniquePlacements) -> list[Fact]:
+    kept = {id(step.fact) for step in order.steps if shown.holder_of(step)}
+    return list({id(step.fact): step.fact for step in order.steps if id(step.fact) not in kept}.values())
 
 
 def _why_broken(invariant: Invariant, needed: list[Placement], shown: UniquePlacements) -> str:

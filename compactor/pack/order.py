@@ -29,6 +29,7 @@ class Order(Struct):
     steps: list[Placement]  # a fact's second step replaces its brief form with its full one
     required: int  # how many of the first steps the invariants need
     covered: list[tuple[Invariant, list[Placement]]]
+    counted: list[Fact]  # these get no room, but their sections say that there are more
 
 
 def arrange(facts: Sequence[Fact], policy: Policy) -> Order:
@@ -38,7 +39,8 @@ def arrange(facts: Sequence[Fact], policy: Policy) -> Order:
     placed = {id(step.fact) for step in required}
     optional = [_shortest(fact) for fact in worthy if id(fact) not in placed]
     optional.sort(key=lambda step: (policy.tiers[step.fact.kind], -_worth_per_cost(step)))
-    return Order([*required, *_with_full_forms(required, optional)], len(required), covered)
+    counted = [fact for fact in facts if fact.is_counted and not fact.retired and why_left_out(fact, policy)]
+    return Order([*required, *_with_full_forms(required, optional)], len(required), covered, counted)
 
 
 def why_left_out(fact: Fact, policy: Policy) -> str:

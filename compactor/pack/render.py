@@ -1,5 +1,6 @@
 """The snapshot's wording: a body, inside a frame that no template can change."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
@@ -22,8 +23,9 @@ class Renderer(Struct, dict=True):
     command: str = ""  # how the agent's shell runs compactor; empty where it cannot, or nothing is stored
     snapshot_id: str = ""
 
-    def body(self, placements: Sequence[Placement]) -> str:
-        sections = _sections(placements, self.policy)
+    def body(self, placements: Sequence[Placement], cut: Sequence[Fact] = ()) -> str:
+        """A section says how many of its facts are among those `cut`."""
+        sections = _sections(placements, self.policy, cut)
         facts = [fact for section in sections for fact in section["facts"]]
         return self._template({"sections": sections, "facts": facts, "compaction": self.compaction}).strip()
 
@@ -62,12 +64,13 @@ def render_all(facts: Sequence[Fact], policy: Policy) -> str:
     return _default_template().render(sections=_sections([Placement(f, f.text) for f in facts], policy)).strip()
 
 
-def _sections(placements: Sequence[Placement], policy: Policy) -> list[dict[str, Any]]:
+def _sections(placements: Sequence[Placement], policy: Policy, cut: Sequence[Fact] = ()) -> list[dict[str, Any]]:
+    more = Counter(_title(fact, policy) for fact in cut)
     rank = {kind: index for index, kind in enumerate(sorted(policy.tiers, key=policy.tiers.__getitem__))}
     sections: dict[str, dict[str, Any]] = {}  # kinds with one title share a section
     for placement in sorted(placements, key=lambda p: (rank.get(p.fact.kind, len(rank)), p.fact.order, -p.fact.worth)):
         kind, title = placement.fact.kind, _title(placement.fact, policy)
-        new = {"kind": kind, "title": title, "inline": kind in policy.inline, "facts": []}
+        new = {"kind": kind, "title": title, "inline": kind in policy.inline, "facts": [], "more": more[title]}
         sections.setdefault(title, new)["facts"].append(_view(placement))
     return list(sections.values())
 
@@ -75,7 +78,7 @@ def _sections(placements: Sequence[Placement], policy: Policy) -> list[dict[str,
 def _title(fact: Fact, policy: Policy) -> str:
     if fact.kind == "constraint" and fact.owner == "project":
         return f"Rules in {fact.path}"
-    return policy.titles.get(fact.kind, fact.kind.capitalize())
+    return fact.heading or policy.titles.get(fact.kind, fact.kind.capitalize())
 
 
 def _view(placement: Placement) -> dict[str, Any]:

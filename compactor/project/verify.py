@@ -11,6 +11,7 @@ from compactor.project.facts import errors_as_warnings, project_facts
 from compactor.project.forgotten import retire_forgotten
 from compactor.worktree.baseline import record_tree
 from compactor.worktree.compare import find_drift
+from compactor.worktree.git_state import with_git_state
 from compactor.worktree.tree import Tree
 from compactor.worktree.wording import beside_facts
 
@@ -23,6 +24,9 @@ def verify(
     drift: list[Drift] = []
     warnings: list[str] = []
     facts = facts + project_facts(root, redact, warnings)
+    if policy.gathers("workspace"):
+        with errors_as_warnings(warnings, redact):
+            facts = with_git_state(facts, tree, activity.cwd, redact)
     with errors_as_warnings(warnings, redact):
         facts = retire_forgotten(facts, root, transcript)
     with errors_as_warnings(warnings, redact):

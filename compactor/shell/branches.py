@@ -1,4 +1,4 @@
-"""Which branch a script leaves checked out. An empty name says that it is unknown, or that there is none."""
+"""Which branch a script leaves checked out. An empty name says that it is unknown."""
 
 import re
 
@@ -6,6 +6,8 @@ from compactor.shell.git import git_call
 from compactor.shell.steps import Step
 from compactor.shell.wrappers import operands, option_values
 from compactor.text.paths import is_within, join, relative
+
+DETACHED = "HEAD"  # as git itself names no branch
 
 _NAMED_BY_GIT = (
     r"\n(?:Switched to (?:a new |and reset )?branch '(\S+)'|(?:Already on|Reset branch) '(\S+)'|On branch (\S+)"
@@ -18,11 +20,11 @@ _REFUSED = r"(?m)^(?:error|fatal): |^Updated \d+ paths? from"
 def branch_after(steps: list[Step], output: str, home: str) -> str | None:
     """None if the script shows nothing about the repository at `home`."""
     calls = [step for step in steps if step.command.program in ("git", "gh") and step.status != "failed"]
-    here = [step for step in calls if _is_at(step, home)]
+    here = [step for step in calls if is_at(step, home)]
     if len(here) == len(calls) and _is_branch_reported(here) and (named := _last_named(output)) is not None:
         return named
     if len(steps) == len(here) == len(output.split()) == 1 and _prints_only_branch(here[0]):
-        return "" if output.strip() == "HEAD" else output.strip()
+        return output.strip()
     if output.startswith("Updated ") and len(calls) == 1:
         return None  # the checkout named a folder, not a branch
     return _last_target(here, output)
@@ -40,7 +42,7 @@ def _is_branch_reported(steps: list[Step]) -> bool:
 
 def _last_named(output: str) -> str | None:
     named = list(re.finditer(_NAMED_BY_GIT, "\n" + output[:20_000]))
-    return named[-1][named[-1].lastindex or 0] if named else None
+    return (named[-1][named[-1].lastindex or 0] or DETACHED) if named else None
 
 
 def _last_target(steps: list[Step], output: str) -> str | None:
@@ -51,7 +53,7 @@ def _last_target(steps: list[Step], output: str) -> str | None:
     return None
 
 
-def _is_at(step: Step, home: str) -> bool:
+def is_at(step: Step, home: str) -> bool:
     """As far as folders tell. A worktree inside the project has a branch of its own."""
     folder = join(step.command.folder, git_call(step.command).folder)
     if step.command.elsewhere or not (is_within(folder, home) or is_within(home, folder)):
@@ -72,6 +74,8 @@ def _target(step: Step) -> str | None:
     if words[:3] == ["gh", "pr", "merge"]:
         return "" if "-d" in words or "--delete-branch" in words else None
     action, words, _ = git_call(step.command)
+    if action == "bisect" and words[:1] in (["start"], ["reset"]):
+        return ""
     if action == "branch" and len(words) == 2 and words[0] in ("-m", "-M"):
         return words[1]
     return _checked_out(words) if action in ("checkout", "switch") and "--" not in words else None
@@ -81,7 +85,7 @@ def _checked_out(words: list[str]) -> str | None:
     if created := option_values(words, ("-b", "-B", "-c", "-C", "--create", "--orphan")):
         return created[0]
     if "-" in words or "--detach" in words:
-        return ""
+        return DETACHED if "--detach" in words else ""
     names = operands(words)
     if len(names) != 1 or {"--ours", "--theirs", "-p"} & set(words) or re.search(r"\.[a-zA-Z]{2,5}$|[./]$", names[0]):
         return None

@@ -7,12 +7,64 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 _SECONDS = 2
+_BRIEFLY = 0.5  # for what the transcript can also tell
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
+
+
+class Tip(NamedTuple):
+    """The commit that is checked out."""
+
+    id: str  # abbreviated
+    subject: str
+    branch: str  # "HEAD" if it is detached
+    unpushed: int | None  # how many commits no remote has, if that can be told
+
+
+def tip(root: Path) -> Tip | None:
+    commit = _answer(root, "rev-list", "--max-count=1", "--format=%h %s", "HEAD", "--", seconds=_BRIEFLY)
+    name = commit and _answer(root, "rev-parse", "--symbolic-full-name", "HEAD", seconds=_BRIEFLY)
+    if not commit or not name:
+        return None
+    id, _, subject = commit.partition("\n")[2].strip().partition(" ")
+    return Tip(id, subject, name.strip().removeprefix("refs/heads/"), _unpushed(root))
+
+
+def _unpushed(root: Path) -> int | None:
+    """A clone of a single branch keeps no record of pushes to the others."""
+    fetched = _answer(root, "config", "--get-regexp", r"^remote\..*\.fetch$", seconds=_BRIEFLY)
+    if not fetched or "refs/heads/*" not in fetched:
+        return None
+    count = _answer(root, "rev-list", "--count", "HEAD", "--not", "--remotes", "--", seconds=_BRIEFLY)
+    return int(count) if count else None
+
+
+def has_stash(root: Path) -> bool:
+    return bool(_answer(root, "show-ref", "--verify", "refs/stash", seconds=_BRIEFLY))
+
+
+def committed_blobs(root: Path, paths: Sequence[str]) -> dict[str, str] | None:
+    """The id of each of these files in the last commit. None if git gave no answer."""
+    listing = _answer(root, "--literal-pathspecs", "ls-tree", "-z", "HEAD", "--", *paths, seconds=_BRIEFLY)
+    if listing is None:
+        return None
+    entries = (entry.partition("\t") for entry in listing.split("\0") if entry)
+    return {path: details.split()[2] for details, _, path in entries}
+
+
+def filtered(root: Path, paths: Sequence[str]) -> set[str]:
+    """The files that git stores in another form than the disk's, as LFS does. Without an answer, any may be."""
+    stdin = "".join(f"{path}\0" for path in paths)
+    listing = _answer(root, "check-attr", "-z", "--stdin", "filter", stdin=stdin, seconds=_BRIEFLY)
+    if listing is None:
+        return set(paths)
+    fields = listing.split("\0")
+    return {path for path, value in zip(fields[::3], fields[2::3], strict=False) if value != "unspecified"}
 
 
 def head(root: Path) -> str:
@@ -47,10 +99,14 @@ def ignored(root: Path, paths: Iterable[str]) -> set[str]:
 
 
 def _ask(root: Path, *arguments: str, stdin: str = "") -> str:
+    return _answer(root, *arguments, stdin=stdin) or ""
+
+
+def _answer(root: Path, *arguments: str, stdin: str = "", seconds: float = _SECONDS) -> str | None:
     is_repository = any(os.path.exists(folder / ".git") for folder in (root, *root.parents))
     program = shutil.which("git") if is_repository else None
     if not program or not os.path.isabs(program):  # a relative one would be the project's own
-        return ""
+        return None
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:
         answer = subprocess.run(
@@ -59,8 +115,8 @@ def _ask(root: Path, *arguments: str, stdin: str = "") -> str:
             env=environment | _ENVIRONMENT,
             input=stdin.encode(),
             capture_output=True,
-            timeout=_SECONDS,
+            timeout=seconds,
         )
     except (OSError, ValueError, subprocess.TimeoutExpired):
-        return ""
-    return answer.stdout.decode(errors="replace") if answer.returncode == 0 else ""
+        return None
+    return answer.stdout.decode(errors="replace") if answer.returncode == 0 else None

@@ -1,6 +1,7 @@
 import pytest
 
 from compactor.core.events import FileTouch, Setting
+from compactor.testing import Conversation
 from tests.gather.session import Session
 
 
@@ -101,3 +102,12 @@ def test_crowds_fold_into_their_folder(count, path, folded):
 def test_a_long_path_has_a_brief_form():
     [fact] = Session().touch("packages/checkout/src/pricing/discount.ts").facts("file")
     assert fact.brief == "…/pricing/discount.ts"
+
+
+@pytest.mark.parametrize("budget", ["8kb", "500b"])
+def test_a_list_that_is_cut_says_how_many_are_left(budget):
+    chat = Conversation().user("Rename the modules.").edit("debug.log")
+    for number in range(30):
+        chat.edit(f"shop/accounting/module_{number}.py")
+    text = chat.snapshot(budget=budget).text
+    assert f".py and {30 - text.count('module_')} more\n" in text + "\n" and "debug.log" not in text

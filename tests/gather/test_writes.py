@@ -1,5 +1,6 @@
 import pytest
 
+from compactor.testing import Conversation
 from tests.gather.session import Session
 
 CREATE = "gh pr create --title 'Add discounts' --body \"$(cat <<'EOF'\nIt's done.\nEOF\n)\""
@@ -19,16 +20,20 @@ def test_a_pull_request_keeps_its_evidence():
     assert (evidence.time, len(evidence.digest)) == ("2025-01-01T10:00:00Z", 12)
 
 
-def test_only_the_last_push_is_kept_and_it_forbids_nothing():
-    assert Session().run("git push -u origin cart").run("git push").shown("write") == ["last push: git push"]
-
-
 @pytest.mark.parametrize(
     ("command", "output", "code", "shown"),
     [
         ("git push --force-with-lease", "", 0, "done: git push --force-with-lease"),
         ("git push origin v1.2.0", "", 0, "done: git push origin v1.2.0"),
-        ("git push 2>&1 | tail -1", "error: failed to push", 0, "failed: git push: error: failed to push"),
+        ("git push -f 2>&1 | tail -1", "error: failed to push", 0, "failed: git push -f: error: failed to push"),
+        ("tofu -chdir=infra apply -auto-approve", "", 0, "done: tofu apply"),
+        ("uv run python3 app/manage.py migrate shop", "", 0, "done: manage.py migrate shop"),
+        ("docker compose exec web php artisan migrate", "", 0, "done: artisan migrate"),
+        ("pnpm prisma migrate reset", "", 0, "done: prisma migrate reset"),
+        ("npm run db:migrate", "", 0, "done: npm run db:migrate"),
+        ("psql -h db -c \"delete from users where name = 'kim'\"", "DELETE 1", 0, "done: psql: DELETE FROM users"),
+        ("mysql shop <<EOF\ndrop table if exists a;\nTRUNCATE b;\nEOF", "", 0, "done: mysql: DROP TABLE a, TRUNCATE b"),
+        ("psql <<EOF\nDROP TABLE a;\nEOF", "ERROR: in use", 0, "failed: psql: DROP TABLE a: ERROR: in use"),
         ("npm publish | tail -1", "+ shop@1.2.0", 0, "done: npm publish → shop@1.2.0"),
         ("terraform apply -auto-approve | head -1", "Refreshing…", 0, "outcome unknown: terraform apply"),
         ("timeout 9 fly deploy", "Building…", 124, "outcome unknown: fly deploy"),
@@ -44,7 +49,19 @@ def test_outcomes(command, output, code, shown):
 
 @pytest.mark.parametrize(
     "command",
-    ["npm publish --dry-run", "git push -n", "echo git push", "gh pr view 12", "curl -X POST http://localhost:8000/a"],
+    [
+        "psql -c \"select 'x; drop table a'\"",
+        "psql -c 'begin; delete from a; rollback'",
+        "sqlite3 /tmp/a.db 'drop table a'",
+        "python manage.py migrate --plan",
+        "make migrate-status",
+        "rm -rf build",
+        "npm publish --dry-run",
+        "git push -n",
+        "echo git push",
+        "gh pr view 12",
+        "curl -X POST http://localhost:8000/a",
+    ],
 )
 def test_these_change_nothing(command):
     assert Session().run(command).facts("write") == []
@@ -58,7 +75,7 @@ def test_a_call_without_an_end():
     assert Session().start(command="cargo publish").shown("write") == ["outcome unknown: cargo publish"]
     session = Session().start(command="cargo publish").end(outcome="awaiting")
     assert session.shown("write") == ["awaiting approval: cargo publish"]
-    assert session.end(outcome="rejected").shown("write") == []
+    assert session.end(outcome="rejected").shown("write") == ["rejected, never run: cargo publish"]
 
 
 def test_a_success_replaces_a_failure_and_never_the_reverse():
@@ -77,3 +94,27 @@ def test_each_issue_has_its_own_number():
 def test_credentials_are_not_retained():
     session = Session().run("git push https://me:hunter2go@example.com/shop.git; twine upload -p hunter2go dist/a.whl")
     assert "hunter2go" not in session.saved()
+
+
+@pytest.mark.parametrize("command", ["rm -rf data", "git reset --hard HEAD~2", "git push --force", "tofu destroy"])
+def test_a_dangerous_call_that_was_rejected_is_kept_until_it_runs(command):
+    session = Session().start(command=f"ls && {command}").end(outcome="rejected")
+    assert session.shown("write") == [f"rejected, never run: {command}"]
+    assert not any("rejected" in line for line in session.run(command).shown("write"))
+
+
+def test_a_scheduled_job_is_kept_until_it_is_cancelled():
+    chat = Conversation().user("Watch the queue.")
+    chat.tool("CronCreate", {"cron": "*/5 * * * *", "prompt": "Read the queue"}, "Scheduled recurring job 7d20e1")
+    for number in range(50):
+        chat.user("Go on.").shell(f"gh issue close {number}").compaction()
+    assert (
+        "scheduled until cancelled: job 7d20e1, cron */5 * * * *: Read the queue (50 turns ago)" in chat.snapshot().text
+    )
+    assert "7d20e1" not in chat.tool("CronDelete", {"id": "7d20e1"}, "Cancelled job 7d20e1.").snapshot().text
+
+
+def test_routine_and_overtaken_effects_are_minor():
+    session = Session().run("gh pr comment 7 -b Hi").run("npm publish").compact(2).run(CREATE, LINK)
+    session.run("gh pr edit 12 --add-label bug").run("gh pr merge 12")
+    assert [fact.text for fact in session.facts("write") if not fact.minor] == ["npm publish", "gh pr merge 12"]

@@ -27,7 +27,12 @@ def is_scratch(path: str) -> bool:
     if name.startswith(tuple(table["scratch_prefixes"])) or name.endswith(tuple(table["scratch_suffixes"])):
         return True
     in_scratch_folder = any(folder in table["scratch_folders"] for folder in path.split("/"))
-    return in_scratch_folder or is_temporary(path) or (is_outside(path) and "/plans/" in path)
+    return in_scratch_folder or is_temporary(path) or (is_outside(path) and _is_agents_own(path))
+
+
+def _is_agents_own(path: str) -> bool:
+    """A plan or a memory, which the host keeps and shows again itself."""
+    return "/plans/" in path or ("/projects/" in path and "/memory/" in path)
 
 
 def shortened(path: str) -> str:

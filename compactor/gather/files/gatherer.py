@@ -7,7 +7,7 @@ from typing import ClassVar
 from msgspec import Struct, field
 
 from compactor.core.bounded import keep_latest
-from compactor.core.events import FileTouch
+from compactor.core.events import FileTouch, Setting
 from compactor.core.facts import Evidence, Fact
 from compactor.gather.calls import ToolUse
 from compactor.gather.clock import SessionTime
@@ -15,12 +15,14 @@ from compactor.gather.context import Context, fade
 from compactor.gather.files.busy_folders import busy_folders
 from compactor.gather.files.display import former_name, is_made_by_tools, is_outside, is_scratch, roots_of, shortened
 from compactor.gather.records import MOST_NAMES, Change, Evicted
+from compactor.shell.commits import worktree_change
 from compactor.shell.edits import restored_by
 from compactor.shell.git import git_call
 from compactor.text.paths import base_name, is_within, join, parent, relative
 from compactor.text.strings import counted
 
-_FULL_WORTH_FILES = 12  # each name after so many says less about where the work is
+_FULL_WORTH_FILES = 12  # each name after so many says less about where the work is, and is minor
+_MOST_WORKTREES = 10
 _MOST_FILES = 600
 _EVICTION_BATCH = 200  # after so many, the busy folders are worked out again
 _MOST_FOLDERS = 50
@@ -31,12 +33,13 @@ _NAMED_IN_BUSY_FOLDER = 10
 
 class Files(Struct):
     KINDS: ClassVar[tuple[str, ...]] = ("file", "read")
-    SEES: ClassVar[tuple[type, ...]] = (ToolUse, FileTouch)
+    SEES: ClassVar[tuple[type, ...]] = (ToolUse, FileTouch, Setting)
 
     changed: dict[str, Change] = field(default_factory=dict)  # by full path, the latest last
     evicted: dict[str, Evicted] = field(default_factory=dict)  # by folder
     read: dict[str, SessionTime] = field(default_factory=dict)
     commit_step: int = 0
+    worktrees: list[str] = field(default_factory=list)  # the project's other folders
     busy: list[str] = field(default_factory=list)  # the busy folders, when last worked out
     evictions: int = 0
 
@@ -44,7 +47,11 @@ class Files(Struct):
     tool: str = ""
     time: str = ""
 
-    def see(self, event: ToolUse | FileTouch, context: Context) -> None:
+    def see(self, event: ToolUse | FileTouch | Setting, context: Context) -> None:
+        if isinstance(event, Setting):
+            if event.name == "worktree" and event.value:
+                self._note_worktree(_full_path(event.value, context), is_added=True)
+            return
         if isinstance(event, FileTouch):
             self._touch(event, context)
             return
@@ -59,6 +66,16 @@ class Files(Struct):
                     self.commit_step = context.session.step
                 for path in restored_by(step.command):
                     self._restore(path)
+                if change := worktree_change(step):
+                    self._note_worktree(_full_path(change.folder, context), change.is_added)
+
+    def _note_worktree(self, folder: str, is_added: bool) -> None:
+        """The files of one that was removed are gone with it."""
+        self.worktrees = [known for known in self.worktrees[-_MOST_WORKTREES:] if known != folder]
+        if is_added:
+            self.worktrees.append(folder)
+        else:
+            self.changed = {path: change for path, change in self.changed.items() if not is_within(path, folder)}
 
     def _touch(self, touch: FileTouch, context: Context) -> None:
         path, now = _full_path(touch.path, context), SessionTime.now(touch.line, context.session)
@@ -144,10 +161,14 @@ class Files(Struct):
 
     def facts(self, context: Context) -> Iterable[Fact]:
         roots = roots_of(context)
-        files = {path: _file_fact(path, change, roots, context) for path, change in self.changed.items()}
+        files = {
+            path: _file_fact(path, change, roots, self.worktrees, context) for path, change in self.changed.items()
+        }
         folders = list(self._group_by_folder(files, roots, context))
-        for rank, fact in enumerate(sorted(files.values(), key=lambda fact: -fact.worth)[_FULL_WORTH_FILES:], 1):
+        listed = sorted((fact for fact in files.values() if not (fact.minor or fact.retired)), key=lambda f: -f.worth)
+        for rank, fact in enumerate(listed[_FULL_WORTH_FILES:], 1):
             fact.worth *= max(fade(rank, 8), 0.4)
+            fact.minor, fact.is_counted = "one of many changed files", True
         reads = (_read_fact(path, at, roots, context) for path, at in self.read.items() if path not in self.changed)
         return [*files.values(), *folders, *reads]
 
@@ -188,14 +209,18 @@ def _folder_fact(shown: str, changes: list[Change], evicted: Evicted | None, con
         aside = counted(len(changes), "file")
     latest = max(times, key=lambda time: time.step)
     worth = _worth(shown, latest, context) * 1.4
-    return Fact("file", f"{shown}/", "tool", latest.line, f"{shown or '.'}/", worth, aside=aside, is_folder=True)
+    fact = Fact("file", f"{shown}/", "tool", latest.line, f"{shown or '.'}/", worth, aside=aside, is_folder=True)
+    fact.minor = "a scratch folder" if is_scratch(shown) else ""
+    return fact
 
 
-def _file_fact(path: str, change: Change, roots: tuple[str, ...], context: Context) -> Fact:
+def _file_fact(path: str, change: Change, roots: tuple[str, ...], worktrees: list[str], context: Context) -> Fact:
     shown = relative(path, *roots)
+    inner = relative(path, *worktrees, *roots)  # a file in a worktree matters as it would in the project
     effort = 1 + 0.1 * min(change.edits - 1, 4)
-    fact = Fact("file", shown, "tool", change.at.line, shown or ".", _worth(shown, change.at, context) * effort)
-    fact.brief, fact.brief_share, fact.names = shortened(shown), 0.9, list(change.names)
+    fact = Fact("file", shown, "tool", change.at.line, shown or ".", _worth(inner, change.at, context) * effort)
+    fact.brief, fact.brief_share, fact.names = shortened(shown) if inner == shown else "", 0.9, list(change.names)
+    fact.minor = "a scratch file" if is_scratch(inner) else ""
     fact.path = "" if is_outside(shown) else shown
     if change.is_deleted:
         fact.is_deleted, fact.aside, fact.worth = True, "deleted", fact.worth * 0.7

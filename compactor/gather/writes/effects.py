@@ -8,15 +8,27 @@ from typing import NamedTuple
 from msgspec import Struct, convert
 
 from compactor.core.tables import load_table
+from compactor.gather.writes.sql import destructive_statements
 from compactor.shell.command import Command
 from compactor.shell.git import git_call
 from compactor.shell.wrappers import operands, option_values
+from compactor.text.paths import base_name, is_temporary
 
 _REFUSED = (
     r"(?mi)^ {0,4}(?:error\b|fatal:|npm (?:ERR!|error)|failed to |GraphQL:|HTTP [45]\d\d|✘|X |curl: \(\d)"
     r"|^ ! \[(?:remote )?rejected\]|^[^\n]{0,80}(?:create failed|already exists:)"
 )
 _LONGEST_NAME = 4  # in words
+_MIGRATION_SCRIPT = (
+    r"(?:(?:db|prisma|drizzle)[:_-])?(?:migrate|migrations?[:_-]run)(?:[:_-](?:up|down|deploy|latest|prod|dev|reset))?"
+    r"|db[:_-](?:push|reset|drop|rollback)"
+)
+_DESTROYS_WORK = (
+    r"rm (?:.* )?(?:-[a-zA-Z]*[rR]|--recursive)|find .* -delete|dd .*of=|mkfs|docker (?:\w+ )?prune|docker volume rm"
+    r"|docker[ -]compose down .*(?:-v|--volumes)"
+    r"|git (?:reset .*--hard|clean -\w*f|checkout (?:.* )?(?:--|\.)(?: |$)|restore |branch -D|filter-)"
+    r"|git stash (?:drop|clear)"
+)
 
 
 class Group(Struct, frozen=True, forbid_unknown_fields=True):
@@ -28,6 +40,7 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
     makes_another: bool = False
     is_routine: bool = False
     has_title: bool = False
+    exits_well_on_error: bool = False
     done_label: str = ""
     record: str = ""
     proof: str = ""
@@ -39,6 +52,8 @@ class _Table(Struct, forbid_unknown_fields=True):
     valued_options: frozenset[str]
     bare_options: frozenset[str]
     script_runners: frozenset[str]
+    interpreters: frozenset[str]
+    sql_clients: frozenset[str]
     groups: dict[str, Group]
 
 
@@ -78,17 +93,32 @@ def effect_of(command: Command) -> Effect | None:
         effect = _push(command)
     elif program == "curl" or (program == "gh" and words[:1] == ["api"]):
         effect = _request(command)
+    elif program in _table().sql_clients:
+        return _sql(command)  # its -h names a host, and is no rehearsal
     else:
-        effect = _listed_command(command) or _deploy_script(command)
+        effect = _listed_command(command) or _script(command)
     if effect and _table().rehearsal_options.isdisjoint(word.partition("=")[0] for word in words):
         return effect
     return None
 
 
+def danger_of(command: Command) -> Effect | None:
+    """A command that destroys local work. It matters only if it was rejected."""
+    call = git_call(command)
+    words = ["git", call.action, *call.words] if call.action else command.words
+    text = " ".join(words[:8])
+    return Effect(_table().groups["danger"], (command.program,), text) if re.match(_DESTROYS_WORK, text) else None
+
+
 def _listed_command(command: Command) -> Effect | None:
-    if command.program not in _programs():
+    program, arguments = command.program, command.arguments
+    if program in _table().interpreters and arguments:  # as in `python manage.py migrate`
+        program, arguments = base_name(arguments[0]), arguments[1:]
+    if program not in _programs():
         return None
-    named = [command.program, *operands(command.arguments, _table().valued_options)]
+    named = [program, *operands(arguments, _table().valued_options)]
+    if program in _table().script_runners and named[1:] and named[1] in _programs():  # `pnpm prisma db push`
+        del named[0]
     for length in range(_LONGEST_NAME, 0, -1):
         name = tuple(named[:length])
         if group := _commands().get(name):
@@ -97,12 +127,14 @@ def _listed_command(command: Command) -> Effect | None:
     return None
 
 
-def _deploy_script(command: Command) -> Effect | None:
+def _script(command: Command) -> Effect | None:
     program, words = command.program, command.arguments
     named = [program, *words]
     if program in _table().script_runners:
         named = [program, *operands(words, _table().valued_options)]
         script = next((word for word in named[1:3] if word != "run"), "")
+        if re.fullmatch(_MIGRATION_SCRIPT, script):
+            return Effect(_table().groups["migrate"], (program,), _text(command.words, named))
         deploys = bool(re.match(r"(?:deploy|publish)(?:$|[:_-](?!check|dry|test|local))", script))
     elif program == "vercel":
         deploys = "--prod" in words
@@ -111,10 +143,23 @@ def _deploy_script(command: Command) -> Effect | None:
     return Effect(_table().groups["script"], (program,), _text(command.words, named)) if deploys else None
 
 
+def _sql(command: Command) -> Effect | None:
+    """The database's address is left out, since it may hold a password."""
+    words = command.arguments
+    if any(word == ":memory:" or is_temporary(word) for word in operands(words)[:1]):
+        return None
+    scripts = [word.partition("=")[2] if word.startswith("--") else word for word in words if " " in word]
+    found = [statement for script in (*scripts, command.stdin) for statement in destructive_statements(script)]
+    if not found:
+        return None
+    more = f" and {len(found) - 3} more" if len(found) > 3 else ""
+    return Effect(_table().groups["sql"], (command.program,), f"{command.program}: {', '.join(found[:3])}{more}")
+
+
 def _text(words: list[str], named: list[str]) -> str:
     """Without any word that may be an option's value, since that could be a password."""
     bare = _table().bare_options
-    values = {word for option, word in pairwise(words) if option.startswith("-") and option not in bare}
+    values = {word for option, word in pairwise(words) if re.fullmatch("-[^=]*", option) and option not in bare}
     return " ".join([word for word in named if word not in values and "$" not in word and "=" not in word][:5])
 
 

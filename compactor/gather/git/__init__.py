@@ -1,0 +1,1 @@
+"""Where the work stands in git, as far as the transcript shows."""
