@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from compactor.core.cap import Cap
 from compactor.core.dialogue import Dialogue
 from compactor.core.events import Event
 from compactor.core.facts import Fact
@@ -15,7 +16,7 @@ from compactor.gather.context import Session
 from compactor.gather.state import State, evidence_facts, gather
 from compactor.judge.answers import answers_in, with_answers
 from compactor.judge.asking import Judge, ask_judge
-from compactor.pack.budget import Cap, SizeLimit
+from compactor.pack.budget import SizeLimit
 from compactor.pack.fit import pack
 from compactor.pack.render import Renderer
 from compactor.pack.report import report_facts, report_invariants
@@ -24,6 +25,7 @@ from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
 from compactor.select.classifier import load_model
 from compactor.select.facts import select
+from compactor.select.inherited import inherited_facts
 from compactor.select.thinning import thinned
 from compactor.transcript.tail import newest_events
 from compactor.transcript.transcript import Transcript
@@ -41,6 +43,7 @@ class Destination:
     command: str = ""  # how the agent's shell runs compactor, if the snapshot will be stored
     already_compacted: bool = False  # the transcript holds the compaction that this snapshot is for
     earlier: TreeRecord | None = None  # the work tree in this session's last snapshot
+    inherited: Sequence[Fact] = ()  # from the session that was cleared to make way for this one
     answers: Sequence[JudgeAnswer] | None = None  # a judge's earlier ones, in place of any that the state holds
     judge: Judge | None = None  # to ask now, and wait for
 
@@ -78,7 +81,7 @@ def examine(transcript: Transcript, policy: Policy, destination: Destination, st
     if transcript.partial:  # the newest messages matter most, but the next read must go on from before the gap
         state = fold(newest_events(transcript), policy, deepcopy(state), destination.answers)
     judge_warnings = _consult(destination.judge, state, policy) if destination.judge else []
-    facts = facts_of(state, policy, str(root or ""))
+    facts = facts_of(state, policy, str(root or ""), destination.inherited)
 
     tree, drift, warnings = None, list[Drift](), list[str]()
     if root and state.activity:
@@ -112,9 +115,13 @@ def _consult(judge: Judge, state: State, policy: Policy) -> list[str]:
     return [warning] if warning else []
 
 
-def facts_of(state: State, policy: Policy, root: str = "") -> list[Fact]:
+def facts_of(state: State, policy: Policy, root: str = "", inherited: Sequence[Fact] = ()) -> list[Fact]:
     """What was said, judged, and what the tools show. Of two facts with one identity, the one with evidence stays."""
-    found = (*select(state.dialogue, state.session, policy), *evidence_facts(state, policy, root))
+    found = (
+        *inherited_facts(inherited, state.dialogue),
+        *select(state.dialogue, state.session, policy),
+        *evidence_facts(state, policy, root),
+    )
     return _without_echoes(list({fact.id: fact for fact in found if policy.gathers(fact.kind)}.values()))
 
 

@@ -4,6 +4,8 @@ import re
 
 OPENING = "Record of this session before compaction"
 MAKER = "made by the compactor hook"
+START_LINE = f"Notes for the start of this session, {MAKER}. Newer messages override them."
+_START_NOTICE = rf"{re.escape(START_LINE)}(?:\r?\n[ \t>]*(?:##|-) .*)*"
 _FOOTER = r"\d+ facts? left out|Search: .{1,500} recall "
 
 
@@ -26,6 +28,11 @@ def split_snapshot(text: str) -> tuple[str, bool]:
     while start >= 0 and MAKER not in text[start : start + 100]:
         start = text.find(OPENING, start + 1)
     return (text, False) if start < 0 else (text[:start], True)
+
+
+def cut_start_notices(text: str) -> str:
+    """A notice has only headings and bullets. It is no snapshot, so it settles nothing that a compaction is owed."""
+    return re.sub(_START_NOTICE, "", text) if START_LINE in text else text
 
 
 def cut_snapshots(text: str, may_be_pasted: bool = True) -> tuple[str, bool]:

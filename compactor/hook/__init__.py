@@ -5,15 +5,15 @@ Some hosts run this on every request, so nothing heavy is imported until there i
 
 import json
 import os
-import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from compactor.core.errors import CompactorError
+from compactor.hook.alarm import interrupted_after
 from compactor.hook.expiring import TEXTS, delete_expired
 from compactor.hook.fired import mark_fired
 from compactor.hook.invocation import Invocation
@@ -40,29 +40,11 @@ def run_hook(arguments: list[str], hooks: Hooks, readers: "Readers") -> None:
     invocation = Invocation(arguments, readers, read_until=time.monotonic() + DEADLINE * _READING_SHARE)
     threading.Thread(target=_give_up_at_deadline, args=(invocation, hooks), daemon=True).start()
     try:
-        with _interrupted_when_late():
+        with interrupted_after(DEADLINE * _INTERRUPT_SHARE, _OUT_OF_TIME, repeat=DEADLINE * _REPEAT_SHARE):
             reply = _respond(invocation, hooks)
     except BaseException as error:
         reply = _report_fault(invocation, hooks, error)
     _reply_and_exit(reply)
-
-
-@contextmanager
-def _interrupted_when_late() -> Iterator[None]:
-    """A step that stalls is made to fail, so that the next best thing is tried, such as the saved snapshot."""
-    if not hasattr(signal, "setitimer"):  # Windows
-        yield
-        return
-    signal.signal(signal.SIGALRM, _interrupt)
-    signal.setitimer(signal.ITIMER_REAL, DEADLINE * _INTERRUPT_SHARE, DEADLINE * _REPEAT_SHARE)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-
-
-def _interrupt(number: int, frame: object) -> None:
-    raise CompactorError(_OUT_OF_TIME)
 
 
 def _respond(invocation: Invocation, hooks: Hooks) -> object:

@@ -1,22 +1,25 @@
-"""What every host's hook does with a session: save a snapshot, deliver it, or catch up on resuming."""
+"""What every host's hook does with a session: start it, save a snapshot, deliver it, or catch up on resuming."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from compactor.core.errors import CompactorError
+from compactor.core.facts import Fact
 from compactor.core.faults import Fault, tolerating
 from compactor.core.snapshot import Snapshot
 from compactor.gather.carried import dump_state
 from compactor.hook.answers import load_answers
 from compactor.hook.cache import ReadCache
 from compactor.hook.expiring import MINUTE, delete_expired
+from compactor.hook.inheritance import load_inheritance
 from compactor.hook.invocation import Invocation
 from compactor.hook.judging import Job, start_child
 from compactor.hook.log import log, log_fault
 from compactor.hook.message import summarise
+from compactor.hook.payload import Delivery, Payload
 from compactor.hook.sweep import sweep_state
 from compactor.judge.chosen import chosen_judge
-from compactor.pack.budget import Cap
 from compactor.pipeline import Destination
 from compactor.policy.load import DEFAULT, default_choice, load_policy, may_be_stricter
 from compactor.policy.models import Policy
@@ -30,27 +33,6 @@ from compactor.transcript.transcript import Source, Transcript
 from compactor.worktree import wording
 
 _USING_DEFAULT = f"using the {DEFAULT} policy"
-
-
-@dataclass(frozen=True)
-class Payload:
-    """What a host's own payload says, in terms that are the same for every host."""
-
-    session_id: str
-    source: Source | None  # None where the host keeps no transcript
-    folder: Path  # the project's, or one within it
-    cap: Cap | None = None
-    run_id: str = ""  # a subagent's id
-    already_compacted: bool = False  # the transcript holds the compaction that has just happened
-    event_id: str = ""  # where the host may need the same text twice; it is the same for every copy of the hook
-
-
-@dataclass(frozen=True)
-class Delivery:
-    """The JavaScript shims are sent these fields as they are."""
-
-    text: str = ""  # for the model
-    message: str = ""  # for the user
 
 
 class Handler:
@@ -67,11 +49,31 @@ class Handler:
         self._judged = load_answers(self._key)
         self._session = Session(
             self._choose_policy(root),
-            Destination(root, payload.cap, as_typed(), payload.already_compacted, answers=self._judged.answers),
+            Destination(
+                root,
+                payload.cap,
+                as_typed(),
+                payload.already_compacted,
+                answers=self._judged.answers,
+                inherited=load_inheritance(self._key),
+            ),
             invocation.readers,
             locate=lambda: (open_store(), self._key),
             report=self._add_problem,
         )
+
+    def start(self, take_cleared: Callable[[], Payload | None] | None = None) -> Delivery:
+        """For a new session: what the project's files hold, and what the policy carries from a cleared session."""
+        from compactor.hook.start_notice import StartNotice
+
+        if not self._is_first_to_deliver("start"):
+            return Delivery()
+        policy, inherited = self._session.policy, list[Fact]()
+        notice = StartNotice(Path(self._key.memory_scope), policy, self._add_problem)
+        text = notice.text(inherited, self._session.destination.cap)
+        parts = [f"started with {', '.join(notice.contents)}"] if text else []
+        parts += self._invocation.problems
+        return self._logged(Delivery(text, f"compactor: {'. '.join(parts)}.")) if parts else Delivery()
 
     def save(self) -> Snapshot | None:
         """Before compaction: keep a snapshot to fall back on."""
@@ -82,13 +84,17 @@ class Handler:
         """After compaction: the snapshot, once."""
         return self._deliver(self._build())
 
-    def resume(self) -> Delivery:
-        """When a session is resumed: a snapshot that never arrived, else what has drifted, else nothing."""
+    def resume(self, has_lost_notice: bool = False) -> Delivery:
+        """When a session is resumed: a snapshot that never arrived, else what has drifted, else nothing.
+
+        `has_lost_notice` is for a host that does not keep what the session was told at its start.
+        """
         self._session.destination = replace(self._session.destination, already_compacted=True)
         built = self._build()
         if built and built.findings.resumable.session.is_owed_snapshot:
             return self._deliver(built)
-        return self._deliver_drift(built.snapshot if built else None)
+        drift = self._deliver_drift(built.snapshot if built else None)
+        return self.start().followed_by(drift) if has_lost_notice else drift
 
     def _deliver(self, built: Built | None) -> Delivery:
         problems = self._invocation.problems

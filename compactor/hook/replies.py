@@ -1,8 +1,8 @@
-"""The reply that Claude Code and Codex have in common."""
+"""The reply that Claude Code, Codex and Qwen Code have in common."""
 
 from typing import Any
 
-from compactor.hook.handler import Delivery
+from compactor.hook.payload import Delivery
 
 
 def session_start_reply(delivery: Delivery) -> dict[str, Any] | None:

@@ -101,9 +101,11 @@ def _check_location(checkup: Checkup, setup: Setup, scope: str, root: Path, text
     location = setup.hook_locations(root)[scope]
     flag = " --scope project" if scope == "project" else ""
     repair = f"run `compactor install {checkup.host}{flag}`"
+    if scope == "plugin":
+        repair = "update the plugin"
     commands = location.commands(text)
-    if missing := [event for event in location.events if event not in commands]:
-        raise CompactorError(f"{location.path}: no hook for {', '.join(missing)}; {repair}")
+    if missing := location.missing(text):
+        checkup.problems.append(f"{location.path}: no hook for {', '.join(missing)}; {repair}")
     if scope == "project" and not _names_this_installation(location, text):  # it may have come with a cloned repository
         raise CompactorError(f"{location.path}: names another installation, which was not run; {repair}")
     try:
@@ -111,11 +113,13 @@ def _check_location(checkup: Checkup, setup: Setup, scope: str, root: Path, text
         checkup.ran = checkup.ran is not False
     except CompactorError as error:
         checkup.ran = False
-        raise CompactorError(f"{location.path}: {error}; {repair}") from error
+        if not missing:  # that has been said, with the same remedy
+            raise CompactorError(f"{location.path}: {error}; {repair}") from error
 
 
 def _names_this_installation(location: HookLocation, text: str) -> bool:
-    return location.commands(text) == location.commands(location.with_hook(text, Receipt()))
+    current = location.commands(location.with_hook(text, Receipt()))
+    return all(current.get(event) == command for event, command in location.commands(text).items())
 
 
 def _try_commands(setup: Setup, commands: dict[str, Command]) -> None:
@@ -126,6 +130,8 @@ def _try_commands(setup: Setup, commands: dict[str, Command]) -> None:
         said: list[str] = []
 
         def run_hook(event: str, payload: dict[str, Any]) -> str:
+            if event not in commands:
+                raise CompactorError(f"no hook for {event}")
             run = _run(commands[event], json.dumps(payload), folder)
             said.extend((run.stdout + run.stderr).strip().splitlines())
             return run.stdout

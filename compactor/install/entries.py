@@ -1,7 +1,9 @@
 """Our entries in a settings file that we share with the user: hooks → event → group → hooks → handler."""
 
 import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,7 @@ _NEW_FILE = "{}\n"
 class SettingsEntries:
     path: Path
     host: str
-    events: dict[str, str]  # each one's matcher
+    events: dict[str, str]  # each one's matcher: names with | between, or empty for all
     options: dict[str, Any]  # what a handler holds besides its command
     shell: Shell = "sh"
 
@@ -47,6 +49,11 @@ class SettingsEntries:
 
     def commands(self, text: str) -> dict[str, Command]:
         return {str(route[1]): in_shell(self.shell, line) for route, line in self._handlers(self._parse(text))}
+
+    def missing(self, text: str) -> list[str]:
+        document = self._parse(text)
+        matchers = {event: self._matcher_to_add(document, event) for event in self.events}
+        return [f"{event} ({names})" if names else event for event, names in matchers.items() if names is not None]
 
     def _parse(self, text: str | None) -> Document:
         try:
@@ -75,20 +82,37 @@ class SettingsEntries:
                     if flags_of(handler.get("command"), self.host) is not None:
                         yield ("hooks", event, index, "hooks", place), handler["command"]
 
+    def _matcher_to_add(self, document: Document, event: str) -> str | None:
+        """None if our handlers already run whenever they should."""
+        groups = as_dict(document.root.value.get("hooks")).get(event, [])
+        matchers = [groups[route[2]].get("matcher") for route, _ in self._handlers(document) if route[1] == event]
+        if not matchers:
+            return self.events[event]
+        names = filter(None, self.events[event].split("|"))
+        return "|".join(name for name in names if not any(_matches(matcher, name) for matcher in matchers)) or None
+
     def _with_handler(self, document: Document, event: str) -> Document:
         ours = [(route, line) for route, line in self._handlers(document) if route[1] == event]
         for route, line in ours:  # changed in place: the user may have added flags, and Codex trusts by position
             if line != (current := hook_line(self.shell, self.host, flags=flags_of(line, self.host) or "")):
                 document = document.with_value((*route, "command"), current)
-        if ours:
+        # An old group is not widened: it may hold the user's hooks too, and Codex would have it approved again.
+        if (matcher := self._matcher_to_add(document, event)) is None:
             return document
-        handler = {"type": "command", "command": hook_line(self.shell, self.host)} | self.options
-        group = ({"matcher": matcher} if (matcher := self.events[event]) else {}) | {"hooks": [handler]}
+        flags = next(filter(None, (flags_of(line, self.host) for _, line in self._handlers(document))), "")
+        handler = {"type": "command", "command": hook_line(self.shell, self.host, flags=flags)} | self.options
+        group = ({"matcher": matcher} if matcher else {}) | {"hooks": [handler]}
         if document.find(("hooks", event)):
             return document.with_member(("hooks", event), group)
         if document.find(("hooks",)):
             return document.with_member(("hooks",), [group], event)
         return document.with_member((), {event: [group]}, "hooks")
+
+
+def _matches(matcher: object, name: str) -> bool:
+    with suppress(re.error):
+        return not matcher or matcher == "*" or bool(re.search(str(matcher), name))
+    return False
 
 
 def _pruned(document: Document, route: Route, receipt: Receipt) -> Document:

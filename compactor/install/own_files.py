@@ -5,6 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from compactor.core.errors import CompactorError
 from compactor.install.commands import hook_words
@@ -17,12 +18,16 @@ _SHIM_COMMAND = re.compile(r'^const \[program, \.\.\.args\] = (\[.*"hook", .*\])
 @dataclass(frozen=True)
 class OwnFile(ABC):
     path: Path
+    events: ClassVar[tuple[str, ...]]
 
     @abstractmethod
     def content(self) -> str: ...
 
     @abstractmethod
     def commands(self, text: str) -> dict[str, Command]: ...
+
+    def missing(self, text: str) -> list[str]:
+        return [event for event in self.events if event not in self.commands(text)]
 
     def with_hook(self, text: str | None, receipt: Receipt) -> str:
         if text is not None and not self.commands(text):
@@ -40,7 +45,7 @@ class Shim(OwnFile):
 
     host: str
     source: Path
-    events = ("compaction",)
+    events = ("compaction", "start")
 
     def content(self) -> str:
         line = f"const [program, ...args] = {json.dumps(hook_words(self.host))}"
@@ -48,7 +53,8 @@ class Shim(OwnFile):
 
     def commands(self, text: str) -> dict[str, Command]:
         found = _SHIM_COMMAND.search(text)
+        events = self.events if 'event: "start"' in text else ("compaction",)  # older shims have only that
         try:
-            return {"compaction": [str(word) for word in json.loads(found[1])]} if found else {}
+            return {event: [str(word) for word in json.loads(found[1])] for event in events} if found else {}
         except ValueError:
             return {}

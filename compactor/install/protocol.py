@@ -21,9 +21,6 @@ class HookLocation(Protocol):
     @property
     def path(self) -> Path: ...
 
-    @property
-    def events(self) -> Iterable[str]: ...
-
     def with_hook(self, text: str | None, receipt: Receipt) -> str:
         """The file with the hook in it. Notes in the receipt what `without_hook` could not tell."""
 
@@ -31,6 +28,9 @@ class HookLocation(Protocol):
 
     def commands(self, text: str) -> dict[str, Command]:
         """What is installed, by event."""
+
+    def missing(self, text: str) -> list[str]:
+        """What `with_hook` would add, as after an upgrade."""
 
 
 @dataclass(frozen=True)

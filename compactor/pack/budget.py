@@ -1,22 +1,10 @@
 """Whether a text fits the policy's budget and the host's own cap."""
 
-from typing import Literal
-
 from msgspec import Struct, field
 
+from compactor.core.cap import Cap
 from compactor.pack.tokens import TokenCounter
 from compactor.policy.models import Budget
-
-
-class Cap(Struct, frozen=True):
-    """The most that a host passes on whole."""
-
-    size: int
-    unit: Literal["bytes", "utf-16"]
-
-    def holds(self, text: str) -> bool:
-        size = len(text.encode()) if self.unit == "bytes" else len(text.encode("utf-16-le")) // 2
-        return size <= self.size
 
 
 class SizeLimit(Struct):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from compactor.core.events import Aside, Channel, Compaction, Event, Injected, UserText
-from compactor.core.marker import cut_snapshots, split_snapshot
+from compactor.core.marker import cut_snapshots, cut_start_notices, split_snapshot
 from compactor.text.redact import masked_answer
 
 _TAG = re.compile(r"<([a-zA-Z]{1,30}(?:[-_][a-zA-Z]{1,30}){0,5})(?: [^<>\n]{0,500})?>")
@@ -35,7 +35,7 @@ def user_words(
     """The events of a user-role message or its text blocks: its own words, if any, and the rest as asides."""
     own = []
     for block in [text] if isinstance(text, str) else text:
-        block = _NOTICE.sub("", block)
+        block = cut_start_notices(_NOTICE.sub("", block))
         for part, is_own in _parts(block) if "<" in block else [(block, True)]:
             words, has_snapshot = cut_snapshots(part) if is_own else split_snapshot(part)
             if has_snapshot:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from compactor.hook.handler import Handler, Payload
+from compactor.hook.handler import Handler
 from compactor.hook.invocation import Invocation
+from compactor.hook.payload import Payload
 from compactor.hosts import READERS
 from compactor.project import toml_files
 from compactor.store.files import FileStore

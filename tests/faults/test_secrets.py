@@ -8,8 +8,9 @@ import pytest
 
 import compactor
 from compactor.hook import cache as bookmark
-from compactor.hook.handler import Handler, Payload
+from compactor.hook.handler import Handler
 from compactor.hook.invocation import Invocation
+from compactor.hook.payload import Payload
 from compactor.hosts import READERS
 from compactor.testing import Conversation
 from tests.claude_session import ClaudeSession

@@ -157,7 +157,7 @@ def test_a_dry_run_shows_the_true_diff_and_writes_nothing(cli, settings, tmp_pat
     assert tree(tmp_path) == before and not Path(os.environ["COMPACTOR_HOME"]).exists()
 
     cli("install")
-    assert diff.count("compactor hook") == 2
+    assert diff.count("compactor hook") == 3
     for hunk in diff.split("\n@@")[1:]:
         lines = hunk.splitlines()[1:]
         assert "\n".join(line[1:] for line in lines if line[0] in "+ ") in settings.read_text()

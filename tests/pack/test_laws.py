@@ -3,8 +3,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from compactor.core.cap import Cap
 from compactor.core.facts import Fact
-from compactor.pack.budget import Cap, SizeLimit
+from compactor.pack.budget import SizeLimit
 from compactor.pack.fit import pack
 from compactor.pack.order import WORTHLESS
 from compactor.pack.render import Renderer

@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from compactor.hook.handler import Handler, Payload
+from compactor.hook.handler import Handler
 from compactor.hook.invocation import Invocation
+from compactor.hook.payload import Payload
 from compactor.hosts import READERS
 from tests.claude_session import ClaudeSession
 

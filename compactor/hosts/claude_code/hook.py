@@ -1,18 +1,27 @@
-"""Claude Code's hooks: PreCompact saves, SessionStart injects."""
+"""Claude Code's hooks: PreCompact saves, SessionStart injects, and SessionEnd says which session was cleared.
 
+SessionStart runs for every new session, so nothing heavy is imported until there is a snapshot to build.
+"""
+
+import json
 import os
 import re
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
+from compactor.core.cap import Cap
 from compactor.core.errors import CompactorError
-from compactor.gather.lists import LISTS_REQUEST
 from compactor.hook.expiring import MINUTE, ExpiringText
-from compactor.hook.handler import Handler, Payload
 from compactor.hook.invocation import Invocation
+from compactor.hook.payload import Payload
 from compactor.hook.replies import session_start_reply
-from compactor.hosts.claude_code.subagents import compacting_subagent, recent_subagents
-from compactor.pack.budget import Cap
+from compactor.hook.start import start_session
+
+if TYPE_CHECKING:
+    from compactor.hook.handler import Handler
 
 CAP = Cap(10_000, "utf-16")  # past this the model is given a file's path instead
 
@@ -21,14 +30,23 @@ def respond(invocation: Invocation) -> dict[str, Any] | str | None:
     if _is_from_another_host(invocation):
         invocation.is_from_another_host = True
         return {}  # Cursor logs empty output as a failure
-    match invocation.field("hook_event_name"), invocation.field("source"):
+    match invocation.field("hook_event_name"), invocation.field("source") or invocation.field("reason"):
         case "PreCompact", _:
-            Handler(invocation, _payload(invocation)).save()
+            from compactor.gather.lists import LISTS_REQUEST
+
+            _handler(invocation).save()
             return LISTS_REQUEST
         case "SessionStart", "compact":
-            return session_start_reply(Handler(invocation, _payload(invocation)).deliver())
+            return session_start_reply(_handler(invocation).deliver())
         case "SessionStart", "resume":
-            return session_start_reply(Handler(invocation, _payload(invocation)).resume())
+            return session_start_reply(_handler(invocation).resume())
+        case "SessionStart", "startup":
+            return session_start_reply(start_session(invocation, _payload(invocation)))
+        case "SessionStart", "clear":
+            take_cleared = partial(_take_cleared, invocation)
+            return session_start_reply(start_session(invocation, _payload(invocation), take_cleared))
+        case "SessionEnd", "clear" if note := _clearing_note(invocation):
+            note.write(json.dumps([invocation.field("session_id"), invocation.field("transcript_path")]), MINUTE)
     return None
 
 
@@ -55,15 +73,38 @@ def _is_from_another_host(invocation: Invocation) -> bool:
 
 
 def _payload(invocation: Invocation) -> Payload:
-    transcript = invocation.path("transcript_path")
-    agent = invocation.field("agent_id") or (_unnamed_subagent(invocation, transcript) if transcript else "")
-    if agent and transcript:
-        transcript = subagent_transcript(transcript, agent)
     folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or invocation.field("cwd") or ".")
-    return Payload(invocation.field("session_id"), transcript, folder, CAP, run_id=agent)
+    return Payload(invocation.field("session_id"), invocation.path("transcript_path"), folder, CAP)
+
+
+def _handler(invocation: Invocation) -> "Handler":
+    from compactor.hook.handler import Handler
+
+    payload, transcript = _payload(invocation), invocation.path("transcript_path")
+    agent = invocation.field("agent_id") or (_unnamed_subagent(invocation, transcript) if transcript else "")
+    if agent:
+        payload = replace(payload, source=transcript and subagent_transcript(transcript, agent), run_id=agent)
+    return Handler(invocation, payload)
+
+
+def _clearing_note(invocation: Invocation) -> ExpiringText | None:
+    """Only the host's process links a cleared session to the next. In containers, two may have the same id."""
+    process, folder = os.environ.get("CLAUDE_PID"), os.fsencode(_payload(invocation).folder)
+    return ExpiringText(invocation.host, f"cleared by {process} in {crc32(folder)}") if process else None
+
+
+def _take_cleared(invocation: Invocation) -> Payload | None:
+    note = _clearing_note(invocation)
+    match json.loads((note and note.take()) or "null"):
+        case [str(session_id), str(path)]:
+            source = Path(path) if os.path.isfile(path) else None  # there is no file if nothing was said
+            return replace(_payload(invocation), session_id=session_id, source=source)
+    return None
 
 
 def _unnamed_subagent(invocation: Invocation, transcript: Path) -> str:
+    from compactor.hosts.claude_code.subagents import compacting_subagent, recent_subagents
+
     if invocation.field("source") == "resume" or not recent_subagents(transcript):
         return ""
     # Only PreCompact is told the trigger, and only a parent has /compact.

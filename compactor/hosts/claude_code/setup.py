@@ -22,7 +22,7 @@ PROGRAM = Program(
     one_shot=_ONE_SHOT,
 )
 
-_EVENTS = {"PreCompact": "", "SessionStart": "compact|resume"}
+_EVENTS = {"PreCompact": "", "SessionStart": "startup|clear|compact|resume", "SessionEnd": "clear"}
 _PLUGIN = "compactor@compactor"
 
 

@@ -38,7 +38,7 @@ def config_folder() -> Path:
 def hook_locations(root: Path) -> dict[str, HookLocation]:
     shell: commands.Shell = "cmd" if commands.WINDOWS else "sh"
     files = {"user": config_folder() / "hooks.json", "project": root / ".codex" / "hooks.json"}
-    events = {"SessionStart": "compact|resume"}
+    events = {"SessionStart": "startup|clear|compact|resume"}
     return {scope: SettingsEntries(path, NAME, events, {"timeout": TIMEOUT}, shell) for scope, path in files.items()}
 
 

@@ -6,10 +6,14 @@ So preCompact leaves the snapshot in a file, and the next prompt or tool result 
 import os
 import sys
 import time
+from typing import TYPE_CHECKING
 
 from compactor.hook.expiring import DAY, ExpiringText
 from compactor.hook.invocation import Invocation
 from compactor.system.state_path import state_path
+
+if TYPE_CHECKING:
+    from compactor.hook.payload import Payload
 
 _CAP = 9_000  # bytes; all hooks share 10 KB
 _LAG = 1.0  # seconds to wait for the transcript, which usually needs a tenth of that
@@ -17,6 +21,8 @@ _TAIL = 256 * 1024
 
 
 def respond(invocation: Invocation) -> dict[str, object] | None:
+    if invocation.event == "sessionStart":
+        return _start(invocation)
     pending = ExpiringText(invocation.host, invocation.field("sessionId"))
     if invocation.event == "preCompact":
         _prepare(invocation, pending)
@@ -29,15 +35,33 @@ def report_fault(invocation: Invocation, message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def _prepare(invocation: Invocation, pending: ExpiringText) -> None:
+def _payload(invocation: Invocation) -> "Payload":
     from pathlib import Path
 
-    from compactor.hook.handler import Handler, Payload
-    from compactor.pack.budget import Cap
+    from compactor.core.cap import Cap
+    from compactor.hook.payload import Payload
 
     folder = Path(os.environ.get("COPILOT_PROJECT_DIR") or invocation.field("cwd"))
-    payload = Payload(invocation.field("sessionId"), invocation.path("transcriptPath"), folder, Cap(_CAP, "bytes"))
-    handler = Handler(invocation, payload)
+    return Payload(invocation.field("sessionId"), invocation.path("transcriptPath"), folder, Cap(_CAP, "bytes"))
+
+
+def _start(invocation: Invocation) -> dict[str, object] | None:
+    """A resumed session is told again, since the host does not save the text."""
+    from dataclasses import replace
+
+    from compactor.hook.start import start_session
+
+    payload = replace(_payload(invocation), event_id=str(invocation.payload.get("timestamp")))
+    delivery = start_session(invocation, payload)
+    if delivery.message:
+        report_fault(invocation, delivery.message)
+    return {"additionalContext": delivery.text} if delivery.text else None
+
+
+def _prepare(invocation: Invocation, pending: ExpiringText) -> None:
+    from compactor.hook.handler import Handler
+
+    handler = Handler(invocation, _payload(invocation))
     _wait_for_own_record(invocation)
     delivery = handler.deliver()
     if delivery.text and not pending.write(delivery.text, 7 * DAY):

@@ -18,7 +18,7 @@ PROGRAM = Program("copilot", oldest="1.0.65", why_not_older="it drops what a pro
 
 class _HookFile(OwnFile):
     # Never preToolUse: if that command is missing, every tool call is denied.
-    events = ("preCompact", "userPromptSubmitted", "postToolUse", "postToolUseFailure")
+    events = ("preCompact", "userPromptSubmitted", "postToolUse", "postToolUseFailure", "sessionStart")
 
     def content(self) -> str:
         shell, key = _shell()

@@ -20,6 +20,7 @@ PROGRAM = Program(
 )
 
 _HOOK_NAME = "compactor"
+_EVENTS = {"BeforeModel": "", "SessionStart": "", "BeforeAgent": ""}
 
 
 def config_folder() -> Path:
@@ -30,7 +31,7 @@ def hook_locations(root: Path) -> dict[str, HookLocation]:
     shell: commands.Shell = "powershell" if commands.WINDOWS else "sh"
     options = {"name": _HOOK_NAME, "timeout": TIMEOUT * 1000}
     return {
-        scope: SettingsEntries(folder / "settings.json", NAME, {"BeforeModel": ""}, options, shell)
+        scope: SettingsEntries(folder / "settings.json", NAME, _EVENTS, options, shell)
         for scope, folder in (("user", config_folder()), ("project", root / ".gemini"))
     }
 

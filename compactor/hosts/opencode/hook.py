@@ -1,38 +1,24 @@
-"""What OpenCode's shim calls before a summary and as it ends. There is no transcript, so it sends the messages."""
+"""What OpenCode's shim calls at a session's first prompt, before a summary, and as the summary ends."""
 
 from pathlib import Path
 
-from compactor.gather.lists import LISTS_REQUEST
-from compactor.hook.handler import Delivery, Handler, Payload
 from compactor.hook.invocation import Invocation
-from compactor.transcript.fields import as_dict, blocks_of, dicts_in, string
-from compactor.transcript.protocol import Record
+from compactor.hook.payload import Delivery, Payload
+from compactor.hook.start import start_session
 
 
 def respond(invocation: Invocation) -> dict[str, str]:
+    if invocation.field("event") == "start":
+        payload = Payload(invocation.field("session_id"), None, Path(invocation.field("cwd")))
+        return vars(start_session(invocation, payload))
     if invocation.field("event") == "compacting":
+        from compactor.gather.lists import LISTS_REQUEST
+
         return {"request": LISTS_REQUEST}
-    info, session_id = as_dict(invocation.payload.get("info")), invocation.field("session_id")
-    messages = dicts_in(invocation.payload.get("messages"))
-    _add_summary(messages, invocation.field("summary"), invocation.field("last_read"))
-    records = [{"info": info}, *messages]
-    parent, folder = string(info.get("parentID")), Path(invocation.field("cwd"))
-    run_id = session_id if parent else ""  # a subagent has a session of its own
-    payload = Payload(parent or session_id, records, folder, run_id=run_id, already_compacted=True)
-    return vars(Handler(invocation, payload).deliver())
+    from compactor.hosts.opencode.compaction import deliver_snapshot
+
+    return vars(deliver_snapshot(invocation))
 
 
 def report_fault(invocation: Invocation, message: str) -> dict[str, str]:
     return vars(Delivery(message=message))
-
-
-def _add_summary(messages: list[Record], summary: str, last_read: str) -> None:
-    """OpenCode saves the summary, and where the tail that its summariser did not read starts, only after the hook."""
-    by_id = {string(as_dict(message.get("info")).get("id")): message for message in messages}
-    summaries = [message for message in messages if as_dict(message.get("info")).get("summary") is True]
-    if not (summary and summaries):
-        return
-    summaries[-1]["parts"] = [{"type": "text", "text": summary}]
-    asking = by_id.get(string(summaries[-1]["info"].get("parentID")), {})
-    for part in blocks_of(dicts_in(asking.get("parts")), "compaction"):
-        part["tail_start_id"] = min((id for id in by_id if id > last_read), default="")

@@ -12,6 +12,17 @@ const run = (payload) =>
 const lastRead = new Map() // by session, the newest message that a model was sent
 
 export const Compactor = async ({ client, directory }) => ({
+  "chat.message": async ({ sessionID: id }, { parts }) => {
+    try {
+      const { data: earlier } = await client.session.messages({ path: { id }, query: { limit: 1 } })
+      if (earlier.length || (await client.session.get({ path: { id } })).data.parentID) return
+      const { text, message } = JSON.parse(await run({ event: "start", session_id: id, cwd: directory }))
+      const { id: last, messageID } = parts.at(-1)
+      if (text) parts.push({ id: `${last}0`, sessionID: id, messageID, type: "text", text, synthetic: true })
+      if (message) await client.tui.showToast({ body: { message, variant: "info" } })
+    } catch {} // a throw would lose the prompt
+  },
+
   "experimental.session.compacting": async ({ sessionID }, output) => {
     try {
       lastRead.delete(sessionID)

@@ -1,15 +1,22 @@
-"""What pi's shim calls after a compaction. Under --no-session there is no file, so it sends the entries."""
+"""What pi's shim calls before a session's first prompt, and after a compaction."""
 
 from pathlib import Path
 
-from compactor.hook.handler import Delivery, Handler, Payload
 from compactor.hook.invocation import Invocation
-from compactor.transcript.fields import dicts_in
+from compactor.hook.payload import Delivery, Payload
+from compactor.hook.start import start_session
 
 
 def respond(invocation: Invocation) -> dict[str, str]:
+    session_id, folder = invocation.field("session_id"), Path(invocation.field("cwd"))
+    if invocation.field("event") == "start":
+        return vars(start_session(invocation, Payload(session_id, None, folder)))
+    from compactor.hook.handler import Handler
+    from compactor.transcript.fields import dicts_in
+
+    # Under --no-session there is no file, so the shim sends the entries.
     source = invocation.path("transcript_path") or dicts_in(invocation.payload.get("entries")) or None
-    payload = Payload(invocation.field("session_id"), source, Path(invocation.field("cwd")), already_compacted=True)
+    payload = Payload(session_id, source, folder, already_compacted=True)
     return vars(Handler(invocation, payload).deliver())
 
 

@@ -10,6 +10,15 @@ const run = (payload) =>
   })
 
 export default function (pi) {
+  pi.on("before_agent_start", async (_, { cwd, sessionManager: session, ui }) => {
+    try {
+      if (session.getBranch().some((e) => e.message?.role === "user")) return
+      const { text, message } = JSON.parse(await run({ event: "start", session_id: session.getSessionId(), cwd }))
+      if (message) ui.notify(message, "info")
+      if (text) return { message: { customType: "compactor-start", content: text, display: false } }
+    } catch {}
+  })
+
   pi.on("session_compact", async (_, { cwd, sessionManager: session, ui }) => {
     try {
       const transcript_path = session.getSessionFile()

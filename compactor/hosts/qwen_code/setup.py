@@ -18,7 +18,7 @@ _ONE_SHOT = OneShot(["--safe-mode", "--no-chat-recording", "--max-tool-calls=0"]
 
 PROGRAM = Program("qwen", next_step="restart Qwen Code", can_instruct_summariser=True, one_shot=_ONE_SHOT)
 
-_EVENTS = {"PreCompact": "", "SessionStart": "compact|resume"}
+_EVENTS = {"PreCompact": "", "SessionStart": ""}
 
 
 def config_folder() -> Path:
