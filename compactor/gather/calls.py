@@ -93,13 +93,7 @@ class Calls(Struct):
         return kept
 
     def finish(self, result: ToolResult) -> Iterator[ToolUse | Effect]:
-        use = self._take_call(result.call_id) if result.call_id else self._take_job(result.job)
-        if use and use.call.stops and result.outcome == "ok":
-            result = replace(result, outcome="interrupted")
-            use = self._take_job(use.call.stops) or use
-        elif use and use.call.polls:
-            result = replace(result, job=use.call.polls)
-            use = self._take_job(use.call.polls) or use
+        use, result = self._take_use(result)
         if use is None:
             return
         if self.said and self.said == use.after and withholds_approval(use.call, result):
@@ -115,6 +109,15 @@ class Calls(Struct):
         yield ended
         if result.outcome == "ok":
             yield from use.call.effects
+
+    def _take_use(self, result: ToolResult) -> tuple[ToolUse | None, ToolResult]:
+        """The answer to a poll or a stop is the result of the call that started the job."""
+        use = self._take_call(result.call_id) if result.call_id else self._take_job(result.job)
+        if use and use.call.stops and result.outcome == "ok":
+            return self._take_job(use.call.stops) or use, replace(result, outcome="interrupted")
+        if use and use.call.polls:
+            return self._take_job(use.call.polls) or use, replace(result, job=use.call.polls)
+        return use, result
 
     def _forget_killed(self, use: ToolUse) -> None:
         """Not every host reports the end of a job that the agent killed by its name."""

@@ -376,6 +376,7 @@ def test_a_failure_that_was_likely_fixed_is_left_out(first, output, edited, then
             UNFORMATTED,
             "a.js: [warn] Code style issues found in 2 files. Run Prettier with --write to fix.",
         ),
+        ("yarn lint", "2 files are untidy\nDone in 1.2s", "2 files are untidy"),
         ("./check.sh", "totals differ\n/tmp/run/report.html", "totals differ"),
         (
             "go test -v",

@@ -53,15 +53,24 @@ def casts_doubt(verdict: Verdict, failure: Failure) -> bool:
     new, old = verdict.run, failure.run
     if not failure.edited or new.is_of_repository or old.sort in ("ci", "merge") or _is_other_language(new, old):
         return False
-    is_same_tool, files = failure.tool in _tools_run(verdict), files_at_fault(failure)
-    if is_same_tool and not new.filters and any(base_name(target) in files for target in new.targets):
-        return len(files) == 1 and (not failure.tests or failure.names_all_tests)
-    if new.targets or new.filters or not all(map(new.reaches, old.places)):
+    if new.filters:
+        return False
+    files = files_at_fault(failure)
+    if new.targets:
+        is_all_in_one_file = len(files) == 1 and (not failure.tests or failure.names_all_tests)
+        checks_that_file = not files.isdisjoint(map(base_name, new.targets))
+        return is_all_in_one_file and checks_that_file and failure.tool in _tools_run(verdict)
+    return not files.isdisjoint(failure.edited) and _is_much_the_same(verdict, failure)
+
+
+def _is_much_the_same(verdict: Verdict, failure: Failure) -> bool:
+    new, old = verdict.run, failure.run
+    if not all(map(new.reaches, old.places)):
         return False
     if tool_named(failure.tool).sort == "types" and new.sort == "build" and new.language == old.language:
-        return not files.isdisjoint(failure.edited)
+        return True
     is_same_suite = _includes_as_much(new, old) and _is_end_to_end_script(new) == _is_end_to_end_script(old)
-    return is_same_tool and is_same_suite and not files.isdisjoint(failure.edited)
+    return is_same_suite and failure.tool in _tools_run(verdict)
 
 
 def files_at_fault(failure: Failure) -> set[str]:

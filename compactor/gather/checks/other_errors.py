@@ -15,16 +15,10 @@ STOP_HOOK = "Stop hook"
 
 def command_error(steps: list[Step], result: ToolResult) -> Verdict | None:
     """What a failed script's last piece of work said, if the failure is surely that work's."""
-    working = [step for step in steps if does_work(step.command)]
-    if not working or result.exit_code in KILLED:
+    suspects = [] if result.exit_code in KILLED else _suspects(steps)
+    # A failed write is listed with the writes.
+    if not suspects or any(_is_probe(step.command) or effect_of(step.command) for step in suspects):
         return None
-    suspects = [step for step in working if step.status == "failed"]
-    if not suspects and not any(step.status == "failed" for step in steps) and working[-1] is steps[-1]:
-        suspects = _last_chain(working)
-    if not suspects or any(_is_probe(step.command) for step in suspects):
-        return None
-    if any(effect_of(step.command) for step in suspects):
-        return None  # it is listed with the writes
     output = Output(result.text, [" ".join(step.command.arguments) for step in steps if step.command.program == "echo"])
     command, text = suspects[-1].command, " && ".join(command_text(step.command) for step in suspects)
     # git also fails when there is nothing to do, and without an exit code the words may be the host's.
@@ -32,6 +26,13 @@ def command_error(steps: list[Step], result: ToolResult) -> Verdict | None:
     if not (error := output.error() or (output.last_line if trusts_last_line else "")):
         return None
     return Verdict(Run(command.program, "all", "", text, command.folder), "failed", Reading(failed=True, error=error))
+
+
+def _suspects(steps: list[Step]) -> list[Step]:
+    working = [step for step in steps if does_work(step.command)]
+    if any(step.status == "failed" for step in steps):
+        return [step for step in working if step.status == "failed"]
+    return _last_chain(working) if working and working[-1] is steps[-1] else []
 
 
 def _last_chain(working: list[Step]) -> list[Step]:
