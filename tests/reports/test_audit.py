@@ -37,7 +37,29 @@ def test_each_summary_answers_only_for_what_came_before_it(cli):
     )
     assert rule_statuses(cli, chat.user("Never use tabs.")) == [["kept"], ["lost", "uncertain"]]
     result = cli("audit", "chat.jsonl")
-    assert result.returncode == 1 and f"  lost       constraint  line 1      {RULE}" in result.stdout
+    assert result.returncode == 1
+    assert result.stdout.splitlines()[:5] == [
+        "Your rules and choices in the host's summaries: 1 lost, 1 uncertain, 0 kept.",
+        "",
+        "Rules and choices that were lost:",
+        "  lost at compaction 2: rule from line 1",
+        f"    {RULE}",
+    ]
+
+
+def test_what_was_kept_is_a_count_unless_asked_for(cli):
+    path = Conversation().user(RULE).compaction(RULE).write("chat.jsonl")
+    assert "0 lost, 0 uncertain, 1 kept" in cli("audit", path).stdout and RULE not in cli("audit", path).stdout
+    assert RULE in cli("audit", path, "--kept").stdout
+
+
+def test_a_long_rule_is_wrapped_whole_and_listed_once(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    rule = "Never edit the files under migrations/ by hand, because the release tooling checks each against its digest."
+    chat = Conversation().user(rule).user("Add discounts to the cart.").compaction().compaction()
+    text = cli("audit", chat.write("chat.jsonl")).stdout
+    assert max(map(len, text.splitlines())) <= 80
+    assert f"lost at compactions 1, 2: rule from line 1 {rule}" in " ".join(text.split())
 
 
 def test_no_compaction_is_said_and_is_no_finding(cli):
