@@ -23,6 +23,7 @@ from compactor.project.handoff_file import HANDOFF, read_handoff
 from compactor.project.ledger.history import LEDGERS, ledger_name, plans, read_ledger
 from compactor.project.ledger.status import open_tasks, replay
 from compactor.project.pins import project_pins, user_pins
+from compactor.system import git
 from compactor.system.launcher import as_typed
 from compactor.text.strings import counted
 from compactor.worktree import wording
@@ -95,6 +96,7 @@ class StartNotice:
             verdict = "no drift" if handoff.tree.files else "no file to check for drift"
         # In a fresh clone the file's own time is that of the cloning.
         written = os.path.getmtime(self._root / HANDOFF)
+        written = min(written, git.time_committed(self._root, HANDOFF, handoff.replay_id) or written)
         age = _age(timedelta(seconds=max(0, time.time() - written)))
         self.contents.append("the handoff")
         return ["## Handoff", f"- {HANDOFF} is {age} old; {verdict}. To take up that work: {self._command} resume"]

@@ -94,6 +94,14 @@ def files(root: Path) -> list[str]:
     return _ask(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]
 
 
+def time_committed(root: Path, path: str, holding: str) -> int | None:
+    """When the file was last committed, if that version holds these words."""
+    if holding not in _ask(root, "cat-file", "blob", f"HEAD:./{path}"):
+        return None
+    seconds = _ask(root, "rev-list", "--max-count=1", "--timestamp", "HEAD", "--", path).partition(" ")[0]
+    return int(seconds) if seconds.isdecimal() else None
+
+
 def ignored(root: Path, paths: Iterable[str]) -> set[str]:
     return set(_ask(root, "check-ignore", "-z", "--stdin", stdin="".join(f"{path}\0" for path in paths)).split("\0"))
 

@@ -86,6 +86,13 @@ def test_a_handoff_gets_one_line_with_its_age_and_drift_and_none_of_its_words(cl
     assert "is 3 days old; drift in cart.py." in line and line.endswith(" resume")
 
 
+def test_a_cloned_handoff_is_as_old_as_its_commit(cli, home, project, monkeypatch):
+    hand_off(cli, home, project)
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time() - 9.5 * 24 * 3600)} +0000")
+    subprocess.run("git init -q; git add .; git -c user.name=A -c user.email=a@b commit -qm A", shell=True, check=True)
+    assert "is 9 days old" in start()[0]
+
+
 @pytest.mark.parametrize("name", ["pins.toml", "ledgers/bad.toml", "handoff.toml"])
 @pytest.mark.parametrize(
     "damage",
