@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from compactor.core.events import AgentText, Aside, Brief, Channel, Event
+from compactor.core.events import AgentText, Aside, Brief, Channel, Event, UserText
 from compactor.hosts.gemini_cli.reader import REFERENCED_FILES
 from compactor.hosts.qwen_code.tools import notification, tool_result
 from compactor.transcript.fields import as_dict, dicts_in, string, text_of, texts_of
@@ -21,6 +21,7 @@ _HOOK_CONTEXT = "<qwen:"
 class Reader:
     checkpoint: str = ""
     is_briefed: bool = False  # in a subagent's log
+    unanswered: int = 0  # the user's messages since the model last spoke
     settings: Settings = field(default_factory=Settings)
     tree: RecordTree = field(default_factory=RecordTree)
 
@@ -39,8 +40,11 @@ class Reader:
         yield from self.settings.change(line, "branch", record.get("gitBranch"))
         parts = dicts_in(as_dict(record.get("message")).get("parts"))
         if kind == "user":
-            yield from self._user(line, record, parts)
+            events = list(self._user(line, record, parts))
+            self.unanswered += sum(isinstance(event, UserText) for event in events)
+            yield from events
         elif kind == "assistant":
+            self.unanswered = 0
             yield from _assistant(line, parts, string(record.get("timestamp")))
         elif kind == "tool_result":
             yield from tool_result(line, record, parts)
@@ -49,7 +53,8 @@ class Reader:
         match record.get("subtype"):
             case "chat_compression":
                 history = dicts_in(as_dict(record.get("systemPayload")).get("compressedHistory"))
-                yield from compaction(line, text_of(history[0].get("parts")) if history else "")
+                # A prompt that sets off a compaction is logged before it, but joins the history only afterwards.
+                yield from compaction(line, text_of(history[0].get("parts")) if history else "", self.unanswered)
             case "rewind" if not parent:
                 yield Rewind(line, 0)
             case "rewind" if self.tree.knows(parent):
