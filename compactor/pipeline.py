@@ -10,19 +10,19 @@ from compactor.core.cap import Cap
 from compactor.core.dialogue import Dialogue
 from compactor.core.events import Event
 from compactor.core.facts import Fact
-from compactor.core.snapshot import Drift, JudgeAnswer, Size, Snapshot, TreeRecord
+from compactor.core.snapshot import Drift, InvariantReport, JudgeAnswer, Size, Snapshot, TreeRecord
 from compactor.gather.activity import Activity
 from compactor.gather.context import Session
-from compactor.gather.state import State, evidence_facts, gather
+from compactor.gather.extracts.replaced import with_replaced_marked
+from compactor.gather.state import State, context_of, evidence_facts, gather
 from compactor.judge.answers import answers_in, with_answers
 from compactor.judge.asking import Judge, ask_judge
 from compactor.pack.budget import SizeLimit
 from compactor.pack.fit import pack
 from compactor.pack.render import Renderer
 from compactor.pack.report import report_facts, report_invariants
-from compactor.policy.limits import limits_passed
+from compactor.policy.limits import alert_for, limits_passed
 from compactor.policy.models import Policy
-from compactor.policy.patterns import redactor_for
 from compactor.select.classifier import load_model
 from compactor.select.facts import select
 from compactor.select.inherited import inherited_facts
@@ -31,6 +31,7 @@ from compactor.transcript.tail import newest_events
 from compactor.transcript.transcript import Transcript
 
 _PARTIAL = "This record is partial: time ran out before every message was read."
+_NO_TIERS = 'the policy gives no kind a tier, so it keeps nothing; add [tiers], or extends = "coding" at its top'
 _NO_HUMAN = "no human message was recognised; the host's format may have changed"
 
 
@@ -62,6 +63,8 @@ class Findings:
     warnings: list[str]
     answers: list[JudgeAnswer]  # those that were used
     resumable: State  # what a later reading goes on from
+    breaches: list[InvariantReport]  # of `requires` and `at_most`, which no budget changes
+    limits: list[InvariantReport]  # those that were passed
 
 
 def take_snapshot(
@@ -87,14 +90,20 @@ def examine(transcript: Transcript, policy: Policy, destination: Destination, st
     if root and state.activity:
         from compactor.project.verify import verify
 
-        path = _path_of(transcript)
-        facts, tree, drift, warnings = verify(facts, state.activity, root, policy, destination.earlier, path)
+        path, redact = _path_of(transcript), context_of(state, policy).redact
+        facts, tree, drift, warnings = verify(facts, state.activity, root, policy, destination.earlier, path, redact)
 
     compaction = max(1, state.session.compactions + (not destination.already_compacted))
     if not state.session.has_requester:
         warnings = [f"{transcript.name}: {_NO_HUMAN}", *warnings]
     warnings, answers = [*warnings, *judge_warnings], answers_in(state.dialogue)
-    return Findings(transcript, policy, destination, facts, compaction, tree, drift, warnings, answers, resumable)
+    if not any(policy.tiers.values()):
+        warnings = [f"{policy.name}: {_NO_TIERS}", *warnings]
+    breaches = state.extracts.breaches(context_of(state, policy)) if policy.judged_kinds else []
+    limits = limits_passed(policy, facts, compaction, state.session.turn, state.session.tool_calls)
+    return Findings(
+        transcript, policy, destination, facts, compaction, tree, drift, warnings, answers, resumable, breaches, limits
+    )
 
 
 def fold(
@@ -110,7 +119,7 @@ def fold(
 
 def _consult(judge: Judge, state: State, policy: Policy) -> list[str]:
     """Add the judge's answers to the dialogue. Gives the warning, if it fails."""
-    answers, warning = ask_judge(judge, state.dialogue, redactor_for(policy))
+    answers, warning = ask_judge(judge, state.dialogue, context_of(state, policy).redact)
     state.dialogue = with_answers(state.dialogue, [*answers_in(state.dialogue), *answers])
     return [warning] if warning else []
 
@@ -122,7 +131,8 @@ def facts_of(state: State, policy: Policy, root: str = "", inherited: Sequence[F
         *select(state.dialogue, state.session, policy),
         *evidence_facts(state, policy, root),
     )
-    return _without_echoes(list({fact.id: fact for fact in found if policy.gathers(fact.kind)}.values()))
+    facts = _without_echoes(list({fact.id: fact for fact in found if policy.gathers(fact.kind)}.values()))
+    return with_replaced_marked(facts, state.extracts)
 
 
 def _without_echoes(facts: list[Fact]) -> list[Fact]:
@@ -134,10 +144,11 @@ def _without_echoes(facts: list[Fact]) -> list[Fact]:
 def render(findings: Findings, command: str) -> Snapshot:
     """Pack and render. `command` is how the agent's shell runs compactor, or empty if the snapshot is not stored."""
     transcript, policy, facts, compaction = findings.transcript, findings.policy, findings.facts, findings.compaction
-    alerts = limits_passed(policy, facts, compaction)
+    alerts = [alert_for(limit) for limit in findings.limits]
     if transcript.partial:
         alerts.insert(0, _PARTIAL)
-    renderer = Renderer(policy, compaction, alerts, command, _identify(facts, policy))
+    breaches = [f"Broken invariant {breach.id}: {breach.reason}" for breach in findings.breaches]
+    renderer = Renderer(policy, compaction, [*alerts, *breaches], command, _identify(facts, breaches, policy))
     limit = SizeLimit(policy.budget, findings.destination.cap)
     packed = pack(facts, policy, renderer, limit)
 
@@ -153,7 +164,8 @@ def render(findings: Findings, command: str) -> Snapshot:
         transcript=_path_of(transcript),
         root=str(findings.destination.root or ""),
         checkpoint_id=transcript.checkpoint,
-        invariants=report_invariants(packed, policy),
+        invariants=report_invariants(packed, policy, findings.breaches),
+        limits=findings.limits,
         facts=report_facts(facts, packed, policy),
         tree=findings.tree,
         drift=findings.drift,
@@ -166,6 +178,6 @@ def _path_of(transcript: Transcript) -> str:
     return str(transcript.source.absolute()) if isinstance(transcript.source, Path) else ""
 
 
-def _identify(facts: list[Fact], policy: Policy) -> str:
+def _identify(facts: list[Fact], breaches: list[str], policy: Policy) -> str:
     content = [(fact.id, fact.text, fact.label, fact.aside, fact.drift, fact.retired) for fact in facts]
-    return sha256(f"{content!a}{policy.model_dump_json(exclude_defaults=True)}".encode()).hexdigest()[:12]
+    return sha256(f"{[*content, *breaches]!a}{policy.model_dump_json(exclude_defaults=True)}".encode()).hexdigest()[:12]

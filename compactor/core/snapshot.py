@@ -27,6 +27,7 @@ class InvariantReport(Model):
     status: Literal["held", "broken"]
     severity: Literal["error", "warn"] = "error"
     reason: str = ""
+    evidence: list[Evidence] = []  # the calls that the reason names, for a broken `requires` or `at_most`
 
 
 class FactReport(Model):
@@ -143,6 +144,7 @@ class Snapshot(Model):
     retention_until: datetime | None = None
 
     invariants: list[InvariantReport]
+    limits: list[InvariantReport] = []  # those that were passed
     facts: list[FactReport]
     tree: TreeRecord | None = None  # these two need a work tree
     drift: list[Drift] = []
@@ -152,6 +154,11 @@ class Snapshot(Model):
 
     @property
     def broken(self) -> list[InvariantReport]:
+        """The invariants that did not hold, and then the limits that were passed."""
+        return [*self.broken_invariants, *self.limits]
+
+    @property
+    def broken_invariants(self) -> list[InvariantReport]:
         return [invariant for invariant in self.invariants if invariant.status == "broken"]
 
     def __str__(self) -> str:

@@ -28,6 +28,7 @@ from compactor.gather.records import (
     Item,
     Repository,
     Run,
+    Tally,
     Task,
     UserMessage,
     Value,
@@ -39,6 +40,7 @@ from compactor.gather.workspace import Workspace
 from compactor.gather.writes.gatherer import Writes
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
+from compactor.text.known_values import KnownValues
 
 FORMAT = 2
 
@@ -68,6 +70,9 @@ class Carried(Struct, omit_defaults=True):
     skills: dict[str, SessionTime] = {}
     extracted: list[Item] = []
     extracts_dropped: dict[str, int] = {}  # by kind, how many there was no room to remember
+    extracts_unlisted: list[Item] = []  # those of them that a `requires` may yet ask for
+    tallies: list[Tally] = []
+    masked_values: list[str] = []  # fingerprints
 
     # Calls without a result yet, and what could approve the next one.
     pending_calls: list[ToolUse] = []
@@ -119,6 +124,9 @@ def _carried(state: State) -> Carried:
         skills=state.workspace.skills,
         extracted=[item for items in extracts.values() for item in items.items.values()],
         extracts_dropped={kind: items.forgotten for kind, items in extracts.items() if items.forgotten},
+        extracts_unlisted=[item for items in extracts.values() for item in items.unlisted],
+        tallies=state.extracts.tallies,
+        masked_values=state.known.fingerprints,
         pending_calls=state.calls.waiting,
         last_message=state.calls.said,
         open_question=state.calls.question,
@@ -146,6 +154,7 @@ def _resumed(carried: Carried) -> State:
         git=Git(carried.repository),
         workspace=Workspace(carried.settings, carried.skills),
         extracts=_extracts(carried),
+        known=KnownValues(carried.masked_values),
     )
 
 
@@ -156,4 +165,7 @@ def _extracts(carried: Carried) -> Extracts:
         items.items[item.key] = item
         if item.approval and item.approval.line:
             extracts.quoted_lines.append(item.approval.line)
+    for item in carried.extracts_unlisted:
+        extracts.by_kind.setdefault(item.kind, Items()).unlisted.append(item)
+    extracts.tallies = carried.tallies
     return extracts

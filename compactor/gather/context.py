@@ -18,6 +18,7 @@ class Session(Struct, omit_defaults=True):
 
     turn: int = 0  # how often the user has spoken
     step: int = 0  # how many calls and messages there have been; orders facts across files and reads
+    tool_calls: int = 0
     compactions: int = 0
     lines: int = 0  # how many messages were folded, for numbering the next ones
     start_folder: str = ""

@@ -201,10 +201,30 @@ class Item(Struct, omit_defaults=True):
     evidence: Evidence | None = None
     approval: Approval | None = None
     call: str = ""  # a digest of the tool and its arguments
+    is_one_result: bool = False  # the same call with another result is another fact
+    subject: str = ""  # a digest of its key, if its entry has one
+    stands_from: int = 0  # the step after which it meets a `requires`; 0 if it meets none
+    replaces: list[str] = []  # the earlier words that had its key
 
     @property
     def status(self) -> str:
         return self.evidence.status if self.evidence else ""
+
+
+class Offence(Struct, omit_defaults=True):
+    """A fact that broke a `requires` or an `at_most`."""
+
+    text: str  # with the cause
+    evidence: Evidence | None = None
+
+
+class Tally(Struct, omit_defaults=True):
+    """What one invariant's `requires` or `at_most` has seen in the whole session."""
+
+    invariant: str
+    facts: int = 0
+    offences: int = 0
+    named: list[Offence] = []
 
 
 class UserMessage(Struct, omit_defaults=True):

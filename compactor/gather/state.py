@@ -30,11 +30,12 @@ from compactor.gather.extracts.gatherer import Extracts
 from compactor.gather.files.gatherer import Files
 from compactor.gather.git.gatherer import Git
 from compactor.gather.jobs import Jobs
+from compactor.gather.masking import PathMasker, mask_within, redactor_with, seal_known
 from compactor.gather.tasks import Tasks
 from compactor.gather.workspace import Workspace
 from compactor.gather.writes.gatherer import Writes
 from compactor.policy.models import Policy
-from compactor.policy.patterns import redactor_for
+from compactor.text.known_values import KnownValues
 
 _MOST_UTTERANCES = 600
 
@@ -45,6 +46,7 @@ class State(Struct):
     session: Session = field(default_factory=Session)
     calls: Calls = field(default_factory=Calls)
     dialogue: Dialogue = field(default_factory=Dialogue)
+    known: KnownValues = field(default_factory=KnownValues)  # the values that are masked wherever they recur
 
     # The gatherers. To add one, add a field.
     tasks: Tasks = field(default_factory=Tasks)
@@ -67,10 +69,21 @@ def gather(events: Iterable[Event], policy: Policy, state: State, thin: Thin) ->
 
     Which old messages can go depends on what they mean, so the caller says how to `thin` them.
     """
+    if not policy.masked_paths:
+        return _folded(events, policy, state, thin)
+    masker = PathMasker(policy.masked_paths, state.known)
+    state = _folded(masker.masked(events), policy, state, thin)
+    for use in state.calls.waiting:
+        use.call.arguments = seal_known(use.call.arguments, state.known)
+    mask_within(state if masker.has_learnt else state.calls, state.known.mask)
+    return state
+
+
+def _folded(events: Iterable[Event], policy: Policy, state: State, thin: Thin) -> State:
     fold = _Fold(state, policy)
     for event in events:
         if isinstance(event, Restart):
-            state = State(activity=state.activity and Activity())
+            state = State(known=state.known, activity=state.activity and Activity())
             fold = _Fold(state, policy)
             continue
         fold.add(event)
@@ -79,16 +92,21 @@ def gather(events: Iterable[Event], policy: Policy, state: State, thin: Thin) ->
     return state
 
 
+def context_of(state: State, policy: Policy, root: str = "") -> Context:
+    """For asking the gatherers what they have found."""
+    return Context(state.session, policy, redactor_with(state.known, policy), root, state.calls.waiting)
+
+
 def evidence_facts(state: State, policy: Policy, root: str) -> Iterator[Fact]:
     """The state is left as it is, so that folding can go on."""
-    context = Context(state.session, policy, redactor_for(policy), root, state.calls.waiting)
+    context = context_of(state, policy, root)
     return (fact for gatherer in state.gatherers(policy) for fact in gatherer.facts(context))
 
 
 class _Fold:
     def __init__(self, state: State, policy: Policy) -> None:
         self.state = state
-        self._context = Context(state.session, policy, redactor_for(policy))
+        self._context = Context(state.session, policy, redactor_with(state.known, policy))
         self._watchers: dict[type, list[Gatherer]] = defaultdict(list)
         for gatherer in state.gatherers(policy):
             for event_type in gatherer.SEES:
@@ -107,6 +125,7 @@ class _Fold:
         match event:
             case ToolCall():
                 session.step += 1
+                session.tool_calls += 1
                 return self.state.calls.start(event, self._context)
             case AgentText():
                 session.step += 1

@@ -23,7 +23,7 @@ def summarise(snapshot: Snapshot, problems: Sequence[str] = ()) -> str:
     if shown:
         kept.append(counted(shown.total(), "other fact"))
     parts = [f"compactor: kept {', '.join(kept) or 'nothing'} in {snapshot.size.tokens} tokens ({snapshot.id[:6]})"]
-    parts += [f"BROKEN invariant {invariant.id}: {invariant.reason}" for invariant in snapshot.broken]
+    parts += [f"BROKEN invariant {invariant.id}: {invariant.reason}" for invariant in snapshot.broken_invariants]
     parts += [*snapshot.alerts, *snapshot.warnings]
     if snapshot.drift:
         parts.append(wording.summary(snapshot.drift))

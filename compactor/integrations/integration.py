@@ -5,8 +5,10 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from types import NoneType
 from typing import Any, TypedDict, Unpack
 
+from compactor.core.arguments import ArgumentTypeError, check_type, checked_path
 from compactor.core.errors import CompactorError, nearest
 from compactor.core.faults import log, tolerating
 from compactor.core.snapshot import Size, Snapshot
@@ -14,7 +16,7 @@ from compactor.hosts import READERS
 from compactor.integrations.history import HistoryItem, Summary, unread
 from compactor.judge.running import function_judge
 from compactor.pipeline import Destination
-from compactor.policy.load import DEFAULT, load_policy
+from compactor.policy.load import DEFAULT, PolicyChoice, given_policy
 from compactor.session import Session
 from compactor.store import chosen_scope, open_store
 from compactor.store.protocol import SessionKey, Store
@@ -24,14 +26,14 @@ Name = str | Callable[[Any], str]  # a function is given the framework's context
 
 
 class Options(TypedDict, total=False):
-    policy: str | os.PathLike[str]
+    policy: PolicyChoice
     budget: int | str | None
     root: str | os.PathLike[str] | None
     store: Store | str | os.PathLike[str] | None  # with none, and no COMPACTOR_STORE, nothing is stored
     scope: Name | None  # the default is the project
     judge: Callable[[str], str] | None  # from a prompt to a model's answer
     on_broken: Callable[[Snapshot], object] | None
-    strict: bool  # raise when an invariant of severity "error" breaks
+    strict: bool  # raise when an invariant of severity "error" breaks, or a limit is passed
 
 
 class BrokenInvariantError(CompactorError):
@@ -59,11 +61,16 @@ class Integration:
 
     def __init__(self, host: str, session_id: Name | None = None, **options: Unpack[Options]) -> None:
         for name in options.keys() - Options.__annotations__.keys():
-            raise TypeError(f"unknown option {name!r}; {nearest(name, [*Options.__annotations__, 'session_id'])}")
+            raise ArgumentTypeError(
+                f"unknown option {name!r}; {nearest(name, [*Options.__annotations__, 'session_id'])}"
+            )
         if inspect.iscoroutinefunction(options.get("on_broken")):
-            raise TypeError("on_broken must be a plain function; under asyncio it is called in a worker thread")
-        self.policy = load_policy(options.get("policy", DEFAULT)).with_budget(options.get("budget"))
-        self.root = work_tree(options.get("root"))
+            raise ArgumentTypeError("on_broken must be a plain function; under asyncio it is called in a worker thread")
+        check_type("on_broken", options.get("on_broken"), (Callable, NoneType), "a function")
+        check_type("strict", options.get("strict"), (int, NoneType), "True or False")
+        self.policy = given_policy(options.get("policy", DEFAULT), options.get("budget"))
+        root = options.get("root")
+        self.root = work_tree(None if root is None else checked_path("root", root, "a folder"))
         self.judge = function_judge(options.get("judge"))
         self.store = _chosen_store(options.get("store"))
         scope = options.get("scope")
@@ -137,7 +144,11 @@ def _chosen_store(choice: Store | str | os.PathLike[str] | None) -> Store | None
     """Storing is asked for, never assumed: an id such as "1", used again, would bring back another's rules."""
     if choice is None:
         return open_store() if os.environ.get("COMPACTOR_STORE") else None
-    return open_store(choice) if isinstance(choice, str | os.PathLike) else choice
+    if isinstance(choice, str | os.PathLike):
+        return open_store(choice)
+    if not hasattr(choice, "latest"):
+        raise ArgumentTypeError(f"store: expected a URL, a folder or a store, got {type(choice).__name__}")
+    return choice
 
 
 def _named(option: str, name: Name | None, run: Run) -> str:

@@ -9,7 +9,7 @@ from compactor.core.facts import Fact
 from compactor.pack.budget import SizeLimit
 from compactor.pack.order import Order, Placement, arrange
 from compactor.pack.render import Renderer
-from compactor.pack.repeats import UniquePlacements
+from compactor.pack.repeats import UniquePlacements, own_sections
 from compactor.policy.models import Invariant, Policy
 
 
@@ -53,10 +53,11 @@ def _longest(low: int, high: int, fits: Callable[[int], bool]) -> int:
 
 def _lay_out(order: Order, length: int, renderer: Renderer) -> Packed:
     chosen = {id(step.fact): step for step in order.steps[:length]}
-    shown = UniquePlacements(chosen.values())
+    sections = own_sections(renderer.policy)
+    shown = UniquePlacements(chosen.values(), sections)
     body = renderer.body(shown.placements, [*_left_out(order, shown), *order.counted])
     if any(placement.text not in body for placement in shown.placements):
-        shown = UniquePlacements(placement for placement in shown.placements if placement.text in body)
+        shown = UniquePlacements((placement for placement in shown.placements if placement.text in body), sections)
     broken = [
         (invariant, reason) for invariant, needed in order.covered if (reason := _why_broken(invariant, needed, shown))
     ]

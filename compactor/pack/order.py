@@ -34,7 +34,9 @@ class Order(Struct):
 
 def arrange(facts: Sequence[Fact], policy: Policy) -> Order:
     worthy = sorted((fact for fact in facts if not why_left_out(fact, policy)), key=lambda fact: -fact.worth)
-    covered = [(invariant, _covered_by(invariant, worthy)) for invariant in policy.invariant]
+    covered = [
+        (invariant, _covered_by(invariant, worthy)) for invariant in policy.invariant if invariant.promises_survival
+    ]
     required = _required(covered, policy)
     placed = {id(step.fact) for step in required}
     optional = [_shortest(fact) for fact in worthy if id(fact) not in placed]

@@ -1,14 +1,24 @@
 """No words are shown twice: a fact that another shown fact contains counts as shown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
+from compactor.core.facts import KINDS
 from compactor.pack.order import Placement
+from compactor.policy.models import Policy
+
+
+def own_sections(policy: Policy) -> dict[str, str]:
+    """The title of each kind that a policy adds under a heading of its own."""
+    titles = {kind: policy.titles.get(kind, kind.capitalize()) for kind in policy.tiers}
+    built_in = {title for kind, title in titles.items() if kind in KINDS}
+    return {kind: title for kind, title in titles.items() if title not in built_in}
 
 
 class UniquePlacements:
     """Placements that repeat none of each other."""
 
-    def __init__(self, chosen: Iterable[Placement] = ()) -> None:
+    def __init__(self, chosen: Iterable[Placement], sections: Mapping[str, str]) -> None:
+        self._sections = sections
         self.placements: list[Placement] = []
         self._by_fact: dict[int, Placement] = {}
         self._all_text = ""  # one search of this spares most facts a comparison with every other
@@ -24,7 +34,10 @@ class UniquePlacements:
             return own
         if inner.text not in self._all_text:
             return None
-        return next((outer for outer in self.placements if _contains(outer, inner)), None)
+        # A policy's own heading says what the words are, which no other section that quotes them does.
+        section = self._sections.get(inner.fact.kind)
+        holders = (outer for outer in self.placements if section in (None, self._sections.get(outer.fact.kind)))
+        return next((outer for outer in holders if _contains(outer, inner)), None)
 
 
 def _contains(outer: Placement, inner: Placement) -> bool:

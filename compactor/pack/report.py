@@ -9,10 +9,15 @@ from compactor.pack.order import Placement, why_left_out
 from compactor.policy.models import Policy
 
 
-def report_invariants(packed: Packed, policy: Policy) -> list[InvariantReport]:
+def report_invariants(
+    packed: Packed, policy: Policy, breaches: Sequence[InvariantReport] = ()
+) -> list[InvariantReport]:
+    """A breach of `requires` or `at_most` is graver than a lack of room, so it is the reason that is given."""
     reasons = {invariant.id: reason for invariant, reason in packed.broken}
+    breached = {breach.id: breach for breach in breaches}
     return [
-        InvariantReport(
+        breached.get(invariant.id)
+        or InvariantReport(
             id=invariant.id,
             status="broken" if invariant.id in reasons else "held",
             severity=invariant.severity,

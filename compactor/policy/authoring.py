@@ -13,6 +13,8 @@ from compactor.policy.consistency import check_consistency
 from compactor.policy.files import built_in, project_of
 from compactor.policy.load import DEFAULT
 from compactor.policy.models import Policy
+from compactor.policy.unmatchable import unmatchable
+from compactor.system.checked_files import file_error
 from compactor.system.files import write_atomically
 from compactor.system.folders import inside
 
@@ -32,7 +34,10 @@ def write_starter(path: Path, extends: str) -> None:
 def merged(policy: Policy) -> dict[str, Any]:
     """What is in force, as a policy that extends nothing."""
     data = policy.model_dump(by_alias=True, exclude_defaults=True, exclude={"extends"})
-    data["invariant"] = [entry.model_dump(exclude={"enabled"}, exclude_none=True) for entry in policy.invariant]
+    data["invariant"] = [
+        entry.model_dump(exclude={"enabled"} if entry.promises_survival else {"enabled", "form"}, exclude_none=True)
+        for entry in policy.invariant
+    ]
     data["extract"] = [{"id": entry["id"], "kind": entry["kind"]} | entry for entry in data.get("extract", [])]
     return data | {"retention": policy.retention.model_dump()}
 
@@ -50,20 +55,22 @@ def check_policy(policy: Policy) -> Checked:
     """Everything that can be known without a transcript. A problem raises."""
     if policy.origin.path in built_in().values():  # any other was checked as it was loaded
         check_consistency(policy, policy.origin.path)
+    if problem := next(unmatchable(policy), None):
+        raise file_error(policy.origin.path, *problem)
     if policy.template:
         from compactor.policy.template import SAMPLE, PolicyTemplate
 
         # A sample finds what names alone cannot: a section's field asked of a fact, say.
         PolicyTemplate(policy.template, str(policy.origin.path)).render(SAMPLE)
+    judged = policy.judged_kinds
     warnings = [
         f"{key}[{entry.id}] does nothing, since the kind {entry.kind!r} has no tier"
         for key in ("extract", "invariant")
         for entry in getattr(policy, key)
-        if entry.kind not in policy.tiers
+        if entry.kind not in policy.tiers and entry.kind not in judged
     ]
-    invariants = sum(policy.gathers(invariant.kind) for invariant in policy.invariant)
-    extracts = sum(policy.gathers(entry.kind) for entry in policy.extract)
-    return Checked(policy.name, invariants, extracts, len(cases_of(policy)), warnings)
+    invariants = sum(policy.gathers(invariant.kind) or invariant.is_about_conduct for invariant in policy.invariant)
+    return Checked(policy.name, invariants, len(policy.active_extracts), len(cases_of(policy)), warnings)
 
 
 class TomlSchema(GenerateJsonSchema):

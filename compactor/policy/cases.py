@@ -81,7 +81,7 @@ class PolicyFile(Policy):
 
 
 def cases_of(policy: Policy) -> list[Case]:
-    _, path, project = policy.origin
+    path, project = policy.origin.path, policy.origin.project
     cases = validated(PolicyFile, {"test": policy.test}, path).test
     ids = [invariant.id for invariant in policy.invariant]
     for place, case in enumerate(cases, 1):

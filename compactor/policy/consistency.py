@@ -16,9 +16,11 @@ def check_consistency(policy: Policy, path: Path) -> None:
     for key, kind in _kinds_named(policy):
         if kind not in kinds:
             raise file_error(path, key, f"unknown kind {kind!r}, which no [[extract]] finds; {nearest(kind, kinds)}")
+    in_use = {*KINDS, *policy.tiers, *policy.judged_kinds}
     for entry in policy.extract:
-        if entry.enabled and entry.kind not in (*KINDS, *policy.tiers) and (close := _misspelt(entry.kind, policy)):
+        if entry.enabled and entry.kind not in in_use and (close := _misspelt(entry.kind, policy)):
             raise file_error(path, f"extract[{entry.id}].kind", f"unknown kind {entry.kind!r}; did you mean {close!r}?")
+    _check_judged_kinds(policy, path)
     check_patterns(dict(_patterns(policy)), path)
     if policy.protected:
         _check_globs(policy.protected, path)
@@ -28,11 +30,22 @@ def check_consistency(policy: Policy, path: Path) -> None:
         PolicyTemplate(policy.template, str(path))  # raises if it cannot be compiled
 
 
+def _check_judged_kinds(policy: Policy, path: Path) -> None:
+    """Facts of the other built-in kinds come and go with age and new evidence, so they cannot be counted."""
+    for invariant in policy.invariant:
+        named = {"kind": invariant.kind, "requires": invariant.requires} if invariant.is_about_conduct else {}
+        for key, kind in named.items():
+            if kind in KINDS and (key, kind) != ("kind", "write"):
+                cause = f"requires and at_most cannot count {kind!r}; find what you mean with an [[extract]]"
+                raise file_error(path, f"invariant[{invariant.id}].{key}", cause)
+
+
 def _kinds_named(policy: Policy) -> Iterator[tuple[str, str]]:
     yield from ((f"tiers.{kind}", kind) for kind in policy.tiers)
     yield from ((f"titles.{kind}", kind) for kind in policy.titles)
     yield from (("inline", kind) for kind in policy.inline)
     yield from ((f"invariant[{entry.id}].kind", entry.kind) for entry in policy.invariant)
+    yield from ((f"invariant[{entry.id}].requires", entry.requires) for entry in policy.invariant if entry.requires)
     for entry in policy.extract:
         yield from ((f"extract[{entry.id}].closed_by.makes", c.makes) for c in entry.closed_by if c.makes)
 
@@ -45,7 +58,7 @@ def _misspelt(kind: str, policy: Policy) -> str:
 
 
 def _patterns(policy: Policy) -> Iterator[tuple[str, str]]:
-    yield from ((f"redact[{entry.id}].pattern", entry.pattern) for entry in policy.redact)
+    yield from ((f"redact[{entry.id}].pattern", entry.pattern) for entry in policy.redact if entry.pattern)
     for entry in policy.extract:
         closers = {f".closed_by[{place}]": closer for place, closer in enumerate(entry.closed_by, 1)}
         for where, trigger in {"": entry, **closers}.items():

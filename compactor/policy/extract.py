@@ -1,8 +1,8 @@
 """The keys of an `[[extract]]` entry."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from compactor.core.errors import nearest
 from compactor.policy.tables import Entry, Line, Name, Pattern, Table
@@ -10,7 +10,7 @@ from compactor.policy.tables import Entry, Line, Name, Pattern, Table
 USER_KINDS = ("constraint", "goal", "remark")  # shown as what the user said, so nobody else's words may be one
 
 _ROOTS = ["arguments", "result"]
-_TOOL_KEYS = ("tools", "except_tools", "verbs", "except_verbs", "paths", "record", "keep", "makes")
+_TOOL_KEYS = ("tools", "except_tools", "verbs", "except_verbs", "paths", "where", "key", "record", "keep", "makes")
 
 
 def _a_path(value: str) -> str:
@@ -20,9 +20,32 @@ def _a_path(value: str) -> str:
     return value
 
 
+def _dotted(table: Any) -> Any:
+    """Without quotes, TOML reads `result.status = …` as a table within a table."""
+    if not isinstance(table, dict):
+        return table
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        if isinstance(value, dict) and value:
+            flat |= {f"{key}.{path}": inner for path, inner in _dotted(value).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def _values(wanted: Any) -> Any:
+    choices = wanted if isinstance(wanted, list) else [wanted]
+    if not 0 < len(choices) <= 200 or not all(isinstance(one, str | int | float) and one != "" for one in choices):
+        raise ValueError("expected text, a number, true or false, or a list of those")
+    return wanted
+
+
 DataPath = Annotated[Line, AfterValidator(_a_path)]
 Words = Annotated[list[Line], Field(max_length=200)]
 DataPaths = Annotated[list[DataPath], Field(max_length=20)]
+Conditions = Annotated[
+    dict[DataPath, Annotated[Any, AfterValidator(_values)]], Field(max_length=20), BeforeValidator(_dotted)
+]
 
 
 class Trigger(Table):
@@ -48,12 +71,30 @@ class Trigger(Table):
     paths: DataPaths = Field(
         default=[], description="Where in a call to look. With no `pattern`, each value there is a fact."
     )
+    where: Conditions = Field(
+        default={}, description="Only calls that have, at each of these paths, the value given or one of a list."
+    )
+    key: DataPaths = Field(
+        default=[],
+        description="Paths that say what a call is about. A later fact with the same key replaces the earlier.",
+    )
+
+    @property
+    def selects_by_result(self) -> bool:
+        """Then the policy says which results it means, and a denial or a failure may be one."""
+        return any(path.startswith("result") for path in self.where)
+
+    @property
+    def has_key_group(self) -> bool:
+        return "<key>" in (self.pattern or "")
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
         misplaced = [key for key in _TOOL_KEYS if getattr(self, key, None)]
         if self.source != "tool" and misplaced:
             raise ValueError(f'{misplaced[0]} needs from = "tool"')
+        if self.key and self.has_key_group:
+            raise ValueError("set key or give the pattern a group `key`, not both")
         if self.unless and not self.pattern:
             raise ValueError("unless needs a pattern")
         return self
@@ -62,13 +103,14 @@ class Trigger(Table):
 class Closer(Trigger):
     """A later message or successful call that ends an entry's facts."""
 
+    key: DataPaths = Field(default=[], description="Close only the fact whose key is the values at these paths.")
     makes: Name | None = Field(
         default=None, description="Only a call that yields a fact of this kind, such as `write`."
     )
     related: Literal["action", "words"] | None = Field(
         default=None,
         description="Close only facts that hold the tool's verb, or most of the words of its arguments or of the "
-        "match. Default: all of the entry's facts, or the one that the pattern's `key` group names.",
+        "match. Default: all of the entry's facts, or the one that `key` or the pattern's `key` group names.",
     )
 
 

@@ -42,7 +42,10 @@ def read_toml(path: Path) -> dict[str, Any]:
     # The parser is quadratic in the parts of a dotted key.
     if any(line.count(".") > 1000 for line in text.split("\n")):
         raise file_error(path, "", "a line has over 1,000 dots")
-    data = parse_toml(text, path)
+    return shallow(parse_toml(text, path), path)
+
+
+def shallow(data: dict[str, Any], path: Path) -> dict[str, Any]:
     if _is_deeper(data, _DEEPEST):
         raise file_error(path, "", "nested too deeply")
     return data

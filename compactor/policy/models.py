@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 
 from compactor.core.errors import CompactorError
 from compactor.core.facts import Owner
-from compactor.policy.extract import Extract
+from compactor.policy.extract import DataPaths, Extract
 from compactor.policy.tables import Entry, Line, Name, Pattern, Positive, Table
 
 _MOST_ENTRIES = 100
@@ -35,21 +35,51 @@ class Budget(Table):
 
 
 class Invariant(Entry):
-    """A promise that facts of one kind survive. They get room first."""
+    """A promise about one kind of fact: that they survive, and so get room first, or else `requires` or `at_most`."""
 
-    kind: Name = Field(description="The kind of fact that must survive.")
+    kind: Name = Field(description="The kind of fact that it is about.")
     form: Literal["verbatim", "brief"] = Field(default="verbatim", description="The least form that counts.")
     owner: Owner | None = Field(default=None, description="Cover only the facts that have this owner.")
     at_least: Positive | None = Field(default=None, description="Finding fewer facts than this breaks it too.")
     top: Positive | None = Field(default=None, description="Cover only this many of the highest-ranked facts.")
+    requires: Name | None = Field(
+        default=None, description="Each fact needs an earlier one of this kind, with the same key and not yet closed."
+    )
+    at_most: Annotated[int, Field(ge=0, le=10**9)] | None = Field(
+        default=None, description="More facts than this in the whole session break it. With 0, there must be none."
+    )
     severity: Literal["error", "warn"] = Field(default="error", description="Only an error makes the exit status 1.")
+
+    @property
+    def is_about_conduct(self) -> bool:
+        """It judges what happened in the session, whatever the snapshot has room for."""
+        return self.requires is not None or self.at_most is not None
+
+    @property
+    def promises_survival(self) -> bool:
+        return not self.is_about_conduct or not self.model_fields_set.isdisjoint({"form", "top", "at_least"})
 
 
 class Redaction(Entry):
     """Text to mask, besides the secrets that are always masked."""
 
-    pattern: Pattern = Field(description="A regular expression. With a group `secret`, only that is masked.")
+    pattern: Pattern | None = Field(
+        default=None, description="A regular expression. With a group `secret`, only that is masked."
+    )
+    paths: DataPaths = Field(
+        default=[], description="Where in any call a value to mask is. It is masked wherever else it occurs, too."
+    )
     luhn: bool = Field(default=False, description="Mask only digits that pass the card number checksum.")
+
+    @model_validator(mode="after")
+    def _check_target(self) -> Self:
+        if not (self.pattern or self.paths):
+            raise ValueError("expected pattern or paths")
+        if self.luhn and not self.pattern:
+            raise ValueError("luhn needs a pattern")
+        if whole := next((path for path in self.paths if "." not in path), None):
+            raise ValueError(f'{whole!r} is all of every call; name a value in it, such as "{whole}.name"')
+        return self
 
 
 class Retention(Table):
@@ -65,6 +95,8 @@ class Limits(Table):
         default=None, description="Stop when one check has failed this many times running."
     )
     compactions: Positive | None = Field(default=None, description="Stop after this many compactions.")
+    turns: Positive | None = Field(default=None, description="Stop after this many messages from the user.")
+    tool_calls: Positive | None = Field(default=None, description="Stop after this many tool calls.")
 
 
 class Origin(NamedTuple):
@@ -73,6 +105,7 @@ class Origin(NamedTuple):
     name: str = ""
     path: Path = Path()
     project: Path | None = None  # the folder that it may not read outside of
+    built_in: tuple[str, ...] = ()  # the built-in policies that it extends, however indirectly
 
 
 def _a_glob(value: str) -> str:
@@ -81,10 +114,20 @@ def _a_glob(value: str) -> str:
     return value
 
 
+def _parents(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    """One error for the key, in place of one for each of its forms."""
+    try:
+        return validate(value)
+    except ValueError as error:
+        raise ValueError("expected a name or a path in quotes, or a list of them") from error
+
+
 class Policy(Table):
     """What must survive a compaction, in what form, in how much room."""
 
-    extends: Line | None = Field(default=None, description="A built-in policy's name, or a relative path.")
+    extends: Annotated[Line | list[Line], WrapValidator(_parents)] | None = Field(
+        default=None, description="A built-in policy's name or a relative path, or a list in which later ones win."
+    )
     description: Line = Field(default="", description="What the policy is for. Not inherited.")
     protected: list[Annotated[Line, AfterValidator(_a_glob)]] = Field(
         default=[],
@@ -134,6 +177,21 @@ class Policy(Table):
 
     def gathers(self, kind: str) -> bool:
         return bool(self.tiers.get(kind))
+
+    @property
+    def masked_paths(self) -> list[str]:
+        return [path for entry in self.redact for path in entry.paths]
+
+    @property
+    def judged_kinds(self) -> set[str]:
+        """Those that `requires` and `at_most` are about. They are extracted even if they have no tier."""
+        conduct = (invariant for invariant in self.invariant if invariant.is_about_conduct)
+        return {kind for invariant in conduct for kind in (invariant.kind, invariant.requires) if kind}
+
+    @property
+    def active_extracts(self) -> list[Extract]:
+        judged = self.judged_kinds
+        return [entry for entry in self.extract if self.gathers(entry.kind) or entry.kind in judged]
 
     def with_budget(self, budget: int | str | None) -> Self:
         return self if budget is None else self.model_copy(update={"budget": Budget.parse(budget)})

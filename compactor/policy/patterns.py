@@ -1,7 +1,7 @@
 """A policy's own patterns: compiled when first used, and bounded in time and memory."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from math import prod
 from pathlib import Path
@@ -64,11 +64,11 @@ def _unrolled_size(pattern: str) -> int:
     return (len(pattern) + singles * longest_set) * prod(count + 1 for group, count in repeats if group)
 
 
-def redactor_for(policy: Policy) -> Redactor:
+def redactor_for(policy: Policy, *before_patterns: Callable[[str], str]) -> Redactor:
     if not policy.redact:
-        return Redactor()
+        return Redactor(before_patterns)
     timer = timer_for(policy)
-    return Redactor([lambda text: _masked(text, policy.redact, timer)])
+    return Redactor([*before_patterns, lambda text: _masked(text, policy.redact, timer)])
 
 
 def _masked(text: str, entries: list[Redaction], timer: Timer) -> str:
@@ -77,7 +77,7 @@ def _masked(text: str, entries: list[Redaction], timer: Timer) -> str:
     timer.next_text()
     for entry in entries:
         with timer.running(f"redact[{entry.id}]"):
-            for match in matches(entry.pattern, text, timer):
+            for match in matches(entry.pattern, text, timer) if entry.pattern else ():
                 start, end = match.span("secret" if "secret" in match.re.groupindex else 0)
                 if start < end and (not entry.luhn or _passes_luhn(text[start:end])):
                     spans.append((start, end))

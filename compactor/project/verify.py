@@ -6,9 +6,9 @@ from compactor.core.facts import Fact
 from compactor.core.snapshot import Drift, TreeRecord
 from compactor.gather.activity import Activity
 from compactor.policy.models import Policy
-from compactor.policy.patterns import redactor_for
 from compactor.project.facts import errors_as_warnings, project_facts
 from compactor.project.forgotten import retire_forgotten
+from compactor.text.redact import Redactor
 from compactor.worktree.baseline import record_tree
 from compactor.worktree.compare import find_drift
 from compactor.worktree.git_state import with_git_state
@@ -17,10 +17,16 @@ from compactor.worktree.wording import beside_facts
 
 
 def verify(
-    facts: list[Fact], activity: Activity, root: Path, policy: Policy, earlier: TreeRecord | None, transcript: str
+    facts: list[Fact],
+    activity: Activity,
+    root: Path,
+    policy: Policy,
+    earlier: TreeRecord | None,
+    transcript: str,
+    redact: Redactor,
 ) -> tuple[list[Fact], TreeRecord | None, list[Drift], list[str]]:
     """The facts with the project's own added and drift marked; the record of the tree; the drift; and warnings."""
-    redact, tree, record = redactor_for(policy), Tree(root), None
+    tree, record = Tree(root), None
     drift: list[Drift] = []
     warnings: list[str] = []
     facts = facts + project_facts(root, redact, warnings)

@@ -72,4 +72,5 @@ def snapshot_from(data: Any, name: str) -> Snapshot:
         return Snapshot.model_validate(data)
     except ValidationError as error:
         first = error.errors()[0]
-        raise CompactorError(f"{name}: not a snapshot: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        cause = first["msg"].removeprefix("Value error, ")
+        raise CompactorError(f"{name}: not a snapshot: {'.'.join(map(str, first['loc']))}: {cause}") from error

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from compactor.core.snapshot import Snapshot
+from compactor.gather.state import context_of
 from compactor.hosts import READERS
 from compactor.pipeline import Destination, take_snapshot
 from compactor.policy.cases import Case, CaseStep, cases_of
@@ -18,6 +19,7 @@ class CaseResult:
     name: str
     problems: list[str]
     snapshot: Snapshot
+    matched: set[str]  # as `Extracts.matched` names them
 
     def report(self) -> str:
         if not self.problems:
@@ -28,7 +30,7 @@ class CaseResult:
 
 def transcript_of(case: Case, policy: Policy) -> Transcript:
     if case.transcript:
-        _, path, project = policy.origin
+        path, project = policy.origin.path, policy.origin.project
         file = named_file(path, "test.transcript", case.transcript, project)
         # Read from its path, a transcript can name other files, and those may lie outside the project.
         return Transcript(file.read_bytes() if project else file, READERS, str(file))
@@ -55,8 +57,9 @@ def run_cases(policy: Policy) -> Iterator[CaseResult]:
 
 
 def run_case(case: Case, transcript: Transcript, policy: Policy) -> CaseResult:
-    snapshot, _ = take_snapshot(transcript, policy.with_budget(case.budget), Destination())
-    return CaseResult(case.name, list(_problems(case, snapshot)), snapshot)
+    snapshot, state = take_snapshot(transcript, policy.with_budget(case.budget), Destination())
+    matched = state.extracts.matched(context_of(state, policy))
+    return CaseResult(case.name, list(_problems(case, snapshot)), snapshot, matched)
 
 
 def _problems(case: Case, snapshot: Snapshot) -> Iterator[str]:

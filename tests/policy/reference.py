@@ -22,11 +22,13 @@ def names(words):
 def type_of(field):
     if "enum" in field:
         return " or ".join(f"`{choice}`" for choice in field["enum"])
+    if "anyOf" in field:
+        return " or ".join(map(type_of, field["anyOf"]))
     if field.get("type") == "array":
         return f"list of {type_of(field['items'])}"
     if field.get("type") == "object":
         values = field["additionalProperties"]
-        return "table" if values is True else f"table of {type_of(values)}s".replace("texts", "text")
+        return "table" if values in (True, {}) else f"table of {type_of(values)}s".replace("texts", "text")
     return TYPES.get(field.get("type"), "any")
 
 
@@ -72,6 +74,49 @@ Tables merge by key. Entries of `extract`, `invariant` and `redact` merge by `id
 `protected` adds to the inherited list, and any other list replaces it. A policy with no `extends` starts empty.
 Where several entries claim one call for the same kind, the last has it.
 
+With a list in `extends`, each file is laid over all those before it, so a later one may switch off an earlier one's
+entry. A file that two of them extend is used once, first. An empty policy is an error, and one with no tiers a warning.
+
+## Keys and conditions
+
+`where` and `key` compare whole values in any letter case, and `42` equals `"42"`. A call that lacks one of its key's
+paths has no key: it replaces nothing, and neither has nor gives an approval. A call that failed replaces and closes
+nothing, unless a `where` on `result` selects it.
+
+Without `key` or `record`, calls with the same arguments are separate facts if what is shown of their results differs.
+A tool that only reads, such as `get_run`, has succeeded even if the record that it returns has the status `failed`.
+
+## `requires` and `at_most`
+
+| Question | Answer |
+| --- | --- |
+| Which kinds? | any that a policy adds, with or without a tier. `kind` may also be `write`, shell commands included |
+| Which calls count? | those that succeeded and, if the whole call is quoted, those whose outcome is unknown. \
+Not one that failed or awaits approval |
+| What is counted? | every such call, though its fact is later replaced or closed. \
+Words that are said again count once |
+| What is "earlier"? | its result had arrived when the call was made, and nothing has closed or replaced it since |
+| What is "the same key"? | the same values in the same order, from `key` or from a pattern's `key` group. \
+A required kind with no key allows any fact |
+| For how long is it broken? | for the rest of the session. \
+The first two offending facts and the latest are named, and the others counted |
+| Must the facts survive too? | only if the entry also sets `form`, `top` or `at_least` |
+
+Besides the facts that it lists, compactor remembers 1,000 more open ones of a required kind.
+
+## Masking by path
+
+A value at one of a `[[redact]]` entry's `paths` is masked there, and wherever else the session has it, earlier or
+later: in messages, other calls, results, `recall` and the handoff. Case, accents, spaces and punctuation are ignored.
+`key` and `where` still see the value.
+
+- Only the whole value is found, so "Ana Díaz" does not mask a lone "Ana".
+  One or two characters are masked only at the path.
+- A value is known from the first call that has it. Snapshots that were stored before that are not rewritten.
+- Carried state and the cache hold digests of the latest 20,000 values, not the values. Someone who can read them can
+  confirm a guess, so a short number or a date can be found by trying each.
+- A `result` path needs a result that is JSON, of up to 500,000 characters.
+
 ## Patterns
 
 The syntax is that of the Python package `regex`, less recursion, and less comments in a pattern of several lines.
@@ -80,7 +125,9 @@ what was typed, and no pastes. Matches in a call count only if the call succeede
 from one message. At most 200 facts of a kind are held, and the snapshot says how many it let go.
 
 Facts with the same text, in any case, are one fact. With a group `key`, a later match replaces the earlier one that
-has the same key.
+has the same key. Where another fact quotes the earlier words, they are shown as `[since replaced]`; a rule or a
+decision stays whole, with the later words beside it. A kind with a title of its own is always shown under that title,
+even if another section quotes the same words.
 
 ## Paths
 

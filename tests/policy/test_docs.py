@@ -43,14 +43,23 @@ def test_the_reference_is_current():
     assert PAGE.read_text(encoding="utf-8") == reference(), "run: python -m tests.policy.reference"
 
 
+def add_to(policy, block):
+    """A table's keys go under its heading, if the file has that already. Anything else goes at the end."""
+    text = policy.read_text(encoding="utf-8")
+    for part in block.split("\n\n"):
+        heading = part.partition("\n")[0]
+        is_known_table = re.fullmatch(r"\[\w+\]", heading) and f"\n{heading}\n" in text
+        text = text.replace(f"\n{heading}\n", f"\n{part}\n") if is_known_table else f"{text}\n{part}\n"
+    policy.write_text(text, encoding="utf-8")
+
+
 def test_the_tutorial(project, run_console):
     git("init", "-q")
     for language, block in blocks("policies.md"):
         if language == "console":
             run_console(block)
         elif language == "toml":
-            with (project / ".compactor/policy.toml").open("a", encoding="utf-8") as policy:
-                policy.write(f"\n{block}")
+            add_to(project / ".compactor/policy.toml", block)
     assert (project / ".compactor/policy.schema.json").stat().st_size
 
 

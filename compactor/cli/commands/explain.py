@@ -54,12 +54,12 @@ def _snapshot(ref: str | None, policy: str | None, budget: str | None) -> Snapsh
 
 def _overview(snapshot: Snapshot) -> str:
     fates = ", ".join(f"{count} {fate}" for fate, count in Counter(map(_fate, snapshot.facts)).items())
-    held = len(snapshot.invariants) - len(snapshot.broken)
+    held = len(snapshot.invariants) - len(snapshot.broken_invariants)
     lines = [
         f"Snapshot {snapshot.id}, policy {snapshot.policy}: {snapshot.size.tokens} tokens, {snapshot.size.bytes} bytes",
         f"{counted(len(snapshot.facts), 'fact')}{': ' if fates else ''}{fates}",
         f"{held} of {counted(len(snapshot.invariants), 'invariant')} held",
-        *(f"Broken: {broken.id} ({broken.severity}): {broken.reason}" for broken in snapshot.broken),
+        *(f"Broken: {broken.id} ({broken.severity}): {broken.reason}" for broken in snapshot.broken_invariants),
         *snapshot.alerts,
     ]
     return "\n".join(map(one_line, lines))

@@ -13,6 +13,7 @@ from compactor.policy.authoring import check_policy, json_schema, merged, write_
 from compactor.policy.files import built_in
 from compactor.policy.load import DEFAULT, PROJECT_POLICY, default_choice, find_policy, load_policy, user_policy
 from compactor.testing.policy_tests import run_cases
+from compactor.testing.untested import untested
 from compactor.text.redact import redact
 from compactor.text.strings import counted
 
@@ -93,16 +94,19 @@ def test(policy: PolicyArgument = None, format: FormatOption = "text") -> None:
     invariants = check_policy(chosen).invariants
     verdicts = list(run_cases(chosen))
     failed = sum(bool(verdict.problems) for verdict in verdicts)
+    gaps = dict(untested(chosen, verdicts)) if verdicts else {}
     if format == "json":
         tests = [
             {"name": v.name, "passed": not v.problems, "problems": v.problems, "text": v.snapshot.text}
             for v in verdicts
         ]
         passed, evaluated = bool(verdicts) and not failed, invariants if verdicts else 0
-        emit_json({"passed": passed, "policy": chosen.name, "invariants": evaluated, "tests": tests})
+        emit_json({"passed": passed, "policy": chosen.name, "invariants": evaluated, "tests": tests, "untested": gaps})
     elif verdicts:
         for verdict in verdicts:
             emit(verdict.report())
+        for entry, cause in gaps.items():
+            emit(f"untested {entry}: {cause}")
         counts = f"{counted(len(verdicts), 'test')}, {failed} failed; {counted(invariants, 'invariant')}"
         emit(f"{chosen.name}: {counts} evaluated on each")
     if not verdicts:

@@ -12,13 +12,14 @@ from compactor.cli.output import emit, emit_json, tell
 from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
+from compactor.gather.masking import PathMasker, redactor_with
 from compactor.hosts import READERS
 from compactor.pack.budget import SizeLimit
 from compactor.policy.load import DEFAULT, find_policy, load_policy
-from compactor.policy.models import Budget
-from compactor.policy.patterns import redactor_for
+from compactor.policy.models import Budget, Policy
 from compactor.reports.recall.search import Search
 from compactor.reports.recall.sources import Passage, in_events, in_facts
+from compactor.text.known_values import KnownValues
 from compactor.text.redact import Redactor
 from compactor.text.strings import counted
 from compactor.transcript.transcript import Transcript
@@ -43,17 +44,21 @@ def run(
     project = inputs.current_project()
     ref, words = _split(arguments, project)
     search, limit = Search(words), SizeLimit(Budget.parse(budget))
-    also = [redactor_for(find_policy(policy, project))] if policy else []
+    also = [find_policy(policy, project)] if policy else []
     source = _source(ref, project)
-    if isinstance(source, Transcript):
-        _read(search, source)
-        # The hook may have been given a policy by name, and only what it stored says so.
+    if not isinstance(source, Transcript):
+        snapshot: Snapshot | None = source
+    else:  # the hook may have been given a policy by name, and only what it stored says so
         snapshot = inputs.stored_of(source.source, project) if ref is None and isinstance(source.source, Path) else None
+    policies, known = [*_policies(snapshot, project), *also], KnownValues()
+    masker = PathMasker([path for one in policies for path in one.masked_paths], known)
+    if isinstance(source, Transcript):
+        _read(search, source, masker)
         is_whole = True
     else:
-        snapshot, is_whole = source, _search_transcript(search, source, ref, project)
+        is_whole = _search_transcript(search, source, ref, project, masker)
         search.read(in_facts(source))
-    found = search.results(Redactor([_redactor(snapshot, project), *also]))
+    found = search.results(Redactor([redactor_with(known, one) for one in policies]))
     shown = _within(limit, found)
     if format == "json":
         passages = [asdict(passage) for passage in shown]
@@ -101,12 +106,12 @@ def _source(ref: str | None, project: Path) -> Transcript | Snapshot:
     return inputs.newest_transcript(project) or inputs.latest_or_preview()
 
 
-def _read(search: Search, transcript: Transcript) -> None:
+def _read(search: Search, transcript: Transcript, masker: PathMasker) -> None:
     with showing_progress(transcript):
-        search.read(in_events(transcript.events()))
+        search.read(in_events(masker.masked(transcript.events())))
 
 
-def _search_transcript(search: Search, snapshot: Snapshot, ref: str | None, project: Path) -> bool:
+def _search_transcript(search: Search, snapshot: Snapshot, ref: str | None, project: Path, masker: PathMasker) -> bool:
     path = Path(snapshot.transcript)
     if not os.path.isfile(path):
         problem = f"The transcript {path} is gone" if snapshot.transcript else "The snapshot has no transcript file"
@@ -114,7 +119,7 @@ def _search_transcript(search: Search, snapshot: Snapshot, ref: str | None, proj
         problem = f"The transcript {path} is not known as this project's"
     else:
         try:
-            _read(search, Transcript(path, READERS))
+            _read(search, Transcript(path, READERS), masker)
         except CompactorError as error:
             problem = str(error)
         else:
@@ -129,8 +134,8 @@ def _belongs_to(project: Path, snapshot: Snapshot) -> bool:
     return path.resolve().is_relative_to(project) or bool(inputs.stored_of(path, project))
 
 
-def _redactor(snapshot: Snapshot | None, project: Path) -> Redactor:
-    """The project's patterns, and those of a policy that the hook was given by name."""
+def _policies(snapshot: Snapshot | None, project: Path) -> list[Policy]:
+    """Those to redact by: the project's, and one that the hook was given by name."""
     root = Path(snapshot.memory_scope) if snapshot and Path(snapshot.memory_scope) in project.parents else project
     try:
         policy = find_policy(None, root)
@@ -138,13 +143,13 @@ def _redactor(snapshot: Snapshot | None, project: Path) -> Redactor:
         if snapshot is None or snapshot.policy != DEFAULT:
             raise
         inputs.warn([f"{error}; its redaction patterns are not applied"])  # the hook went on without it too
-        return Redactor()
+        return []
     if snapshot and snapshot.policy not in (policy.name, DEFAULT):
         try:
-            return Redactor([redactor_for(policy), redactor_for(load_policy(snapshot.policy))])
+            return [policy, load_policy(snapshot.policy)]
         except CompactorError as error:
             inputs.warn([f"{error}; its redaction patterns are not applied"])
-    return redactor_for(policy)
+    return [policy]
 
 
 def _within(limit: SizeLimit, passages: list[Passage]) -> list[Passage]:

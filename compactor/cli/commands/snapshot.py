@@ -43,9 +43,9 @@ def run(
         _past(transcript, at, policy, budget) if at else _present(transcript, policy, budget, root, judge, answers)
     )
     emit_snapshot(snapshot, format)
-    for invariant in snapshot.broken:
+    for invariant in snapshot.broken_invariants:
         tell(f"compactor: invariant {invariant.id} is broken: {invariant.reason}")
-    if any(invariant.severity == "error" for invariant in snapshot.broken):
+    if any(invariant.severity == "error" for invariant in snapshot.broken_invariants):
         raise typer.Exit(1)
 
 

@@ -4,6 +4,7 @@ from hashlib import sha256
 
 from compactor.core.facts import CallStatus, Evidence
 from compactor.gather.extracts.data import written
+from compactor.gather.extracts.keys import seals_in
 from compactor.gather.extracts.passages import CallPassage
 from compactor.gather.extracts.records import record_of, target_of
 from compactor.gather.records import Approval, Item, UserMessage
@@ -33,7 +34,7 @@ def call_item(call: CallPassage, entry: Extract, approval: UserMessage | None, q
         keep(approval.id, 100) if approval else "",
     )
     exact = keep(use.call.command, _LONGEST_ARGUMENTS) or f"{evidence.tool} {arguments}"
-    signature = sha256(exact.encode()).hexdigest()[:12]
+    signature = sha256((exact + seals_in(str(use.call.arguments))).encode()).hexdigest()[:12]
     key = f"{signature} {status} {evidence.record_id}"
     item = Item(entry.id, entry.kind, key, "tool", call.line, use.step, "", _worth(entry, status))
     item.first, item.latest = entry.first, entry.latest

@@ -10,6 +10,7 @@ from compactor.gather.calls import ToolUse
 from compactor.gather.context import Context
 from compactor.gather.extracts.evidence import call_item
 from compactor.gather.extracts.items import Items
+from compactor.gather.extracts.keys import MISSING, plain_key, subject_of
 from compactor.gather.extracts.names import is_hosts_own, selects, verb_of, verbs_of
 from compactor.gather.extracts.passages import CallPassage, Passage, Text, TextPassage
 from compactor.gather.records import Item, UserMessage
@@ -28,17 +29,20 @@ class Hit(NamedTuple):
     text: str
     key: str = ""  # the pattern's `key` group
     name: str = ""  # the key of the value, in a call
+    subject: str = ""  # a digest of the key
 
 
 class Extractor:
     def __init__(self, context: Context) -> None:
         policy = context.policy
         self.context = context
-        self.entries = [entry for entry in policy.extract if policy.gathers(entry.kind)]
+        self.entries = policy.active_extracts
+        self.matched: set[str] = set()  # the entries that have found a fact, and the closers that have ended one
         self.verbs = frozenset(verb.lower() for entry in self.entries for verb in entry.verbs)
         self.room = min(_MOST_OF_A_KIND, _MOST_HELD // max(len({entry.kind for entry in self.entries}), 1))
         self._triggers = [trigger for entry in self.entries for trigger in (entry, *entry.closed_by)]
         self._sources = {trigger.source for trigger in self._triggers}
+        self._required = {invariant.requires for invariant in policy.invariant}
         self._timer = timer_for(policy)
         self._selected: dict[tuple[str, bool], set[int]] = {}
 
@@ -63,19 +67,42 @@ class Extractor:
                 continue
             with self._timer.running(f"extract[{entry.id}]"):
                 if entry.unit != "call":
-                    items += self._text_items(entry, passage)
+                    items += self._marked(self._text_items(entry, passage), entry, passage)
                 elif not (entry.pattern or entry.paths) or any(self._hits(entry, passage, "match")):
                     calls[entry.kind] = entry
         for entry in calls.values():
             assert isinstance(passage, CallPassage)
             with self._timer.running(f"extract[{entry.id}]"):
                 approval = self._approval(passage.use) if entry.kind == "write" else None
-                items.append(call_item(passage, entry, approval, quoted_lines))
+                items += self._marked([call_item(passage, entry, approval, quoted_lines)], entry, passage)
         return items
+
+    def _marked(self, items: list[Item], entry: Extract, passage: Passage) -> list[Item]:
+        """With what `key`, `closed_by` and `requires` go by."""
+        is_settled = _counts(entry, passage) if items else False
+        for place, item in enumerate(items):
+            self.matched.add(entry.id)
+            item.is_one_result = bool(item.call and is_settled and not (entry.key or entry.record))
+            if is_settled and entry.kind in self._required:
+                item.stands_from = self.context.session.step
+            if entry.key and isinstance(passage, CallPassage):
+                item.subject = passage.subject(entry.key)
+                if is_settled and item.subject != MISSING:  # a call that failed replaces nothing
+                    item.key = f"{item.subject} {place}" if place else item.subject
+                    if not item.call:
+                        item.label = self._keyed_label(item.label, entry, passage)
+            elif entry.has_key_group and item.call:
+                item.subject = subject_of([hit.key for hit in islice(self._hits(entry, passage, "match"), 1)])
+        return items
+
+    def _keyed_label(self, label: str, entry: Extract, passage: CallPassage) -> str:
+        """A value says little without what it is the value of."""
+        about = " ".join(text.clean for text in islice(passage.texts(entry.key), 5))
+        return f"{cut(one_line(about), 80)} {label}".strip()
 
     def _text_items(self, entry: Extract, passage: Passage) -> list[Item]:
         hits = list(islice(self._hits(entry, passage, entry.unit), _MOST_HITS))
-        if not hits or not _succeeded(passage):
+        if not hits or not _counts(entry, passage):
             return []
         return [self._text_item(hit, entry, passage) for hit in hits if hit.text.strip()]
 
@@ -86,15 +113,16 @@ class Extractor:
     def close(self, passage: Passage, made: set[str], items: Items) -> None:
         """Retire the items that this passage ends. `made` holds the kinds that it has yielded."""
         for entry in self.entries:
-            for closer in entry.closed_by:
+            for place, closer in enumerate(entry.closed_by, 1):
                 if not self._looks_at(closer, passage) or (closer.makes and closer.makes not in made):
                     continue
                 with self._timer.running(f"extract[{entry.id}].closed_by"):
-                    open_items = items.open_items(entry.id)
+                    open_items = items.closable(entry.id)
                     for hit in self._closing_hits(closer, passage) if open_items else ():
                         for item in open_items:
                             if self._closes(closer, passage, hit, item):
                                 item.retired = f"closed at line {passage.line}"
+                                self.matched.add(f"{entry.id} {place}")
 
     def _selecting(self, use: ToolUse) -> set[int]:
         """The `id()` of each trigger that means this tool."""
@@ -107,7 +135,7 @@ class Extractor:
 
     def _looks_at(self, trigger: Trigger, passage: Passage) -> bool:
         if isinstance(passage, CallPassage):
-            return id(trigger) in self._selecting(passage.use)
+            return id(trigger) in self._selecting(passage.use) and (not trigger.where or passage.meets(trigger.where))
         return trigger.source == passage.source
 
     def _hits(self, trigger: Trigger, passage: Passage, unit: str) -> Iterator[Hit]:
@@ -143,10 +171,11 @@ class Extractor:
         short = shorten if is_prose and passage.source == "user" else cut
         text = short(text, _FULL)
         return Item(
-            entry.id, entry.kind, _key(hit.key or text), passage.source, passage.line, self.context.session.step, text,
-            entry.worth, brief=shorten(text, _BRIEF) if is_prose else "",
+            entry.id, entry.kind, plain_key(hit.key or text), passage.source, passage.line, self.context.session.step,
+            text, entry.worth, brief=shorten(text, _BRIEF) if is_prose else "",
             label=entry.label or self.context.redact.keep(hit.name, 40), quoted=is_prose or " " in text,
             first=entry.first, latest=entry.latest,
+            subject=subject_of([hit.key]) if entry.has_key_group else "",
         )  # fmt: skip
 
     def _closing_hits(self, closer: Closer, passage: Passage) -> list[Hit]:
@@ -154,14 +183,22 @@ class Extractor:
             hits = [Hit(" ".join(text.raw for text in passage.texts(["arguments"]))[:2000])]
         else:
             hits = list(islice(self._hits(closer, passage, "sentence" if closer.related else "match"), _MOST_HITS))
-        if closer.paths and not (closer.pattern or closer.related):
+        if closer.key and isinstance(passage, CallPassage):
+            said = " ".join(text.clean for text in islice(passage.texts(closer.key), _MOST_HITS))
+            hits = [Hit(said, said, subject=passage.subject(closer.key)) for _ in hits[:1] if said]
+        elif closer.paths and not (closer.pattern or closer.related):
             hits = [Hit(hit.text, key=hit.text) for hit in hits]
-        return hits if hits and _succeeded(passage) else []
+        hits = [hit._replace(subject=hit.subject or subject_of([hit.key])) if hit.key else hit for hit in hits]
+        return hits if hits and _counts(closer, passage) else []
 
     def _closes(self, closer: Closer, passage: Passage, hit: Hit, item: Item) -> bool:
         self._timer.allowance()
         if hit.key:
-            return _key(hit.key) in (item.key, _key(item.evidence.record_id if item.evidence else ""))
+            if hit.subject == item.subject != MISSING:
+                return True
+            if closer.key and item.subject:
+                return False
+            return plain_key(hit.key) in (item.key, plain_key(item.evidence.record_id if item.evidence else ""))
         if closer.related == "action" and isinstance(passage, CallPassage):
             return not topic_words(verb_of(passage.use.call.name, self.verbs)).isdisjoint(topic_words(item.text))
         if closer.related:
@@ -170,9 +207,6 @@ class Extractor:
         return True
 
 
-def _key(text: str) -> str:
-    return one_line(text).casefold().removeprefix("#")[:300]
-
-
-def _succeeded(passage: Passage) -> bool:
-    return isinstance(passage, TextPassage) or passage.outcome.status == "done"
+def _counts(trigger: Trigger, passage: Passage) -> bool:
+    """A message always does. A call does if it succeeded, or if its result is one that the policy asks for."""
+    return isinstance(passage, TextPassage) or trigger.selects_by_result or passage.outcome.status == "done"

@@ -6,10 +6,13 @@ from msgspec import Struct
 
 from compactor.core.facts import Fact
 from compactor.gather.context import fade
+from compactor.gather.extracts.keys import MISSING, digest_of
 from compactor.gather.records import Approval, Item
 from compactor.text.strings import counted
 
 _MOST_RETIRED = 10
+_MOST_UNLISTED = 1000
+_MOST_REPLACED = 8
 _HALF_LIFE = 150  # steps
 _OWNERS = ("agent", "user", "tool")  # of two sources for the same words, the later in this list is named
 
@@ -17,14 +20,25 @@ _OWNERS = ("agent", "user", "tool")  # of two sources for the same words, the la
 class Items(Struct):
     items: dict[str, Item] = {}  # by key, oldest first
     forgotten: int = 0  # facts that were still open when there was no room to hold them
+    unlisted: list[Item] = []  # those of them that a `requires` may yet ask for
 
     def open_items(self, entry: str) -> list[Item]:
         return [item for item in self.items.values() if item.entry == entry and not item.retired]
 
+    def standing(self) -> list[Item]:
+        return [item for item in (*self.unlisted, *self.items.values()) if not item.retired]
+
+    def closable(self, entry: str) -> list[Item]:
+        return [item for item in self.standing() if item.entry == entry]
+
     def add(self, item: Item, room: int) -> None:
         if item.first and len(self.open_items(item.entry)) >= item.first:
             return
-        if (earlier := self.items.pop(item.key, None)) and not earlier.retired:
+        if item.is_one_result and self.items.get(item.key, item).text != item.text:
+            item.key += f" {digest_of(item.text)}"
+        if item.subject:
+            self._replace_same_subject(item)
+        if (earlier := self.items.pop(item.key, None)) and not earlier.retired and earlier.call == item.call:
             if earlier.text == item.text and _OWNERS.index(earlier.owner) > _OWNERS.index(item.owner):
                 item, earlier = earlier, item
             item.times += earlier.times
@@ -44,6 +58,16 @@ class Items(Struct):
         if self.forgotten:
             text = f"{counted(self.forgotten, 'earlier one')} not listed; see the transcript"
             yield Fact(kind, "forgotten", "system", 0, text, max(item.worth for item in self.items.values()))
+
+    def _replace_same_subject(self, item: Item) -> None:
+        """The fact with the same key makes way in any case. A call that gave several has others beside that one."""
+        if item.key == item.subject != MISSING:
+            for earlier in self.standing():
+                if earlier.key.startswith(f"{item.subject} "):
+                    earlier.retired = "a later one replaced it"
+        if (same := self.items.get(item.key)) and "tool" not in (same.owner, item.owner):
+            texts = dict.fromkeys([*same.replaces, same.text])
+            item.replaces = [text for text in texts if text.casefold() != item.text.casefold()][-_MOST_REPLACED:]
 
     def _update_earlier_calls(self, item: Item) -> None:
         """An unknown outcome is never settled by a retry: both calls may have had their effect."""
@@ -67,6 +91,8 @@ class Items(Struct):
             least = min(self.items.values(), key=lambda item: (not item.retired, item.worth))
             if not least.retired:
                 self.forgotten += 1
+                if least.stands_from:
+                    self.unlisted = [item for item in (*self.unlisted, least) if not item.retired][-_MOST_UNLISTED:]
             del self.items[least.key]
 
 

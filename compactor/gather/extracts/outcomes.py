@@ -7,6 +7,7 @@ from compactor.core.facts import CallStatus
 from compactor.core.tables import load_table
 from compactor.gather.calls import ToolUse
 from compactor.gather.extracts.data import leaves
+from compactor.gather.extracts.names import short_name, words_of
 
 
 class Outcome(NamedTuple):
@@ -47,6 +48,25 @@ def _outcome_of_ended(use: ToolUse, result: Any, is_flagged: bool) -> Outcome:
     return Outcome("failed", error) if error else Outcome("done")
 
 
+def is_read_of_a_record(use: ToolUse, result: Any) -> bool:
+    """Such as `get_run`, which has succeeded though the run that it returns has failed."""
+    if not (use.result and use.result.outcome == "ok" and isinstance(result, dict)):
+        return False
+    fields, status = _fields(result), _report(result).lower()
+    if not status or _has_failure_flag(fields) or _is_http_error(fields.get("statuscode", fields.get("status"))):
+        return False
+    if status == "not_found" or (status == "error" and not fields.keys().isdisjoint(["message", *_sign("error_keys")])):
+        return False
+    has_record = fields.keys() - {*_sign("status_keys"), *_sign("error_keys"), *_sign("explaining_keys")}
+    says_only_status = len(fields) == 1 and status != "error"
+    name = " ".join(words_of(short_name(use.call.name)))
+    return bool((has_record or says_only_status) and re.search(_sign("reading_tool"), name))
+
+
+def _fields(result: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower().replace("_", ""): value for key, value in result.items()}
+
+
 def _report(result: Any) -> str:
     """What the tool says of the call itself, as against the record that it returns."""
     if isinstance(result, dict):
@@ -67,7 +87,7 @@ def _was_asked(status: str, asked: str) -> bool:
 
 
 def _error_in(result: dict[str, Any], asked: str) -> str:
-    fields = {key.lower().replace("_", ""): value for key, value in result.items()}
+    fields = _fields(result)
     status, code = _report(result).lower(), fields.get("statuscode", fields.get("status"))
     error = next(filter(None, map(fields.get, _sign("error_keys"))), None)
     if not (error or _has_failure_flag(fields) or _is_failed_status(status, asked) or _is_http_error(code)):

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from compactor.gather.calls import ToolUse
 from compactor.gather.extracts.data import leaves, parsed, values_at, written
-from compactor.gather.extracts.outcomes import Outcome, outcome_of
+from compactor.gather.extracts.keys import MISSING, digest_of, subject_of
+from compactor.gather.extracts.outcomes import Outcome, is_read_of_a_record, outcome_of
 from compactor.text.redact import Redactor
 from compactor.text.sentences import sentences
 from compactor.text.strings import head
@@ -51,7 +52,22 @@ class CallPassage:
 
     @cached_property
     def outcome(self) -> Outcome:
-        return outcome_of(self.use, self.result)
+        outcome = outcome_of(self.use, self.result)
+        return Outcome("done") if outcome.status != "done" and is_read_of_a_record(self.use, self.result) else outcome
+
+    def meets(self, conditions: dict[str, Any]) -> bool:
+        for path, wanted in conditions.items():
+            choices = set(map(digest_of, wanted if isinstance(wanted, list) else [wanted]))
+            if choices.isdisjoint(map(digest_of, self.plain_values(path))):
+                return False
+        return True
+
+    def subject(self, key: list[str]) -> str:
+        parts = [self.plain_values(path) for path in key]
+        return subject_of(value for part in parts for value in part) if all(parts) else MISSING
+
+    def plain_values(self, path: str) -> list[str]:
+        return [text for _, value in self.values([path]) for _, text in leaves(value)]
 
     def values(self, paths: list[str]) -> Iterator[tuple[str, Any]]:
         for path in paths:

@@ -38,7 +38,7 @@ class Writes(Struct):
             follow_schedule(self.writes, use, context)
         elif use.call.command and use.result and use.result.outcome not in ("running", "awaiting"):
             self._forget_refusals(use, context)
-            for write in _refusals_of(use, context) if use.result.outcome == "rejected" else _writes_of(use, context):
+            for write in _refusals_of(use, context) if use.result.outcome == "rejected" else writes_of(use, context):
                 _add(self.writes, write)
         if len(self.writes) > _MOST:
             self.writes = dict(sorted(self.writes.items(), key=lambda entry: entry[1].goes_on))
@@ -54,7 +54,7 @@ class Writes(Struct):
     def facts(self, context: Context) -> Iterable[Fact]:
         writes = dict(self.writes)
         for use in context.unfinished:
-            for write in _writes_of(use, context):
+            for write in writes_of(use, context):
                 _add(writes, write)
         listed = list(writes.values())
         return [_fact(write, listed[place:], context) for place, write in enumerate(listed, 1)]
@@ -69,7 +69,7 @@ def _add(writes: dict[str, Write], write: Write) -> None:
     writes[write.key] = write
 
 
-def _writes_of(use: ToolUse, context: Context) -> Iterator[Write]:
+def writes_of(use: ToolUse, context: Context) -> Iterator[Write]:
     effects = [(step, effect) for step in use.steps if (effect := effect_of(step.command))][:_MOST]
     output = use.result.text[-8000:] if effects and use.result else ""
     keep = context.redact.keep
