@@ -55,10 +55,10 @@ def test_a_failed_push_and_the_edits_after_it():
         "branch: cart",
         f"{LAST} (the agent has not pushed it)",
         "edited since: tax.py",
-        "last push failed: git push: ! [rejected] cart -> cart (fetch first)",
     ]
-    assert session.shown("write") == []
+    assert session.shown("write") == ["last push failed: git push: ! [rejected] cart -> cart (fetch first)"]
     assert lines(session.run("git checkout -- tax.py && git push")) == [f"{LAST} (pushed)"]
+    assert session.shown("write") == []
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,9 @@ def state(shop):
     def lines():
         facts = compactor.snapshot(shop.saved(), root=shop.root).facts
         return {
-            fact.label: fact.text + (fact.aside and f" ({fact.aside})") for fact in facts if fact.kind == "workspace"
+            fact.label: fact.text + (fact.aside and f" ({fact.aside})")
+            for fact in facts
+            if fact.kind in ("workspace", "write") and not fact.retired
         }
 
     shop.commit()

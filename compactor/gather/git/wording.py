@@ -103,6 +103,8 @@ def _push(push: Push, context: Context) -> Fact:
     text = f"{push.text}: {push.error}" if push.error else push.text
     fact = git_fact("failed push", "last push failed", text, aside, push.at.line)
     fact.brief = push.text
+    if context.policy.gathers("write"):
+        fact.kind = "write"  # so that the invariants on writes cover it, and a handoff takes it
     return fact
 
 
