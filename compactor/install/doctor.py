@@ -22,6 +22,7 @@ from compactor.judge.chosen import chosen_judge
 from compactor.policy.load import DEFAULT, find_policy
 from compactor.store import open_store
 from compactor.system.folders import state_folder
+from compactor.text.redact import Redactor
 
 _PROMPT = "Add discounts to the cart. Never edit files under migrations/."
 
@@ -84,7 +85,7 @@ def _check_judge(checkup: Checkup, root: Path) -> None:
     try:
         if judge := chosen_judge(checkup.host, root):
             warning = try_judge(judge)
-            checkup.judge, checkup.judge_answered = judge.command, not warning
+            checkup.judge, checkup.judge_answered = Redactor()(judge.command), not warning
             if warning:
                 raise CompactorError(f"{warning}; mend it, or run `compactor install {checkup.host} --judge off`")
     except CompactorError as error:
