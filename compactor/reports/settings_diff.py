@@ -67,6 +67,7 @@ _WEAKENINGS: dict[str, tuple[Test, str]] = {
     "redact.luhn": (_now_set, "it masks less"),
     "redact.*": (_always, "it may mask less"),
     "invariant": (_removed, "it is no longer checked"),
+    "invariant.promises_survival": (_removed, "its facts no longer get room first"),
     "invariant.severity": (lambda _, new: new == "warn", "breaking it no longer fails"),
     "invariant.requires": (_replaced, "what it required is no longer required"),
     "invariant.at_most": (_ceiling_raised, "it allows more"),
@@ -79,7 +80,7 @@ _WEAKENINGS: dict[str, tuple[Test, str]] = {
     "retention.days": (_ceiling_raised, "snapshots are stored for longer"),
     "protected": (_lost_an_item, "a path is no longer protected"),
     "tiers.*": (lambda old, new: bool(old) and not new, "facts of this kind are no longer gathered"),
-    "extract": (_removed, "an invariant rests on what it found"),
+    "extract": (_always, "an invariant rests on what it finds"),
     "extract.*": (_always, "an invariant rests on what it finds"),
     "budget.ceiling": (_floor_lowered, "invariants have less room"),
     "budget.bytes": (_ceiling_lowered, "invariants have less room"),
@@ -95,7 +96,7 @@ def setting_changes(old: Policy, new: Policy) -> list[SettingChange]:
     before, after = _settings(old), _settings(new)
     if old.origin.path in built_in().values():  # tests are not inherited, and nobody has removed a built-in one
         before["test"] = after["test"] = {}
-    unpromised = _unpromised_extracts(before)
+    unpromised = _unpromised_extracts(old, new)
     ranked = []
     for keys, was, now in _differences((), before, after):
         row = None if keys[:2] in unpromised else _weakening(keys, was, now)
@@ -115,6 +116,9 @@ def _settings(policy: Policy) -> dict[str, Any]:
     settings = policy.model_dump(mode="json", by_alias=True)
     for name in ENTRY_LISTS:
         settings[name] = {entry["id"]: _keys_in_use(entry) for entry in settings[name]}
+    for invariant in policy.invariant:  # no key says this, and adding `requires` or `at_most` can end it
+        if invariant.promises_survival:
+            settings["invariant"][invariant.id]["promises_survival"] = True
     return settings | {"test": _tests_by_name(policy)}
 
 
@@ -145,10 +149,13 @@ def _differences(keys: Keys, old: Any, new: Any) -> Iterator[tuple[Keys, Any, An
         yield keys, old, new
 
 
-def _unpromised_extracts(settings: dict[str, Any]) -> set[Keys]:
-    """Those on whose facts no invariant rests."""
-    kinds = [invariant.get(key) for invariant in settings["invariant"].values() for key in ("kind", "requires")]
-    return {("extract", id) for id, extract in settings["extract"].items() if extract["kind"] not in kinds}
+def _unpromised_extracts(old: Policy, new: Policy) -> set[Keys]:
+    """Those on which none of the old invariants rests. A new extract can weaken one only by meeting its `requires`."""
+    required = {invariant.requires for invariant in old.invariant}
+    covered = required | {invariant.kind for invariant in old.invariant}
+    promised = {extract.id for extract in old.extract if extract.kind in covered}
+    promised |= {extract.id for extract in new.extract if extract.kind in required}
+    return {("extract", extract.id) for extract in (*old.extract, *new.extract) if extract.id not in promised}
 
 
 def _weakening(keys: Keys, old: Any, new: Any) -> str | None:

@@ -40,3 +40,12 @@ def test_diff_compares_each_compaction_with_the_one_before(cli, texts):
 def test_one_compaction_has_nothing_to_be_compared_with(cli):
     result = cli("diff", Conversation().user("Hello there.").compaction().write("chat.jsonl"))
     assert (result.returncode, result.stdout) == (0, "") and "has 1 compaction," in result.stderr
+
+
+@pytest.mark.parametrize("command", [["snapshot", "--at", 1], ["diff"], ["audit", "--all"], ["report", "--out", "-"]])
+def test_a_value_is_masked_in_the_compactions_before_a_tool_was_given_it(cli, project, command):
+    (project / "p.toml").write_text('extends = "coding"\n[[redact]]\nid = "patient"\npaths = ["arguments.patient"]')
+    chat = Conversation().user("Never phone Odile Marchetti at work.").compaction("Talked about a visit.")
+    chat.tool("book", {"patient": "Odile Marchetti"}).user("Never write to her.").compaction("Booked.")
+    shown = cli(*command, chat.write("chat.jsonl"), "--policy", "p.toml").stdout
+    assert "Never" in shown and "Marchetti" not in shown

@@ -78,6 +78,10 @@ REDACT = '[[redact]]\nid = "r"\npattern = "x+"\n'
         (INVARIANT, INVARIANT + 'form = "brief"', "invariant[i].form"),
         (INVARIANT, INVARIANT + "top = 3", "invariant[i].top"),
         (INVARIANT + "at_least = 2", INVARIANT + "at_least = 1", "invariant[i].at_least"),
+        (INVARIANT + "at_most = 0", INVARIANT + "at_most = 1", "invariant[i].at_most"),
+        (REDACT + 'paths = ["arguments.a", "result.b"]', REDACT + 'paths = ["result.b"]', "redact[r].paths"),
+        ("[limits]\nturns = 2", "", "limits.turns"),
+        ("[limits]\ntool_calls = 2", "[limits]\ntool_calls = 20", "limits.tool_calls"),
         (REDACT, REDACT + "luhn = true", "redact[r].luhn"),
         ("[limits]\nrepeats = 2", "[limits]\nrepeats = 3", "limits.repeats"),
         ('protected = ["a", "b"]', 'protected = ["b"]', "protected"),
@@ -96,6 +100,37 @@ def test_an_extract_matters_where_an_invariant_rests_on_it(diff):
     assert not diff(old, old.replace("OPS-1", "OPS-2"))["weakens"]
     old += '[[invariant]]\nid = "i"\nkind = "ticket"'
     assert diff(old, old.replace("OPS-1", "OPS-2"))["weakens"]
+
+
+APPROVALS = """
+[[extract]]
+id = "approvals"
+kind = "approval"
+from = "tool"
+tools = ["ask"]
+where = { "result.status" = "approved" }
+"""
+ANY_YES = '[[extract]]\nid = "yes"\nkind = "approval"\nfrom = "user"\npattern = "yes"\n'
+APPROVED = f'{LAX}[tiers]\napproval = 1\n{APPROVALS}{INVARIANT}requires = "approval"\n'
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "key"),
+    [
+        (APPROVED, APPROVED.replace('requires = "approval"', ""), "invariant[i].requires"),
+        (APPROVED, APPROVED.replace("where =", "# where ="), "extract[approvals].where"),
+        (APPROVED, APPROVED + ANY_YES, "extract[yes]"),
+        (APPROVED.replace('requires = "approval"', ""), APPROVED, "invariant[i].promises_survival"),
+    ],
+)
+def test_the_ways_to_weaken_a_requirement(diff, old, new, key):
+    assert [setting["key"] for setting in diff(old, new)["settings"] if setting["weakens"]] == [key]
+
+
+def test_a_parent_that_is_no_longer_extended_takes_its_promises_along(diff, project):
+    (project / "privacy.toml").write_text(REDACT, encoding="utf-8")
+    settings = diff(LAX.replace('"support"', '["support", "privacy.toml"]'), LAX)["settings"]
+    assert [(setting["key"], setting["weakens"]) for setting in settings] == [("redact[r]", True), ("extends", False)]
 
 
 def test_an_old_test_of_an_invariant_that_is_gone_fails(diff):
