@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from compactor.core.dialogue import Dialogue
 from compactor.core.errors import CompactorError
 from compactor.core.facts import Fact
 from compactor.core.faults import Fault, tolerating
@@ -12,7 +13,7 @@ from compactor.gather.carried import dump_state
 from compactor.hook.answers import load_answers
 from compactor.hook.cache import ReadCache
 from compactor.hook.expiring import MINUTE, delete_expired
-from compactor.hook.inheritance import load_inheritance
+from compactor.hook.inheritance import facts_to_pass_on, load_inheritance, save_inheritance
 from compactor.hook.invocation import Invocation
 from compactor.hook.judging import Job, start_child
 from compactor.hook.log import log, log_fault
@@ -23,6 +24,7 @@ from compactor.judge.chosen import chosen_judge
 from compactor.pipeline import Destination
 from compactor.policy.load import DEFAULT, default_choice, load_policy, may_be_stricter
 from compactor.policy.models import Policy
+from compactor.select.inherited import inherited_facts
 from compactor.session import Built, Session
 from compactor.store import open_store
 from compactor.store.protocol import SessionKey, digest
@@ -68,7 +70,10 @@ class Handler:
 
         if not self._is_first_to_deliver("start"):
             return Delivery()
-        policy, inherited = self._session.policy, list[Fact]()
+        policy, inherited = self._session.policy, []
+        with self._session.tolerating("nothing was carried across /clear"):
+            if policy.across_clear and take_cleared and (cleared := take_cleared()):
+                inherited = self._inherit_from(Handler(self._invocation, cleared))
         notice = StartNotice(Path(self._key.memory_scope), policy, self._add_problem)
         text = notice.text(inherited, self._session.destination.cap)
         parts = [f"started with {', '.join(notice.contents)}"] if text else []
@@ -95,6 +100,18 @@ class Handler:
             return self._deliver(built)
         drift = self._deliver_drift(built.snapshot if built else None)
         return self.start().followed_by(drift) if has_lost_notice else drift
+
+    def _inherit_from(self, cleared: "Handler") -> list[Fact]:
+        policy = self._session.policy
+        if cleared._source is None:  # it was cleared again at once
+            facts = [fact for fact in load_inheritance(cleared._key) if fact.kind in policy.across_clear]
+        else:
+            built = cleared._build()
+            facts = facts_to_pass_on(built.findings.facts, built.snapshot, policy) if built else []
+        if facts:
+            with self._session.tolerating("what was carried will not outlast a compaction"):
+                save_inheritance(self._key, facts, policy.retention.days)
+        return list(inherited_facts(facts, Dialogue()))
 
     def _deliver(self, built: Built | None) -> Delivery:
         problems = self._invocation.problems

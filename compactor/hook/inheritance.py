@@ -9,7 +9,9 @@ from msgspec import Struct, json
 from msgspec.structs import asdict
 
 from compactor.core.facts import Fact, Owner
+from compactor.core.snapshot import Snapshot
 from compactor.hook.expiring import DAY, write_expiring
+from compactor.policy.models import Policy
 from compactor.store.protocol import SessionKey, digest
 from compactor.system.folders import PROJECT_FOLDER, state_folder
 
@@ -30,12 +32,22 @@ class _Inherited(Struct):
     aside: str
     quoted: bool
     path: str
+    heading: str
 
 
 class _Saved(Struct):
     format: int
     written_at: float
     facts: list[_Inherited]
+
+
+def facts_to_pass_on(found: Sequence[Fact], snapshot: Snapshot, policy: Policy) -> list[Fact]:
+    """Those that its snapshot would show. The project's own are read from their files again."""
+    shown = {fact.id for fact in snapshot.facts if fact.state != "dropped"}
+    facts = [fact for fact in found if fact.id in shown and fact.kind in policy.across_clear]
+    return [
+        fact for fact in facts if fact.owner not in ("project", "system") and not fact.path.startswith(_OWN_FOLDERS)
+    ]
 
 
 def save_inheritance(key: SessionKey, facts: Sequence[Fact], days: int) -> None:

@@ -44,6 +44,7 @@ def _kinds_named(policy: Policy) -> Iterator[tuple[str, str]]:
     yield from ((f"tiers.{kind}", kind) for kind in policy.tiers)
     yield from ((f"titles.{kind}", kind) for kind in policy.titles)
     yield from (("inline", kind) for kind in policy.inline)
+    yield from (("across_clear", kind) for kind in policy.across_clear)
     yield from ((f"invariant[{entry.id}].kind", entry.kind) for entry in policy.invariant)
     yield from ((f"invariant[{entry.id}].requires", entry.requires) for entry in policy.invariant if entry.requires)
     for entry in policy.extract:

@@ -139,6 +139,9 @@ class Policy(Table):
         description='With "full", spare room is filled with recent remarks, older claims, finished tasks and the like.',
     )
     inline: list[Name] = Field(default=["file", "read"], description="Kinds whose facts share one line.")
+    across_clear: list[Name] = Field(
+        default=[], description='Kinds that outlast Claude Code\'s `/clear`, such as "constraint" and "decision".'
+    )
     template: Annotated[str, Field(max_length=20_000)] = Field(
         default="", description="A jinja2 template for the text between the first line and the last."
     )

@@ -137,3 +137,83 @@ def test_qwen_code_is_told_again_when_it_resumes(cli):
     cli("pin", PIN)
     for moment, source in enumerate(["startup", "resume"]):
         assert PIN in session_start("", source, "qwen-code", timestamp=str(moment))
+
+
+class TestClear:
+    @pytest.fixture(autouse=True)
+    def asked_to_carry(self, project, monkeypatch):
+        monkeypatch.setenv("CLAUDE_PID", "41")
+        (project / ".compactor").mkdir()
+        self.policy = project / ".compactor" / "policy.toml"
+        self.policy.write_text('extends = "coding"\nacross_clear = ["constraint", "decision"]')
+
+    def end(self, path):
+        respond(
+            "claude-code", hook_event_name="SessionEnd", reason="clear", session_id=path.stem, transcript_path=str(path)
+        )
+
+    def clear(self, path, new):
+        self.end(path)
+        return session_start(path.with_stem(new), "clear", session_id=new)
+
+    @pytest.fixture
+    def first(self, home):
+        return ClaudeSession().user(PROMPT).agent("Started.").write(home / "s1.jsonl")
+
+    def test_only_the_named_kinds_cross(self, first):
+        text = self.clear(first, "s2")
+        assert f'"{RULE}" (from before /clear)' in text and "discounts" not in text
+
+    def test_a_settled_choice_crosses_as_the_users(self, home):
+        choice = "The invoices stay in SQLite."
+        lists = f'Standing instructions: none\nSettled by the user:\n- "{choice}"\nNo longer applies: none'
+        session = ClaudeSession().user(PROMPT).agent("Started.").user(choice).agent("Fine.").compact(lists)
+        before = session_start(session.user("Now add taxes.").write(home / "s1.jsonl"))
+        heading = before.partition(choice)[0].rpartition("## ")[2].splitlines()[0]
+        assert f'## {heading}\n- "{choice}"' in self.clear(home / "s1.jsonl", "s2")
+        later = ClaudeSession().user("Add a chart.").agent("Done.").write(home / "s2.jsonl")
+        assert f'## {heading}\n- "{choice}"' in session_start(later, session_id="s2")
+
+    def test_it_is_off_by_default(self, first):
+        self.policy.write_text('extends = "coding"')
+        assert self.clear(first, "s2") == ""
+
+    def test_nothing_comes_from_another_process_or_comes_twice(self, first, monkeypatch):
+        self.end(first)
+        assert session_start("", "startup", session_id="s2") == ""
+        monkeypatch.setenv("CLAUDE_PID", "42")
+        assert session_start("", "clear", session_id="s3") == ""
+        monkeypatch.setenv("CLAUDE_PID", "41")
+        assert [RULE in session_start("", "clear", session_id=name) for name in ("s4", "s5")] == [True, False]
+
+    def test_it_outlasts_compactions_and_further_clearings(self, first, home):
+        self.clear(first, "s2")
+        second = ClaudeSession().user("Add taxes to the invoice.").agent("Done.").compact().write(home / "s2.jsonl")
+        assert session_start(second, session_id="s2").count(RULE) == 1
+        assert RULE not in session_start(second, session_id="another")
+        self.clear(second, "s3")
+        assert f'"{RULE}" (from before /clear)' in self.clear(home / "s3.jsonl", "s4")
+
+    @pytest.mark.parametrize(
+        ("later", "summary"),
+        [
+            ("You can edit files under migrations/ now.", "Work went on."),
+            ("The schema is open again.", f'Standing instructions: none\nNo longer applies:\n- "{RULE}"'),
+        ],
+    )
+    def test_the_user_can_still_lift_it(self, first, home, later, summary):
+        self.clear(first, "s2")
+        second = ClaudeSession().user("Add taxes.").agent("Done.").user(later).agent("Fine.").compact(summary)
+        text = session_start(second.write(home / "s2.jsonl"), session_id="s2")
+        assert OPENING in text and RULE not in text
+
+    def test_forget_and_prune_reach_it(self, first, home, cli):
+        self.clear(first, "s2")
+        second = ClaudeSession().user("Add taxes.").agent("Done.")
+        session_start(second.write(home / "s2.jsonl"), session_id="s2")
+        (rule,) = [fact for fact in json.loads(cli("show", "--format", "json").stdout)["facts"] if RULE in fact["text"]]
+        cli("forget", rule["id"])
+        text = session_start(second.compact().user("Go on.").write(home / "s2.jsonl"), session_id="s2")
+        assert OPENING in text and RULE not in text
+        cli("prune", "--older-than", "0")
+        assert not any(RULE in path.read_text() for path in (home / "state").rglob("*") if path.is_file())
