@@ -14,6 +14,7 @@ from compactor.core.snapshot import Drift, InvariantReport, JudgeAnswer, Size, S
 from compactor.gather.activity import Activity
 from compactor.gather.context import Session
 from compactor.gather.extracts.replaced import with_replaced_marked
+from compactor.gather.masking import mask_within
 from compactor.gather.state import State, context_of, evidence_facts, gather
 from compactor.judge.answers import answers_in, with_answers
 from compactor.judge.asking import Judge, ask_judge
@@ -114,6 +115,8 @@ def fold(
 
     state = gather(events, policy, state or State(), thin)
     state.dialogue = with_answers(state.dialogue, answers)
+    if answers and state.known.fingerprints:  # they may be older than our knowledge of a masked value
+        mask_within(state.dialogue.lists, state.known.mask)
     return state
 
 

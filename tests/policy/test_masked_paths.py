@@ -49,6 +49,20 @@ def test_recall_and_the_handoff(cli, write, project):
     assert "[redacted]" in handoff and not leaks(handoff)
 
 
+def test_a_look_back_masks_what_was_learnt_later(cli, write, project):
+    write(f'extends = "support"\nredact = [{{ id = "patient", paths = {PATHS} }}]')
+    chat = Conversation().user("Please book a visit for Zoë Okafor.").compaction("Zoë Okafor needs a visit.")
+    transcript = chat.tool("create_visit", {"patient_name": "Zoë Okafor"}).write("chat.jsonl")
+    cli("report", transcript, "--out", "page.html")
+    page = (project / "page.html").read_text(encoding="utf-8")
+    for text in (
+        page,
+        cli("snapshot", transcript, "--at", 1).stdout,
+        cli("audit", transcript, "--format", "json").stdout,
+    ):
+        assert "[redacted]" in text and not leaks(text)
+
+
 def test_a_masked_value_can_be_a_key():
     def entry(kind, tool):
         return {"id": kind, "kind": kind, "from": "tool", "tools": [tool], "key": ["arguments.patient_name"]}
