@@ -129,11 +129,8 @@ def _consult(judge: Judge, state: State, policy: Policy) -> list[str]:
 
 def facts_of(state: State, policy: Policy, root: str = "", inherited: Sequence[Fact] = ()) -> list[Fact]:
     """What was said, judged, and what the tools show. Of two facts with one identity, the one with evidence stays."""
-    found = (
-        *inherited_facts(inherited, state.dialogue),
-        *select(state.dialogue, state.session, policy),
-        *evidence_facts(state, policy, root),
-    )
+    evidence = list(evidence_facts(state, policy, root))
+    found = (*inherited_facts(inherited, state.dialogue), *select(state.dialogue, evidence, state.session, policy))
     facts = _without_echoes(list({fact.id: fact for fact in found if policy.gathers(fact.kind)}.values()))
     return with_replaced_marked(facts, state.extracts)
 

@@ -26,6 +26,8 @@ def record_speech(dialogue: Dialogue, event: Event, context: Context) -> None:
             is_brief = isinstance(event, Brief)
             dialogue.assignment = Assignment(text, event.line, "agent" if is_brief else "user") if text else None
         case UserText() if event.text.strip() or event.channel == "command":
+            if event.channel == "queued":
+                _keep_turn_open(dialogue, context)
             dialogue.utterances.append(_utterance(dialogue, event, context))
         case Compaction():
             _record_lists(dialogue, event, context)
@@ -48,6 +50,12 @@ def _record_lists(dialogue: Dialogue, event: Compaction, context: Context) -> No
 def _record_call(dialogue: Dialogue, context: Context) -> None:
     if dialogue.utterances:
         dialogue.utterances[-1].calls += 1
+    _keep_turn_open(dialogue, context)
+
+
+def _keep_turn_open(dialogue: Dialogue, context: Context) -> None:
+    """What the agent last said was no answer, since it was still at work."""
+    if dialogue.utterances:
         dialogue.utterances[-1].is_answered = False
     if dialogue.replies and dialogue.replies[-1].turn == context.session.turn:
         dialogue.replies[-1].is_final = False

@@ -13,7 +13,6 @@ from compactor.gather.records import Task
 from compactor.text.sentences import shorten
 
 _MOST = 100
-_STALE_AFTER = 12  # turns; a list that the agent has left untouched for so long is in doubt
 
 
 class Tasks(Struct):
@@ -43,7 +42,6 @@ class Tasks(Struct):
     def facts(self, context: Context) -> Iterator[Fact]:
         turn = context.session.turn
         open_so_far = 0
-        last_done = max((at for at, task in enumerate(self.todos.values()) if task.status == "done"), default=0)
         for place, task in enumerate(self.todos.values()):
             if task.status == "done":
                 fact = _fact("done", task, place, 0.08 * fade(turn - task.turn, 3))
@@ -54,10 +52,6 @@ class Tasks(Struct):
             fact.aside = "" if task.status == "pending" else task.status.replace("_", " ")
             if task.status == "cancelled":
                 fact.retired = "cancelled"
-            elif turn - self.todos_turn > (1 if place < last_done else 3) * _STALE_AFTER:
-                fact.retired = "its list was abandoned"
-            elif turn - self.todos_turn > _STALE_AFTER:
-                fact.worth, fact.aside = 0.1, "from an old list; may be done"
             open_so_far += 1
             yield fact
 

@@ -6,7 +6,9 @@ from typing import Literal
 from compactor.text.cues import Cue, plain
 from compactor.text.sentences import sentences
 
-Claim = Literal["question", "left open", "choice", "cause", "narration", "finding"]
+Claim = Literal["question", "left open", "choice", "narration", "finding"]
+
+OPENING = 200  # characters
 
 _REASON = r"instead of|rather than|because|to avoid|since|so that"
 _CHOOSES = Cue(
@@ -17,7 +19,9 @@ _CHOOSES = Cue(
 )
 _PROPOSES = Cue(r"could, would, might, options?, alternativ\w+, if, recommend\w*, suggest\w*, either, let me know")
 _ABOUT_ITS_TOOLS = Cue("skills?, subagents?, tools?")
-_OFFERS = re.compile(r"(?i)[?？]\W*$|^(?:if you(?:'d)? (?:want|like)|let me know|say the word)")
+_OFFERS = re.compile(
+    r"(?i)[?？]\W*$|^(?:if you(?:'d)? (?:want|like)|i can\b(?! see|['’]t| confirm)|let me know|say the word)"
+)
 _NARRATES = Cue(
     r"still (?:\w+ing|active), (?:is|are) (?:now |currently )?(?:running|continuing), in progress",
     clause=r"let me(?! know), let's, i(?:'ll| will| need to|'m going to), i(?:'m| am) (?:now )?\w+ing",
@@ -33,11 +37,20 @@ _LEAVES_OPEN = Cue(
 _HEADS_OPEN_WORK = Cue(
     sentence="remaining, to-?dos?, still (?:to do|open|needed), what's left, outstanding, open items"
 )
-_HEADS_A_PROPOSAL = Cue(r"next steps?, next:, follow-ups?, what's next, recommend\w+, suggest\w+, propos\w+, options?")
-_NAMES_A_CAUSE = Cue(
-    """root cause, turns out, caused by, pre-?existing
-    the (?:real |actual )?(?:issue|problem|bug|cause|reason|culprit)(?: here)?(?: is| was|:)"""
+_HEADS_A_PROPOSAL = Cue(
+    r"""next steps?, next:, follow-ups?, what's next, recommend\w*, suggest\w*, propos\w+, options?
+    i(?:'d| would| can| could|'ll| will), (?:want|like) me to, shall i, should i, (?:the|my) plan(?: is)?:""",
+    sentence=r"(?:plan|steps)(?! \w)",
 )
+_LOOKS_AHEAD = Cue(sentence=r"next(?: steps?| up)?(?::| is| are| would| will), up next, what(?:'s| is) (?:next|left)")
+_COMPLETES = Cue(
+    r"""(?:all|both|every\w*) (?:\w+ ){0,4}(?:done|complete\w*|implemented|finished|in place|applied|fixed|addressed)
+    (?:plan|implementation|work|migration|refactor\w*|feature) (?:is |has been )?(?:now |fully )?(?:complete|done)
+    (?:implemented|finished|completed|carried out) (?:the (?:\w+ )?plan|all|everything), all set, nothing (?:is )?left
+    summary of (?:the |all )?(?:changes|what), here(?:'s| is) (?:a summary|what (?:was|i|changed))""",
+    sentence="(?:done|implemented|finished)(?=[.!:,]| [—–-])",
+)
+_PARTLY = Cue(r"(?:step|phase|part|task) \w+, so far, next, remaining, except, but, not")
 
 
 def claim_of(sentence: str) -> Claim:
@@ -50,7 +63,7 @@ def claim_of(sentence: str) -> Claim:
         return "choice"
     if _NARRATES(text) or _SETS_ABOUT.match(sentence):
         return "narration"
-    return "cause" if _NAMES_A_CAUSE(text) else "finding"
+    return "finding"
 
 
 def is_an_offer(sentence: str) -> bool:
@@ -68,6 +81,16 @@ def heads_open_work(heading: str) -> bool:
 
 def heads_a_proposal(heading: str) -> bool:
     return _HEADS_A_PROPOSAL(plain(heading))
+
+
+def looks_ahead(sentence: str) -> bool:
+    return _LOOKS_AHEAD(plain(sentence))
+
+
+def reports_completion(message: str) -> bool:
+    """It opens by saying that the work is done, and not just a part of it."""
+    opening = plain(" ".join(message[:OPENING].replace("*", "").split()))
+    return _COMPLETES(opening) and not (_PARTLY(opening) or _LEAVES_OPEN(opening) or _NARRATES(opening))
 
 
 def goes_on(message: str) -> bool:

@@ -6,11 +6,11 @@ from compactor.core.dialogue import Dialogue
 from compactor.core.facts import Fact
 from compactor.gather.context import Session
 from compactor.policy.models import Policy
-from compactor.select.agent_cues import goes_on
 from compactor.select.agent_facts import agent_facts
-from compactor.select.goal import assignment_fact, goal_fact, goal_label, goal_sentences, goal_turns, position_of
+from compactor.select.endings import is_todo, with_todos_ended
+from compactor.select.goal import assignment_fact, goal_facts, goal_sentences, goal_turns, room_for
 from compactor.select.passages import passage_fact, passages_of, unshown_fact
-from compactor.select.plans import plan_facts
+from compactor.select.plans import accepted_facts, plan_facts
 from compactor.select.sentences import Sentence, Turn
 from compactor.select.verdicts import judged_turns
 from compactor.text.strings import counted
@@ -18,26 +18,27 @@ from compactor.text.strings import counted
 _MOST_EXPLAINED = 200  # passing sentences
 
 
-def select(dialogue: Dialogue, session: Session, policy: Policy) -> Iterator[Fact]:
-    turns = judged_turns(dialogue)
-    now = position_of(turns, dialogue.replies, session)
-    goals = goal_turns(turns, now) if policy.gathers("goal") else []
-    is_answered = bool(goals) and turns[-1].utterance.is_answered and not goes_on(dialogue.replies[-1].text)
-    for turn in goals:
-        is_latest = turn is goals[-1]
-        yield goal_fact(turn, goal_label(turn, turns, is_latest, is_answered), is_latest)
+def select(dialogue: Dialogue, evidence: list[Fact], session: Session, policy: Policy) -> Iterator[Fact]:
+    """The facts in what was said, and then the evidence, less the todos that words have ended."""
+    turns, replies = judged_turns(dialogue), dialogue.replies
+    goals = goal_turns(turns, replies) if policy.gathers("goal") else {}
+    for turn, label in goals.items():
+        yield from goal_facts(turn, label, [*goals][-1])
     if dialogue.assignment:
         yield assignment_fact(dialogue.assignment)
 
-    in_goal = {sentence for turn in goals for sentence in goal_sentences(turn)}
+    in_goal = {sentence for turn in goals for sentence in goal_sentences(turn, room_for(turn, [*goals][-1]))}
     yield from _user_facts(turns, in_goal, session, policy)
     if dialogue.rules_dropped:
         text = f"{counted(dialogue.rules_dropped, 'more rule')}, too many to remember, are only in the transcript"
         yield Fact("constraint", "forgotten", "system", 0, text, 1)
 
-    yield from agent_facts(dialogue.replies, turns, session)
+    yield from agent_facts(replies, turns, session)
     if dialogue.plan:
-        yield from plan_facts(dialogue.plan, session.turn)
+        yield from plan_facts(dialogue.plan, turns, replies)
+    listed = [fact.line for fact in evidence if is_todo(fact)]
+    yield from accepted_facts(turns, replies, max([dialogue.plan.line if dialogue.plan else 0, *listed]))
+    yield from with_todos_ended(evidence, turns, replies)
 
 
 def _user_facts(turns: list[Turn], in_goal: set[Sentence], session: Session, policy: Policy) -> Iterator[Fact]:

@@ -1,14 +1,14 @@
 """What a short reply answers. "yes", "3" and "try it" mean nothing alone."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
 
+from compactor.select.agent_cues import heads_a_proposal, heads_open_work, is_an_offer
 from compactor.text.assent import GO_AHEAD, YES
-from compactor.text.markdown import Line, markdown_lines
-from compactor.text.sentences import sentences, shorten, topic_words
+from compactor.text.markdown import Line, markdown_lines, prose
+from compactor.text.sentences import ITEM, shorten, topic_words
+from compactor.text.strings import one_line
 
-_LONGEST = 200
+_LONGEST = 300
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
 _PICK = re.compile(
     r"^\W*([1-9]\d?|[A-E]|[a-e](?=\W*$))(?:[.):,]?\s*$|[.),] (?!.*\n\s*\d[.)])| (?:is|seems|sounds|please|for)\b)"
@@ -17,11 +17,12 @@ _PICK = re.compile(
 )
 _ASSENT = re.compile(
     rf"(?i)\W*(?:(?:ok(?:ay)?|great|good|cool|perfect)\W+)?(?:{YES}|{GO_AHEAD}|ok(?:ay)?\W*$|"
-    r"(?:let'?s |please )?(?:do|try|implement|add) (?:it|that|this|so|both)\b|please do|"
+    r"(?:let'?s |please )?(?:do|try|implement|add|fix|apply) (?:it|that|this|so|both|them|all|these|those)\b|please do|"
     r"let'?s go\W*$|.{0,30}your (?:recommendation|suggestion|proposal))(?![\w'])"
 )
 _RESERVATION = re.compile(r"(?i)\b(?:but|however|instead|not|no)\b|n['’]t\b")
-_OFFER = re.compile(r"(?i)[?？]\W*$|^(?:if you(?:'d)? (?:want|like)|i can\b|let me know|say the word)")
+_NARROWS = re.compile(r"(?i)\d|\b(?:only|just|except|first)\b")
+_ALTERNATIVES = re.compile(r"(?i)\b(?:options?|which|or|any of)\b")
 _PROPOSAL = re.compile(
     r"(?i)\b(?:recommend\w*|suggest|propos\w+|best|cleanest|simplest|i(?:'d| would)|next step|the fix|solution)\b"
 )
@@ -42,8 +43,25 @@ def option_picked(reply: str, agent_text: str) -> str:
 def question_answered(reply: str, agent_text: str) -> str:
     """The agent's question or proposal, if the reply leans on it."""
     is_accepted = assents(reply)
-    is_bare = len(reply) < 60 and len(topic_words(reply)) < 2
-    return _question(list(markdown_lines(agent_text)), is_accepted) if agent_text and (is_accepted or is_bare) else ""
+    if not (is_accepted or (len(reply) < 60 and len(topic_words(reply)) < 2)):
+        return ""
+    last = next(reversed(prose(agent_text)), "")
+    return closing_question(agent_text) or (shorten(last, _LONGEST) if is_accepted and _PROPOSAL.search(last) else "")
+
+
+def closing_question(agent_text: str) -> str:
+    """A bare "Shall I?" comes with the proposal, if that stands just before it."""
+    ending = prose(agent_text)[-5:]
+    at = max((at for at, sentence in enumerate(ending) if is_an_offer(sentence)), default=None)
+    if at is None:
+        return ""
+    start = at
+    if len(topic_words(ending[at])) < 4:
+        proposals = (before for before in range(at) if _PROPOSAL.search(ending[before]) and ending[before][-1] != ":")
+        start = max(proposals, default=at)
+    passage = " ".join(ending[start : at + 1])
+    is_whole = len(passage) <= 1.5 * _LONGEST and passage in one_line(agent_text.replace("**", ""))
+    return passage if is_whole else shorten(ending[at], _LONGEST)
 
 
 def _option(lines: list[Line], name: str) -> str:
@@ -58,16 +76,15 @@ def _option(lines: list[Line], name: str) -> str:
     return max(found)[2] if found else ""
 
 
-def _backwards(lines: list[Line]) -> Iterator[str]:
-    for line in reversed(lines):
-        yield from reversed(list(sentences(line.text)))
-
-
-def _question(lines: list[Line], is_accepted: bool) -> str:
-    question = next(filter(_OFFER.search, islice(_backwards(lines), 4)), "")
-    if len(topic_words(question)) >= 4 or not (question or is_accepted):
-        return shorten(question, _LONGEST)
-    proposals = (s for s in _backwards(lines) if s != question and _PROPOSAL.search(s) and len(topic_words(s)) >= 3)
-    steps = [line.text for line in lines if line.marker and "next" in line.under.lower()]
-    proposal = steps[0] if len(steps) == 1 else next(proposals, "")
-    return " … ".join(shorten(part, _LONGEST) for part in (proposal, question) if part)
+def list_accepted(reply: str, agent_text: str) -> list[Line]:
+    """The steps that the agent proposed, if the reply says yes to them all."""
+    if not assents(reply) or _PICK.search(reply[:120]) or _NARROWS.search(reply[:60]):
+        return []
+    if not any(ITEM.match(row) for row in agent_text.split("\n")[-8:]):
+        return []
+    lines = [line for line in markdown_lines(agent_text) if not line.is_nested]
+    last = next((line for line in reversed(lines[-3:]) if line.marker), None)
+    if last is None or last.marker == "|" or _ALTERNATIVES.search(f"{last.under} {closing_question(agent_text)}"):
+        return []
+    is_proposed = heads_a_proposal(last.under) or heads_open_work(last.under)
+    return [line for line in lines if line.marker and line.under == last.under] if is_proposed else []

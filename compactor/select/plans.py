@@ -1,59 +1,97 @@
-"""The plan that the user approved: what it is for, its steps, and what it settles. Its words are the agent's."""
+"""Work that the user agreed to: an approved plan, or a list that they accepted. Its words are the agent's."""
 
 import re
 from collections.abc import Iterator
 
-from compactor.core.dialogue import ApprovedPlan
+from compactor.core.dialogue import ApprovedPlan, Reply
 from compactor.core.facts import Fact
 from compactor.gather.context import fade
+from compactor.select.endings import CALLED_OFF, Since
+from compactor.select.offers import list_accepted
+from compactor.select.sentences import Turn
 from compactor.text.cues import cue_table, plain
 from compactor.text.markdown import Line, markdown_lines
-from compactor.text.sentences import SKIP, sentences, shorten
-from compactor.text.strings import cut
+from compactor.text.sentences import sentences
+from compactor.text.strings import counted, cut
 
-_LASTS = 4  # turns; after that the work has moved on, and the plan is history
-_MOST_STEPS, _MOST_CHOICES = 20, 10
+_MOST_STEPS, _MOST_CHOICES = 12, 5
+_LONGEST = 300
 _STEP_HEADING = r"(?i)(?:(?:step|phase|task|part) )?\d+[.):]? "
 _PURPOSE = r"(?i)goal|context|summary|overview|objective|problem|purpose"
 _SETTLES = r"(?i)decision|approach|design|assumption|trade-?off|out of scope|non-goal|constraint|requirement|convention"
+_COMMENTS = (
+    r"(?i)review|feedback|finding|comment|critique|concern|risk|question|alternative|rejected|current|background"
+)
 
 
-def plan_facts(plan: ApprovedPlan, turn: int) -> Iterator[Fact]:
-    def fact_of(kind: str, text: str, place: int, worth: float) -> Fact:
-        order = plan.turn + 0.4 + place / 1000
-        return Fact(kind, text, "agent", plan.line, text, worth, shorten(text, 120), aside="approved plan", order=order)
-
-    lines, age = list(markdown_lines(plan.markdown)), turn - plan.turn
-    choices = _choices(lines)
-    if purpose := _purpose(lines):
-        fact = fact_of("goal" if age <= _LASTS else "note", purpose, 0, 0.7 * fade(age, 15))
-        fact.label, fact.aside, fact.quoted, fact.brief = "Approved plan", "", True, ""
-        yield fact
-    steps = [line for line in _steps([line for line in lines if line not in choices]) if not line.is_ticked]
-    for place, step in enumerate([] if plan.has_todos else steps[:_MOST_STEPS]):  # a todo list knows what is done
-        fact = fact_of("task", _short(step.text), place, 0.4 * fade(place, 10) * fade(age, _LASTS / 2))
-        fact.retired = "the work has moved on from the plan" if age > _LASTS else ""
-        yield fact
-    for place, choice in enumerate(choices):
-        yield fact_of("decision", _short(choice.text), place, 0.35 * fade(place, 10) * fade(age, 20))
-
-
-def _purpose(lines: list[Line]) -> str:
-    """Its title, and how it says what it is for."""
+def plan_facts(plan: ApprovedPlan, turns: list[Turn], replies: list[Reply]) -> Iterator[Fact]:
+    since = Since.line(plan.line, turns, replies)
+    lines = [line for line in markdown_lines(plan.markdown) if line.is_heading or not re.search(_COMMENTS, line.under)]
     title = lines[0].text if lines and lines[0].is_heading and len(lines[0].text) > 8 else ""
-    prose = (line.text for line in lines if not line.is_heading and re.search(_PURPOSE, line.under))
-    opening = " ".join(list(sentences(next(prose, "")))[:2])
-    return SKIP.join(filter(None, [cut(title, 120), _short(opening)]))
+    ended = since.cancellation_of(title) or since.end_of(plan.markdown)
+
+    yield from _purpose(title, lines, plan, ended)
+    choices = _choices(lines)
+    for place, choice in enumerate(choices[:_MOST_CHOICES]):
+        fact = _item("decision", choice, plan.line, plan.turn, place)
+        fact.label, fact.retired = "Approved plan", ended if ended.startswith(CALLED_OFF) else ""
+        fact.minor = ended and "its plan is over"
+        yield fact
+    if not plan.has_todos:  # a todo list knows better what is done
+        steps = _steps([line for line in lines if line not in choices])
+        yield from _step_facts(steps, "Approved plan", plan.line, plan.turn, turns, since, ended)
+
+
+def _purpose(title: str, lines: list[Line], plan: ApprovedPlan, ended: str) -> Iterator[Fact]:
+    purpose = next((line.text for line in lines if not line.is_heading and re.search(_PURPOSE, line.under)), "")
+    if text := title or _whole(purpose):
+        aside = f'it says: "{_whole(purpose)}"' if title and purpose else ""
+        yield Fact(
+            "goal", text, "agent", plan.line, text, 0.7,
+            label="Approved plan", aside=aside, quoted=True, order=plan.turn + 0.4, retired=ended,
+        )  # fmt: skip
+
+
+def accepted_facts(turns: list[Turn], replies: list[Reply], after_line: int) -> Iterator[Fact]:
+    """The last list that the user said yes to, if that was `after_line`: a later plan or todo list takes its place."""
+    for turn in reversed(turns):
+        line = turn.utterance.line
+        if line < after_line:
+            return
+        if steps := list_accepted(turn.typed, turn.utterance.reply_to):
+            since = Since.line(line, turns, replies)
+            ended = since.end_of(" ".join(step.text for step in steps))
+            yield from _step_facts(steps, "Accepted list", line, turn.number, turns, since, ended)
+            return
+
+
+def _step_facts(
+    steps: list[Line], source: str, line: int, number: int, turns: list[Turn], since: Since, ended: str
+) -> Iterator[Fact]:
+    steps = [step for step in steps if not step.is_ticked]
+    for place, step in enumerate(steps[:_MOST_STEPS]):
+        fact = _item("task", step, line, number, place)
+        fact.label, fact.retired = source, since.cancellation_of(step.text) or ended
+        yield fact
+    cautions = [f"has {counted(len(steps) - _MOST_STEPS, 'more step')}"] if len(steps) > _MOST_STEPS else []
+    if not turns or any(turn.utterance.edits for turn in turns if turn.number >= number):
+        cautions.append("may be partly done already")
+    if steps and cautions and not ended:
+        text = f"The {source.lower()} {' and '.join(cautions)}."
+        yield Fact("task", source, "system", line, text, 0.5, order=number + 0.5)
+
+
+def _item(kind: str, item: Line, line: int, turn: int, place: int) -> Fact:
+    text = _whole(item.text)
+    return Fact(kind, text, "agent", line, text, 0.4 * fade(place, 10), order=turn + 0.4 + place / 1000)
 
 
 def _choices(lines: list[Line]) -> list[Line]:
     """What it lists under a heading of decisions, and then whatever it words as a requirement."""
-    said = [
-        line for line in lines[:400] if not line.is_heading and not line.text.endswith(":") and len(line.text) < 300
-    ]
+    said = [line for line in lines[:400] if not (line.is_heading or line.text.endswith((":", "?")) or line.is_nested)]
     listed = [line for line in said if line.marker in ("-", "*") and re.search(_SETTLES, line.under)]
     worded = [line for line in said if line not in listed and not line.marker[:1].isdigit() and _is_firm(line.text)]
-    return [line for line in [*listed, *worded] if line.is_ticked is None][:_MOST_CHOICES]
+    return [line for line in [*listed, *worded] if line.is_ticked is None and len(line.text) < _LONGEST]
 
 
 def _is_firm(text: str) -> bool:
@@ -71,5 +109,6 @@ def _steps(lines: list[Line]) -> list[Line]:
     )
 
 
-def _short(text: str) -> str:
-    return cut(shorten(text, 220), 500)
+def _whole(text: str) -> str:
+    """A long text gives its first sentence."""
+    return text if len(text) <= _LONGEST else cut(next(sentences(text)), 2 * _LONGEST)

@@ -16,7 +16,7 @@ _ACTS = Cue(
     investigate, list, look, make(?! sure), merge, migrate, move, open, port, print, proceed, publish, pull, read
     rebase, refactor, release, remove, rename, rerun, resolve, restart, revert, review, rewrite, see, send, show, split
     start, summari[sz]e, switch, take, tell, propose, test, translate, try, undo, update, upgrade
-    validate, verify, wait, wire"""
+    validate, verify, wait, wire, answer, configure, pick, prepare, replace, research, respond, rework"""
 )
 _ASKS = Cue(
     "i (?:want|need), i(?:'d| would) like, we (?:need|have) to, (?:can|could|would|will) (?:you|we), let'?s",
@@ -38,6 +38,21 @@ _COMPLAINS = Cue(
     (?:got|get|getting|same|an|another) (?:\w+ )?errors?, this error"""
 )
 _SUPPOSES = Cue(sentence="if, when, whenever")
+_SIGNS_OFF = Cue(r"commit(?:ted)?, push(?:ed)?, merged?, ship it, pr, pull request, (?:it|that) (?:works|worked)")
+_RESUMES = Cue(
+    r"(?:back to|continue|carry on|resume|go on|proceed|finish)(?: with)? (?:the )?(?:plan|list|rest|todos?)"
+)
+# "Drop the index" is a job, so the verbs that can be one call off only "it", "that" or a piece of work.
+_CANCELS = (
+    r"scrap|scratch|forget(?: about)?|skip|abandon|shelve|never ?mind|hold off on|leave out|change of(?= plan)"
+    r"|(?:drop|cancel|ditch|stop|kill|abort)(?= (?:that|it|this)\W*(?:$|¶)| [\w ]*(?:plan|idea|task|step|part|work)\b)"
+    r"|(?:(?:we|i) )?do not (?:bother(?: with)?|do|need|want)|(?:we )?no (?:need (?:for|to)|longer need)"
+    r"|we(?:'re| are) (?:not (?:doing|going ahead with)|dropping|skipping)"
+)
+_CALLS_OFF = re.compile(
+    rf"¶(?:(?:let'?s|we(?:'ll| can| will| should)?|you can|just) )*(?:{_CANCELS})\b(?P<object>[^¶]*)"
+    r"|¶(?P<subject>[^¶]+) (?:is|are|was|got) (?:cancell?ed|out of scope|(?:not|no longer) (?:needed|wanted))\b"
+)
 _ROUTINE = topic_words(
     """commit push merge pull request status check continue proceed retry run rerun test lint change branch main
     work perfect awesome cool lgtm carry draft create open fix issue update step move wait sec stop"""
@@ -46,7 +61,7 @@ _ROUTINE = topic_words(
 
 @lru_cache(maxsize=256)
 def role_of(sentence: str) -> Role:
-    text = plain(sentence)
+    text = plain(sentence).replace("¶just ", "¶")
     if is_routine(sentence):
         return "filler"
     if _ERRAND(text):
@@ -56,6 +71,23 @@ def role_of(sentence: str) -> Role:
     if _COMPLAINS(text) and not _SUPPOSES(text):
         return "complaint"
     return "question" if re.search(r"[?？؟]\W*$", text) or _QUESTION(text) else "statement"
+
+
+def signs_off(text: str) -> bool:
+    """It winds up a piece of work."""
+    return len(text) < 60 and _SIGNS_OFF(plain(text))
+
+
+def resumes(text: str) -> bool:
+    return _RESUMES(plain(text))
+
+
+def called_off(sentence: str) -> frozenset[str] | None:
+    """The words for what it calls off, which are none for "scrap that". None if it calls nothing off."""
+    match = None if sentence.endswith("?") else _CALLS_OFF.search(plain(sentence))
+    if not match:
+        return None
+    return topic_words(re.split(r"\b(?:for now|because|since|after all)\b", match["subject"] or match["object"])[0])
 
 
 def is_a_job(text: str) -> bool:

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from compactor.core.dialogue import Dialogue
 from compactor.gather.context import Session
-from compactor.select.goal import goal_turns, position_of
+from compactor.select.endings import reply_needed
+from compactor.select.goal import goal_turns
 from compactor.select.lists import still_needed
 from compactor.select.sentences import Sentence, Turn
 from compactor.select.verdicts import judged_turns
@@ -19,13 +20,13 @@ def thinned(dialogue: Dialogue, session: Session) -> Dialogue:
     older = sorted(turns[:-_RECENT], key=_claim, reverse=True)
     lasting = [turn for turn in older if _claim(turn) >= 1]
     remarks = [turn for turn in older if 0 < _claim(turn) < 1]
-    goals = goal_turns(turns, position_of(turns, dialogue.replies, session))
+    goals = goal_turns(turns, dialogue.replies)
     wanted = {*lasting[:_MOST_LASTING], *remarks[:_MOST_REMARKS], *goals, *turns[-_RECENT:]}
     kept = [turn for turn in turns if turn in wanted]
     dropped = [sentence for turn in lasting if turn not in wanted for sentence in turn.sentences]
     return replace(
         dialogue,
-        utterances=[turn.utterance if turn.offer else replace(turn.utterance, reply_to="") for turn in kept],
+        utterances=[replace(turn.utterance, reply_to=reply_needed(turn)) for turn in kept],
         lists=still_needed(dialogue.lists, kept),
         rules_dropped=dialogue.rules_dropped + sum(s.verdict == "rule" and not s.retired for s in dropped),
     )

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from compactor.text.sentences import sentences
 from compactor.text.strings import one_line
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+_BLOCK = re.compile(r"(?m)^(?:[ \t#>`~|+_-]|\*[ *]\W|\* |\d+[.)])|\|")
 _BOLD_LINE = re.compile(r"\*\*[^*]+\*\*:?")
 _LOOSE_ITEM = re.compile(r"(•|\d{1,2}[.)])\s+")
 _LINK = r"\[([^\[\]]{1,200})\]\([^()\s]{1,400}\)"
@@ -39,6 +41,12 @@ def markdown_lines(markdown: str) -> Iterator[Line]:
                 under = line.text
 
 
+def prose(markdown: str) -> list[str]:
+    """Its sentences outside code, headings and tables. This needs no parser, so it is cheap enough for any message."""
+    rows = "".join(markdown.split("```")[::2]).replace("**", "").split("\n")
+    return [sentence for row in rows if not row.startswith(("#", "|")) for sentence in sentences(row)]
+
+
 @cache
 def _parser() -> "MarkdownIt":
     """Blocks only. Inline parsing would take the underscores of `__init__.py` for emphasis."""
@@ -48,6 +56,9 @@ def _parser() -> "MarkdownIt":
 
 
 def _lines(markdown: str) -> Iterator[Line]:
+    if not _BLOCK.search(markdown):  # importing the parser takes longer than judging a message
+        yield from map(_row, markdown.split("\n"))
+        return
     marker, depth, cells = "", 0, []
     tokens = _parser().parse(markdown)
     for token, following in pairwise(tokens):

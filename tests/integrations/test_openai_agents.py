@@ -14,7 +14,7 @@ def test_the_final_answer_is_read_and_the_snapshot_stays_out_of_the_session():
     story.begin(agent)
     assert agent.summaries == 1
     agent.say("Go on.")
-    assert "Latest, open" not in agent.requests[-1].snapshots[0]
+    assert "still open" not in agent.requests[-1].snapshots[0]
     assert "compactor" not in str(asyncio.run(agent.items.get_items()))
 
 

@@ -14,9 +14,9 @@ def working_on(request):
 
 def test_the_latest_request_is_open_until_the_agent_has_the_last_word():
     chat = working_on("Add rounding to invoices.")
-    assert 'Latest, open: "Add rounding to invoices."' in chat.snapshot().text
-    assert "Latest, answered" in chat.agent("Rounding is in.").snapshot().text
-    assert "Latest, open" in chat.shell("ls").snapshot().text
+    assert 'Latest message, still open: "Add rounding to invoices."' in chat.snapshot().text
+    assert "Latest message, answered; it is the user's turn" in chat.agent("Rounding is in.").snapshot().text
+    assert "Latest message, still open" in chat.shell("ls").snapshot().text
 
 
 @pytest.mark.parametrize("reply", ["2", "the second one", "go with 2", "option 2 please"])
@@ -27,21 +27,56 @@ def test_a_pick_carries_its_option_and_the_request_goes_on(reply):
 
 
 def test_a_yes_carries_the_proposal_behind_a_bare_question():
-    chat = working_on("Speed up the invoice list.").agent("I recommend caching the tax table per request. Shall I?")
-    assert (
-        '"yes" (offered: "I recommend caching the tax table per request. … Shall I?")'
-        in chat.user("yes").snapshot().text
-    )
+    offer = "I recommend caching the tax table per request. Shall I?"
+    assert f'"yes" (offered: "{offer}")' in working_on("Speed up the list.").agent(offer).user("yes").snapshot().text
+
+
+def test_a_yes_is_not_pinned_on_a_sentence_that_offered_nothing():
+    report = "The fix is cosmetic and harmless.\n\n" + "One more page renders. " * 6
+    assert "offered" not in working_on("Tidy the pages.").agent(report).user("go ahead").snapshot().text
 
 
 def test_a_turn_that_ends_on_what_comes_next_is_still_open():
     for words in ("Now update the docs:", "The fix is in. I'll run the tests next."):
-        assert "Latest, open" in working_on("Add rounding to invoices.").agent(words).snapshot().text
+        assert "Latest message, still open" in working_on("Add rounding to invoices.").agent(words).snapshot().text
 
 
-def test_an_earlier_request_that_was_dealt_with_says_so():
-    chat = working_on("Create a ticket for the rounding bug.").agent("It is filed.").user("who usually owns billing?")
-    assert 'Earlier, answered: "Create a ticket for the rounding bug."' in chat.snapshot().text
+def test_a_question_follows_up_the_request_before_it():
+    chat = working_on("Add rounding to invoices.").agent("It is in.").user("why half up?")
+    assert shown(chat.snapshot(), "goal") == ["Add rounding to invoices.", "why half up?"]
+
+
+@pytest.mark.parametrize("between", ["commit and push", "forget it"])
+def test_a_request_that_was_wound_up_is_not_followed_up(between):
+    chat = working_on("Add rounding to invoices.").agent("It is in.").user(between).agent("Fine.")
+    assert shown(chat.user("who usually owns billing?").snapshot(), "goal") == ["who usually owns billing?"]
+
+
+def test_a_message_typed_in_mid_turn_answers_nothing():
+    session = ClaudeSession().user("Fix the date parsing in the importer.").agent("Three places parse dates.")
+    session.attachment("queued_command", prompt="also update the licence year", commandMode="prompt")
+    snapshot = compactor.snapshot(session.records)
+    assert shown(snapshot, "goal") == ["Fix the date parsing in the importer.", "also update the licence year"]
+    assert "answered" not in snapshot.text
+
+
+def test_an_open_request_keeps_its_paste_apart_from_the_users_words():
+    log = "\n".join(f"ERROR row {number} has no date" for number in range(12))
+    facts = Conversation().user(f"Fix the importer, it prints this:\n```\n{log}\n```").snapshot().facts
+    assert [(fact.owner, fact.text) for fact in facts if fact.kind == "goal"] == [
+        ("user", "Fix the importer, it prints this:"),
+        ("tool", log.replace("\n", " ")),
+    ]
+
+
+def test_the_lead_ins_to_several_pastes_are_not_strung_together():
+    message = "It was:\n```\nlimit = 10\n```\nwhich gave:\n```\nERROR too many\n```\nFix the paging of the order list."
+    assert 'still open: "Fix the paging of the order list."' in Conversation().user(message).snapshot().text
+
+
+def test_an_open_request_keeps_its_list():
+    message = "Can you fix these:\n- the total is off by a cent\n- my name is missing\n- the footer has a typo"
+    assert shown(Conversation().user(message).snapshot(), "goal") == [message.replace("\n", " ")]
 
 
 def test_the_request_governs_however_many_nods_follow():

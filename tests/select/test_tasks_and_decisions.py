@@ -1,3 +1,5 @@
+import pytest
+
 import compactor
 from compactor.testing import Conversation
 from tests.claude_session import ClaudeSession
@@ -69,9 +71,113 @@ def test_an_approved_plan_gives_tasks_and_decisions():
 def test_a_session_that_opens_with_a_plan_has_it_as_its_goal_and_not_as_the_users_words():
     plan = "# Import orders\n\n## Context\nOrders are typed in by hand.\n\n## Notes\n- Amounts must stay in cents"
     snapshot = Conversation().user(f"Implement the following plan:\n\n{plan}").snapshot()
-    assert shown(snapshot, "goal") == ["Import orders … Orders are typed in by hand."]
+    assert shown(snapshot, "goal") == ["Import orders"]
+    assert "Orders are typed in by hand." in snapshot.text
     assert shown(snapshot, "decision") == ["Amounts must stay in cents"]
     assert ({fact.owner for fact in snapshot.facts}, snapshot.warnings) == ({"agent"}, [])
+
+
+STEPS = ["Parse the header row", "Stream the records"]
+
+
+def open_tasks(session):
+    return [f.text for f in compactor.snapshot(session.records).facts if f.kind == "task" and f.state != "dropped"]
+
+
+def test_a_plan_outlasts_any_number_of_short_replies():
+    session = planned()
+    for reply in ["6380", "why lazily?", "ok", "keep going"] * 5:
+        session.edit("importer.py").agent("That is set.").user(reply)
+    assert open_tasks(session) == ["The approved plan may be partly done already.", *STEPS]
+
+
+@pytest.mark.parametrize(
+    "words", ["scrap that", "Actually, forget the plan.", "never mind", "we're not doing this", "let's drop it"]
+)
+def test_a_plan_ends_when_the_user_calls_it_off(words):
+    snapshot = compactor.snapshot(planned().agent("Starting.").user(words).records)
+    assert shown(snapshot, "task") == shown(snapshot, "decision") == []
+    assert retired(snapshot, "task") == dict.fromkeys(STEPS, f'retired: called off: "{words}"')
+
+
+@pytest.mark.parametrize("words", ["don't forget the header row", "should we skip the header row?", "skip the linter"])
+def test_other_words_call_nothing_off(words):
+    assert open_tasks(planned().agent("Starting.").user(words)) == STEPS
+
+
+@pytest.mark.parametrize("report", ["Both steps are finished.", "Done. Rows stream.", "I've implemented the plan."])
+def test_a_plan_ends_when_it_is_reported_done(report):
+    session = planned().edit("importer.py").agent(report)
+    assert open_tasks(session) == []
+    earlier = compactor.snapshot(session.user("thanks").records)
+    later = compactor.snapshot(ClaudeSession().agent("You are welcome.").records, previous=earlier)
+    assert shown(later, "task") == []
+
+
+def test_one_finished_step_does_not_end_a_plan():
+    assert STEPS[1] in open_tasks(planned().edit("importer.py").agent("Done with step 1."))
+
+
+def test_a_plan_that_was_left_for_other_work_can_be_taken_up_again():
+    session = planned().agent("Starting.").user("Now translate the footer into Dutch.")
+    assert open_tasks(session) == []
+    assert open_tasks(session.agent("Translated.").user("ok, back to the plan")) == STEPS
+
+
+def test_a_plans_review_notes_are_neither_steps_nor_decisions():
+    plan = f"{PLAN}\n\n## Design review findings\n1. Quoting is untested\n- The reader must be rewritten"
+    snapshot = Conversation().user(f"Implement the following plan:\n\n{plan}").snapshot()
+    assert "Quoting" not in snapshot.text
+    assert "rewritten" not in snapshot.text
+
+
+def test_a_long_plan_says_how_many_steps_are_left_out():
+    steps = "\n".join(f"{number}. Port table {number}" for number in range(1, 16))
+    assert "has 3 more steps" in Conversation().user(f"Implement the following plan:\n\n{steps}").snapshot().text
+
+
+@pytest.mark.parametrize("words", ["skip the spinner", "The spinner is out of scope.", "we don't need a spinner"])
+def test_the_user_can_call_off_one_todo_and_ask_for_it_again(words):
+    chat = begun().tool("TodoWrite", todos(Parse_rows="pending", Add_a_spinner="pending")).user(words)
+    assert shown(chat.snapshot(), "task") == ["Parse rows"]
+    assert "Add a spinner" in shown(chat.agent("Fine.").user("Add the spinner after all.").snapshot(), "task")
+
+
+def test_a_todo_list_outlasts_nods_and_one_errand_but_not_a_change_of_work():
+    chat = begun().tool("TodoWrite", todos(Parse_rows="pending"))
+    for _ in range(50):
+        chat.agent("Still at it.").user("ok")
+    chat.user("Translate the footer into Dutch.").agent("Translated.")
+    assert "Parse rows (listed 51 turns ago)" in chat.snapshot().text
+    assert shown(chat.user("Write a Dockerfile for staging.").snapshot(), "task") == []
+
+
+def test_a_proposal_is_a_question_until_it_is_accepted_and_then_open_work():
+    chat = begun().agent("Here is the plan:\n1. Parse the header row\n2. Stream the records\n\nShall I go ahead?")
+    assert shown(chat.snapshot(), "task") == []
+    assert chat.snapshot().text.splitlines()[-2:] == [
+        '- Proposed: "Here is the plan: 1. Parse the header row 2. Stream the records"',
+        '- Put to the user: "Shall I go ahead?"',
+    ]
+    assert shown(chat.user("yes please").snapshot(), "task") == STEPS
+    assert shown(chat.edit("importer.py").agent("All done.").snapshot(), "task") == []
+
+
+def test_a_list_that_is_cut_says_so():
+    steps = "\n".join(f"- Port the table number {number} and then compare its row counts" for number in range(12))
+    assert "(5 more items not shown)" in begun().agent(f"Next steps:\n{steps}").snapshot().text
+
+
+def test_a_yes_to_part_of_a_list_does_not_accept_the_rest():
+    chat = begun().agent("Next steps:\n1. Parse the header row\n2. Drop the old table\n\nShall I go ahead?")
+    assert shown(chat.user("yes, only the parsing").snapshot(), "task") == []
+
+
+def test_a_claim_stands_until_an_edit_overtakes_it():
+    claim = "The importer reads every row twice and never closes the file handle."
+    chat = begun().agent(claim).shell("ls")
+    assert shown(chat.snapshot(), "note") == [claim]
+    assert shown(chat.edit("importer.py").snapshot(), "note") == []
 
 
 def test_a_rejected_plan_gives_nothing():

@@ -62,6 +62,8 @@ class Reader:
                 yield from _user(line, data, event_id)
             case "assistant.message" if text := string(data.get("content")):
                 yield AgentText(line, text)
+            case "session.task_complete" if text := string(data.get("summary")):  # how an autopilot run answers
+                yield AgentText(line, text)
             case "session.start" | "session.resume" | "session.context_changed":
                 context = as_dict(data.get("context")) or data
                 yield from self.settings.change(line, "cwd", context.get("cwd"))

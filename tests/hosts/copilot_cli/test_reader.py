@@ -1,6 +1,6 @@
 import pytest
 
-from compactor.core.events import Compaction, Injected, Todo, ToolCall, UserText
+from compactor.core.events import AgentText, Compaction, Injected, Todo, ToolCall, UserText
 from compactor.hosts.copilot_cli.todos import TodoTable
 from tests.transcript.sessions import SNAPSHOT, copilot_cli, endings, only, read, said, touched
 from tests.transcript.sessions import copilot_call as call
@@ -65,3 +65,8 @@ def test_a_rejection_with_feedback():
 def test_a_snapshot_outlives_only_the_compaction_that_was_already_running(order, last):
     records = [event("session.compaction_start"), event("user.message", transformedContent=SNAPSHOT)][::order]
     assert type(read([*records, event("session.compaction_complete", success=True)])[-1]) is last
+
+
+def test_an_autopilot_runs_summary_is_its_answer():
+    records = [event("user.message", content="Go."), event("session.task_complete", summary="Both files exist.")]
+    assert read(records)[-1] == AgentText(2, "Both files exist.")
