@@ -19,8 +19,8 @@ from compactor.text.known_values import KnownValues
 from compactor.text.redact import MASK, Redactor
 
 _LOOK_AHEAD = 500  # events
-# Fields that hold our own names and digests, which a value may happen to equal.
-_OWN_WORDS = frozenset("kind entry invariant subject call digest id call_id job fingerprints".split())
+# Fields that hold our own names and ids, which a value may happen to equal.
+_OWN_WORDS = frozenset("kind entry invariant id call_id job fingerprints".split())
 _KEYED_BY_OWN_WORDS = frozenset(["by_kind", "settings"])
 
 

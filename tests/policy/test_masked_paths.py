@@ -38,6 +38,24 @@ def test_it_is_neither_shown_nor_carried(size):
     assert "visit for [redacted] next week" in taken.text and "in room 61" in taken.text
 
 
+def test_what_every_gatherer_kept_earlier_is_masked():
+    policy = POLICY | {"extends": "coding"}
+    earlier = (
+        Conversation()
+        .user("Fix the record of Zoë Okafor.")
+        .edit("zoe_okafor.py", "def zoe_okafor(): ...")
+        .shell("git switch -c zoe-okafor && git commit -am 'Zoë Okafor'", "[zoe-okafor abc1234] Zoë Okafor")
+        .shell("gh pr create --title 'Zoë Okafor'", "https://example.com/acme/shop/pull/7")
+        .shell("pytest -k zoe_okafor", "FAILED t.py::test_zoe_okafor - no Zoë Okafor\n1 failed in 1s", 1)
+        .tool("TodoWrite", {"todos": [{"content": "Call Zoë Okafor", "status": "pending"}]})
+        .tool("Bash", {"command": "./import zoe_okafor.csv"}, None)
+        .snapshot(policy)
+    )
+    call = Conversation().tool("look_up", {"patient_name": "Zoë Okafor"})
+    assert leaks(earlier.text)
+    assert not leaks(snapshot(call.records, policy=policy, previous=earlier).model_dump_json())
+
+
 def test_recall_and_the_handoff(cli, write, project):
     write(f'extends = "support"\nredact = [{{ id = "patient", paths = {PATHS} }}]')
     transcript = visit().write(project.parent / "chat.jsonl")
