@@ -15,6 +15,7 @@ from compactor.text.strings import counted, cut
 
 CALLED_OFF = "called off"
 _VAGUE = topic_words("add plan step task item todo list part whole rest work job idea approach stuff implement")
+_OLD = 8  # turns; a list so old says how old it is
 _MOST_REQUESTS = 4  # however close to the work they are, so many later ones have replaced it
 
 
@@ -81,7 +82,7 @@ def with_todos_ended(evidence: list[Fact], turns: list[Turn], replies: list[Repl
     todos = [fact for fact in evidence if is_todo(fact)]
     since = Since.line(max((todo.line for todo in todos), default=0), turns if todos else [], replies)
     ended = since.end_of(" ".join(todo.text for todo in todos), patience=2) if todos else ""
-    age = f"listed {counted(len(since.turns), 'turn')} ago" if len(since.turns) > 2 else ""
+    age = f"listed {counted(len(since.turns), 'turn')} ago" if len(since.turns) > _OLD else ""
     for fact in evidence:
         if fact.kind == "task" and is_todo(fact) and not fact.retired:
             retired = Since.line(fact.line, turns, replies).cancellation_of(fact.text) or ended

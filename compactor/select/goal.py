@@ -83,6 +83,8 @@ def _origin(earlier: list[Turn], goals: list[Turn], replies: list[Reply]) -> Tur
     in_hand = [*map(subject_of, goals), *(name for turn in goals for name in turn.utterance.files)]
 
     def share_in_use(turn: Turn) -> float:
+        if _is_still_under_way(turn, [*earlier, *goals], replies):
+            return 1
         since = min(turn.number + 2, *(goal.number for goal in goals))  # the replies to it use its words anyway
         in_use = topic_words(" ".join([*in_hand, *(reply.text for reply in replies if reply.turn >= since)]))
         words = topic_words(subject_of(turn))
@@ -91,6 +93,16 @@ def _origin(earlier: list[Turn], goals: list[Turn], replies: list[Reply]) -> Tur
     best = max(candidates, key=share_in_use, default=None)
     # The more surely it set a goal, the further the work may have strayed from its words.
     return best if best and share_in_use(best) >= _ON_TOPIC - _goal_score(best) / 6 else None
+
+
+def _is_still_under_way(request: Turn, turns: list[Turn], replies: list[Reply]) -> bool:
+    """Nothing has come after it but nods, questions, and answers to the agent's questions."""
+    questioned = {reply.turn + 1 for reply in replies if reply.text.rstrip().endswith(("?", "？"))}
+    for turn in (turn for turn in turns if turn.number > request.number):
+        is_an_answer = turn.number in questioned and role_of(_own_words(turn)) not in ("request", "errand")
+        if _winds_up(turn) or _takes_all_back(turn) or (is_new_request(turn) and not is_an_answer):
+            return False
+    return True
 
 
 def _starts_work(turn: Turn) -> bool:

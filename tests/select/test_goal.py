@@ -52,6 +52,11 @@ def test_a_request_that_was_wound_up_is_not_followed_up(between):
     assert shown(chat.user("who usually owns billing?").snapshot(), "goal") == ["who usually owns billing?"]
 
 
+def test_the_request_governs_through_a_question_and_a_pick():
+    chat = working_on("Add percentage discounts.").agent("Begun.").user("why is the sum a cent short?")
+    assert "Add percentage discounts." in shown(chat.agent(OPTIONS).user("2").snapshot(), "goal")
+
+
 def test_a_message_typed_in_mid_turn_answers_nothing():
     session = ClaudeSession().user("Fix the date parsing in the importer.").agent("Three places parse dates.")
     session.attachment("queued_command", prompt="also update the licence year", commandMode="prompt")
