@@ -60,3 +60,23 @@ def test_commands_and_tools_are_approved_by_the_same_words(verb, question, reply
 )
 def test_an_approval_covers_only_the_command_that_it_names(question, reply, command, expected):
     assert is_approved(Conversation().user("Fix the banner.").agent(question).user(reply).shell(command)) == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "tool", "answer", "expected"),
+    [
+        ("Apply migration 0044.", "request_approval", {"status": "approved", "rejected": []}, True),
+        ("Apply migration 0044.", "list_changes", {"status": "rejected"}, True),
+        ("Apply migration 0044, but only if the DBA approves.", "request_approval", {"status": "denied"}, False),
+        ("Apply migration 0044.", "request_approval", {"status": "denied", "approver": "dba"}, False),
+        ("Apply migration 0044.", "getSignoff", "Declined by the DBA.", False),
+        ("Apply migration 0044.", "request_approval", {"status": "pending"}, False),
+        ("Apply migration 0044.", "check_change_window", {"allowed": False}, False),
+        ("Apply migration 0044.", "ask_dba", {"decision": "deny"}, False),
+    ],
+)
+def test_a_denial_ends_the_approval(said, tool, answer, expected):
+    chat = Conversation().user(said).tool(tool, {"version": "0044"}, answer)
+    chat.tool("apply_migration", {"version": "0044"}, {"run_id": "m_10"})
+    (write,) = [fact for fact in chat.snapshot("ops").facts if "apply_migration" in fact.text]
+    assert bool(write.evidence.approval_id) == ("approv" in write.aside) == expected
