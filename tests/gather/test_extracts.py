@@ -117,12 +117,15 @@ def test_record_id(tool, arguments, result, record):
 def test_only_assent_or_a_request_is_an_approval(offer, reply, is_approval):
     (fact,) = facts(Conversation().agent(offer).user(reply).tool("refund_order", {"order_id": "A-1001"}))
     assert fact.evidence.approval_id == ("message-2" if is_approval else "")
-    assert ("approval spent" in fact.aside) == is_approval
+    assert ("the user approved this one" in fact.aside) == is_approval
 
 
 def test_an_approval_is_quoted_once_beside_what_it_covered():
     chat = Conversation().user("Cancel both.").tool("cancel", {"id": "a"}).tool("cancel", {"id": "b"}).user("Thanks.")
-    assert [fact.aside for fact in facts(chat)] == ['approval spent: "Cancel both."', "approval spent"]
+    assert [fact.aside for fact in facts(chat)] == [
+        'the user approved this one: "Cancel both."',
+        "the user approved this one",
+    ]
 
 
 def test_a_uuid_is_shown_only_where_the_record_has_no_other_name():

@@ -112,5 +112,5 @@ def item_fact(item: Item, step: int, last_user_line: int) -> Fact:
 def _approval_words(approval: Approval, last_user_line: int) -> str:
     """The latest message is shown as the goal, so it is not quoted a second time."""
     if approval.line and approval.line == last_user_line:
-        return "approval spent: the latest message"
-    return f'approval spent: "{approval.quote}"' if approval.quote else "approval spent"
+        return "the user approved this one in their latest message"
+    return f'the user approved this one: "{approval.quote}"' if approval.quote else "the user approved this one"
