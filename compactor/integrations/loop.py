@@ -93,7 +93,8 @@ class CompactorLoop:
         position.held = held
         if state.text and (fresh or not any(map(position.is_snapshot, kept))):
             kept = [message for message in kept if not position.is_snapshot(message)]
-            kept.insert(_opening(list(position.read(kept)), len(kept)), {"role": "user", "content": state.text})
+            said = list(position.read(kept))
+            kept.insert(_opening(said, expected) if said else len(kept), {"role": "user", "content": state.text})
             position.sent = digest(state.text)
         if fresh:
             self._keep(fresh, session)
@@ -148,9 +149,8 @@ def _revision(snapshot: Snapshot) -> str:
     return f"{snapshot.id} {snapshot.created_at}"
 
 
-def _opening(messages: list[Message], length: int) -> int:
-    """After the system prompt, and after a summary or first request that more follows. No tool call waits there."""
-    if not messages:
-        return length
+def _opening(messages: list[Message], read: list[str]) -> int:
+    """After the system prompt, and after a summary or first request. No tool call waits there."""
     first = messages[0]
-    return first.place + 1 if first.is_plain and len(messages) > 1 else first.place
+    awaits_answer = len(messages) == 1 and first.hash in read
+    return first.place + 1 if first.is_plain and not awaits_answer else first.place

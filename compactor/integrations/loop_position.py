@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from compactor.core.events import Event, ToolResult
+from compactor.core.events import Event, Injected, ToolResult
 from compactor.core.faults import log
 from compactor.store.protocol import digest
 from compactor.transcript.fields import text_of
@@ -21,6 +21,7 @@ class Message(NamedTuple):
     hash: str
     record: Record
     is_plain: bool  # it has the user's role, and holds no tool's result
+    is_old_snapshot: bool  # from a loop whose state is lost
 
 
 class Position(Struct):
@@ -40,13 +41,15 @@ class Position(Struct):
             record = as_record(message)
             if not self.is_snapshot(record) and (events := _events(place, record)):
                 is_plain = record.get("role") == "user" and not any(isinstance(one, ToolResult) for one in events)
-                yield Message(place, digest(repr(events))[:12], record, is_plain)
+                yield Message(place, digest(repr(events))[:12], record, is_plain, events == [Injected(1)])
 
     def unread(self, messages: list[Message], is_resumed: bool) -> list[Message]:
         """What follows the last message that was read. Anything new before that one is the caller's own."""
         hashes = [message.hash for message in messages]
         if self.count and _chained("", hashes[: self.count]) == self.chain:
             return messages[self.count :]
+        if not self.count and messages[1:] and messages[1].is_old_snapshot:
+            return messages[1:]  # what stands before it may be a summary
         if hashes[: len(self.held)] == self.held:
             return messages[len(self.held) :]
         held_end, end = self._last_overlap(hashes)

@@ -114,6 +114,13 @@ def test_what_may_be_an_unannounced_summary_is_not_read(caplog):
     assert "99001" in text and "Never ask" not in text and "may be a summary" in caplog.text
 
 
+@pytest.mark.parametrize("how", ["summary and tail", "summary alone"])
+def test_a_loop_that_lost_its_state_does_not_read_the_summary(how):
+    messages = CompactorLoop(policy="support").prepare(WHOLE, SHORTENINGS[how](WHOLE))
+    (text,) = snapshots_in(CompactorLoop(policy="support").prepare([*messages, user("Cancel order 99001.")], []))
+    assert "99001" in text and "Never ask" not in text
+
+
 def test_a_changing_system_prompt_and_cache_marks_are_no_compaction():
     loop = CompactorLoop()
     marked = user([{"type": "text", "text": "Hello.", "cache_control": {"type": "ephemeral"}}])
