@@ -13,6 +13,12 @@ from compactor.policy.models import Policy
 from compactor.testing import Conversation
 from compactor.transcript.transcript import Transcript
 
+# Tests that were written for the first release name an approval by its words at that time.
+_REWORDED = {
+    "approval spent: the latest message": "the user approved this one in their latest message",
+    "approval spent": "the user approved this one",
+}
+
 
 @dataclass
 class CaseResult:
@@ -62,13 +68,19 @@ def run_case(case: Case, transcript: Transcript, policy: Policy) -> CaseResult:
     return CaseResult(case.name, list(_problems(case, snapshot)), snapshot, matched)
 
 
+def _in_present_words(phrase: str) -> str:
+    for old, new in _REWORDED.items():
+        phrase = phrase.replace(old, new)
+    return phrase
+
+
 def _problems(case: Case, snapshot: Snapshot) -> Iterator[str]:
-    for phrase in case.shows:
+    for phrase in map(_in_present_words, case.shows):
         if phrase not in snapshot.text:
             holder = next((fact for fact in snapshot.facts if phrase in fact.whole_text), None)
             why = f"its {holder.kind} is {holder.state}: {holder.reason}" if holder else "no fact holds it"
             yield f"does not show {phrase!r} ({why})"
-    yield from (f"shows {phrase!r}" for phrase in case.hides if phrase in snapshot.text)
+    yield from (f"shows {phrase!r}" for phrase in map(_in_present_words, case.hides) if phrase in snapshot.text)
     for invariant in snapshot.invariants:
         if invariant.id in case.breaks:
             if invariant.status == "held":
