@@ -51,15 +51,18 @@ def _of_verbs(trigger: Trigger) -> str:
 def _of_closer(closer: Closer, entry: Extract, entries: list[Extract]) -> str:
     if closer.makes and not any(other.kind == closer.makes and other.source == "tool" for other in entries):
         return f"no [[extract]] in use makes {closer.makes!r} of a call"
-    if entry.unit == "call" and not entry.key:
-        means_kept_value = (
-            closer.paths and not (closer.pattern or closer.related) and set(closer.paths) <= set(entry.keep)
-        )
-        if closer.key or (means_kept_value and entry.record and entry.record not in closer.paths):
-            paths = ", ".join(f'"{path}"' for path in closer.key or closer.paths)
-            return f"the entry's facts are known only by their record; give it key = [{paths}]"
+    if entry.unit == "call" and not entry.key and (meant := closer.key or _kept_values_meant(closer, entry)):
+        paths = ", ".join(f'"{path}"' for path in meant)
+        return f"the entry's facts are known only by their record; give it key = [{paths}]"
     own, theirs = len(closer.key) or int(closer.has_key_group), len(entry.key) or 1
     return f"its key has {own} of the entry's {theirs} values" if own and own != theirs else ""
+
+
+def _kept_values_meant(closer: Closer, entry: Extract) -> list[str]:
+    """A closer's `paths` are compared with a call's record, which is not what `keep` shows beside it."""
+    if closer.pattern or closer.related or not entry.record or entry.record in closer.paths:
+        return []
+    return closer.paths if set(closer.paths) <= set(entry.keep) else []
 
 
 def _of_invariant(invariant: Invariant, policy: Policy) -> str:

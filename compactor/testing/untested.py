@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from compactor.policy.cases import cases_of
-from compactor.policy.extract import Trigger
+from compactor.policy.extract import Extract, Trigger
 from compactor.policy.load import load_policy
 from compactor.policy.models import Invariant, Policy
 from compactor.testing.policy_tests import CaseResult
@@ -17,18 +17,23 @@ def untested(policy: Policy, results: Sequence[CaseResult]) -> Iterator[tuple[st
     matched = {name for result in results for name in result.matched}
     called = sorted({step.tool for case in cases_of(policy) for step in case.messages if step.tool})
     for entry in policy.extract:
-        if entry in inherited:
-            continue
-        if entry.id not in matched:
-            yield f"extract[{entry.id}]", f"it found nothing in any test{_near_miss(entry, called)}"
-            continue
-        for place, closer in enumerate(entry.closed_by, 1):
-            if f"{entry.id} {place}" not in matched:
-                cause = f"it closed nothing in any test{_near_miss(closer, called)}"
-                yield f"extract[{entry.id}].closed_by[{place}]", cause
+        if entry not in inherited:
+            yield from _unmatched(entry, matched, called)
     for invariant in policy.invariant:
         if invariant not in inherited and not any(_exercises(result, invariant, policy) for result in results):
             yield f"invariant[{invariant.id}]", f"no test has a fact of the kind {invariant.kind!r}"
+
+
+def _unmatched(entry: Extract, matched: set[str], called: list[str]) -> Iterator[tuple[str, str]]:
+    if entry.id not in matched:
+        yield f"extract[{entry.id}]", f"it found nothing in any test{_near_miss(entry, called)}"
+        return
+    for place, closer in enumerate(entry.closed_by, 1):
+        if f"{entry.id} {place}" not in matched:
+            yield (
+                f"extract[{entry.id}].closed_by[{place}]",
+                f"it closed nothing in any test{_near_miss(closer, called)}",
+            )
 
 
 def _near_miss(trigger: Trigger, called: list[str]) -> str:

@@ -85,20 +85,22 @@ class Extractor:
             item.is_one_result = bool(item.call and is_settled and not (entry.key or entry.record))
             if is_settled and entry.kind in self._required:
                 item.stands_from = self.context.session.step
-            if entry.key and isinstance(passage, CallPassage):
-                item.subject = passage.subject(entry.key)
-                if is_settled and item.subject != MISSING:  # a call that failed replaces nothing
-                    item.key = f"{item.subject} {place}" if place else item.subject
-                    if not item.call:
-                        item.label = self._keyed_label(item.label, entry, passage)
-            elif entry.has_key_group and item.call:
-                item.subject = subject_of([hit.key for hit in islice(self._hits(entry, passage, "match"), 1)])
+            if isinstance(passage, CallPassage):
+                self._identify(item, place, entry, passage)
         return items
 
-    def _keyed_label(self, label: str, entry: Extract, passage: CallPassage) -> str:
-        """A value says little without what it is the value of."""
-        about = " ".join(text.clean for text in islice(passage.texts(entry.key), 5))
-        return f"{cut(one_line(about), 80)} {label}".strip()
+    def _identify(self, item: Item, place: int, entry: Extract, passage: CallPassage) -> None:
+        """`place` tells apart the facts of one call, which have one key."""
+        if entry.has_key_group and item.call:
+            item.subject = subject_of([hit.key for hit in islice(self._hits(entry, passage, "match"), 1)])
+        if not entry.key:
+            return
+        item.subject = passage.subject(entry.key)
+        if item.subject == MISSING or not _counts(entry, passage):
+            return  # such a call replaces nothing
+        item.key = f"{item.subject} {place}" if place else item.subject
+        if not item.call:  # a value says little without what it is the value of
+            item.label = f"{cut(_key_as_shown(entry, passage), 80)} {item.label}".strip()
 
     def _text_items(self, entry: Extract, passage: Passage) -> list[Item]:
         hits = list(islice(self._hits(entry, passage, entry.unit), _MOST_HITS))
@@ -183,13 +185,7 @@ class Extractor:
             hits = [Hit(" ".join(text.raw for text in passage.texts(["arguments"]))[:2000])]
         else:
             hits = list(islice(self._hits(closer, passage, "sentence" if closer.related else "match"), _MOST_HITS))
-        if closer.key and isinstance(passage, CallPassage):
-            said = " ".join(text.clean for text in islice(passage.texts(closer.key), _MOST_HITS))
-            hits = [Hit(said, said, subject=passage.subject(closer.key)) for _ in hits[:1] if said]
-        elif closer.paths and not (closer.pattern or closer.related):
-            hits = [Hit(hit.text, key=hit.text) for hit in hits]
-        hits = [hit._replace(subject=hit.subject or subject_of([hit.key])) if hit.key else hit for hit in hits]
-        return hits if hits and _counts(closer, passage) else []
+        return _with_keys(hits, closer, passage) if hits and _counts(closer, passage) else []
 
     def _closes(self, closer: Closer, passage: Passage, hit: Hit, item: Item) -> bool:
         self._timer.allowance()
@@ -205,6 +201,20 @@ class Extractor:
             theirs, own = topic_words(hit.text), topic_words(item.text)
             return len(theirs & own) > 1 and max(share_of(theirs, own), share_of(own, theirs)) >= 0.5
         return True
+
+
+def _with_keys(hits: list[Hit], closer: Closer, passage: Passage) -> list[Hit]:
+    """A closer's hits, each with the key of the fact that it means, if it means only one."""
+    if closer.key and isinstance(passage, CallPassage):
+        shown = _key_as_shown(closer, passage)
+        return [Hit(shown, shown, subject=passage.subject(closer.key))] if shown else []
+    if closer.paths and not (closer.pattern or closer.related):
+        hits = [Hit(hit.text, key=hit.text) for hit in hits]
+    return [hit._replace(subject=subject_of([hit.key])) if hit.key else hit for hit in hits]
+
+
+def _key_as_shown(trigger: Trigger, passage: CallPassage) -> str:
+    return one_line(" ".join(text.clean for text in islice(passage.texts(trigger.key), _MOST_HITS)))
 
 
 def _counts(trigger: Trigger, passage: Passage) -> bool:

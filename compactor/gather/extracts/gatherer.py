@@ -48,10 +48,13 @@ class Extracts(Struct, dict=True):
         if passage:
             for items in self.by_kind.values():
                 extractor.close(passage, {item.kind for item in new}, items)
-            for item in new:
-                self.by_kind.setdefault(item.kind, Items()).add(item, extractor.room)
-                if item.approval and item.approval.line:
-                    self.quoted_lines = [*self.quoted_lines, item.approval.line][-_MOST_QUOTED:]
+            self._hold(new, extractor.room)
+
+    def _hold(self, new: list[Item], room: int) -> None:
+        for item in new:
+            self.by_kind.setdefault(item.kind, Items()).add(item, room)
+            if item.approval and item.approval.line:
+                self.quoted_lines = [*self.quoted_lines, item.approval.line][-_MOST_QUOTED:]
 
     def facts(self, context: Context) -> Iterator[Fact]:
         for kind, items in self.by_kind.items():
