@@ -188,7 +188,7 @@ def test_a_stalled_transcript_falls_back_to_the_saved_snapshot(spawn, payload, t
     os.mkfifo(transcript)
     # Everything is imported first, and the interruptions come early, so that a busy machine has time to spare.
     script = (
-        "import compactor.hosts.claude_code.hook; from compactor import hook, hosts; "
+        "import compactor.hook.handler, compactor.hosts.claude_code.hook; from compactor import hook, hosts; "
         "hook.DEADLINE, hook._INTERRUPT_SHARE, hook._REPEAT_SHARE = 100, 0.015, 0.025; "
         f"hook.run_hook(['claude-code', '--policy', '{policy}'], hosts.HOOKS, hosts.READERS)"
     )
