@@ -31,6 +31,7 @@ class Workplace:
         assert Process(["ledger", "init", "plan", "--item", "1"]).wait()[0] == 0
 
     def _warm_up(self):
+        import compactor.hook.handler
         import compactor.hosts.claude_code.hook
         from compactor.cli import build_app
 
