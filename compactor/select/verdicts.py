@@ -8,21 +8,25 @@ from compactor.select.classifier import scores_of
 from compactor.select.lists import apply_lists, retire_lifted
 from compactor.select.offers import assents
 from compactor.select.revisions import revise
-from compactor.select.roles import is_a_job, is_routine
+from compactor.select.roles import is_a_job, is_routine, role_of
 from compactor.select.sentences import Sentence, Turn, Verdict
 from compactor.select.wording import (
     dictated,
+    hints_at_a_choice,
     hints_at_a_rule,
     is_a_programs_message,
     is_for_now,
     is_plain_rule,
     is_question,
     is_worded_as,
+    says_little_alone,
 )
 
-# The scores from which the classifier's word is taken. docs/measurements.md says what they give.
-RULE, SETTLED, REMARK = 0.027, 0.7, 0.31
+# The scores from which the classifier's word is taken, for a sentence of 100 characters. A longer one takes more
+# room, so it must be likelier. docs/measurements.md says what they give.
+RULE, SETTLED, REMARK = 0.025, 0.7, 0.28
 MAYBE_PASTE, PASTE = 0.35, 0.6
+DOUBT = 2.5  # times REMARK, for a question and the like
 HINTED = 0.06  # the least score as a rule of a sentence whose words hint at one
 _SHARE_WITH_A_CUE = 0.6  # of REMARK; telling words make up the rest
 
@@ -61,7 +65,7 @@ def _classified(turn: Turn) -> Turn:
         sentence.is_plain_rule = (
             sentence not in not_for_good and not scores.is_surely_pasted and is_plain_rule(sentence)
         )
-        sentence.verdict = "rule" if sentence.is_plain_rule else _by_scores(sentence)
+        sentence.verdict = "rule" if sentence.is_plain_rule else _by_scores(sentence, turn)
         if sentence.lasts and sentence in not_for_good:
             sentence.verdict = "remark"
     if turn.sentences and not turn.sentences[0].lasts and _chooses(turn):
@@ -69,22 +73,34 @@ def _classified(turn: Turn) -> Turn:
     return turn
 
 
-def _by_scores(sentence: Sentence) -> Verdict:
+def _by_scores(sentence: Sentence, turn: Turn) -> Verdict:
     scores = sentence.scores
     if scores.paste >= MAYBE_PASTE or sentence.text.startswith("#"):
         return "pasted" if scores.paste >= PASTE else "passing"
-    # A long sentence takes more room, so it must be likelier. So must a question.
     size = max(len(sentence.text), 40) / 100
-    share = scores.value / (REMARK * size**0.5) / (2 if is_question(sentence) else 1)
-    if share < _SHARE_WITH_A_CUE or is_a_programs_message(sentence):
+    if scores.value < _SHARE_WITH_A_CUE * REMARK * size**0.5 or is_a_programs_message(sentence):
         return "passing"
-    if not (is_question(sentence) or is_for_now(sentence)):
-        # Rules and facts are hard to tell apart, so being either counts for more than being a rule.
-        if scores.rule * scores.lasting**2 >= RULE * size or is_worded_as(sentence, "rule"):
-            return "rule"
-        if scores.lasting >= SETTLED or is_worded_as(sentence, "settled"):
-            return "settled"
-    return "remark" if share >= 1 else "passing"
+    if is_question(sentence) or _is_doubtful(sentence, turn):
+        return "remark" if scores.value >= DOUBT * REMARK * size**0.5 else "passing"
+    if not is_for_now(sentence) and (verdict := _lasting_verdict(sentence, size)):
+        return verdict
+    return "remark" if scores.value >= REMARK * size**0.5 else "passing"
+
+
+def _lasting_verdict(sentence: Sentence, size: float) -> Verdict | None:
+    """Rules and facts are hard to tell apart, so being either counts for more than being a rule."""
+    scores = sentence.scores
+    if scores.rule * scores.lasting**2 >= RULE * size or is_worded_as(sentence, "rule"):
+        return "rule"
+    return "settled" if scores.lasting >= SETTLED or is_worded_as(sentence, "settled") else None
+
+
+def _is_doubtful(sentence: Sentence, turn: Turn) -> bool:
+    """With no telling words, it says little alone, or it is an order that the agent has since worked on."""
+    if hints_at_a_rule(sentence) or hints_at_a_choice(sentence):
+        return False
+    was_carried_out = turn.utterance.calls > 0 and role_of(sentence.text) in ("request", "errand", "complaint")
+    return was_carried_out or says_little_alone(sentence)
 
 
 def _chooses(turn: Turn) -> bool:

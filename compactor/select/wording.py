@@ -13,6 +13,7 @@ _ASKS_POLITELY = Cue("(?:can|could|would|will) you")
 _TAG_QUESTION = re.compile(r"(?i), (?:ok|okay|alright|understood|got it|tá|vale)\?\W*$")
 _ASKS = Cue(sentence="(?:what|why|how|where|which|who)(?:'?s)?, (?:is|are|does|did|has)(?! not), should (?:i|we)")
 _HAS_A_SPEAKER = Cue("i, we, you, our, my, please, should", clause="if, when")
+_POINTS = Cue(sentence="it, it'?s, that, that'?s, this, they, these, those, there")
 _WORK = "start|begin|edit|change|touch|modify|implement|write|code|fix|make|do|commit|push|merge|run"
 _WRITE = "add|append|put|write|insert|print|display|post|send|draft|create"
 _A_TEXT = (
@@ -55,6 +56,16 @@ def is_a_programs_message(sentence: Sentence) -> bool:
 def hints_at_a_rule(sentence: Sentence) -> bool:
     hints = (cue_table("hint")[name] for name in ("forbids", "requires", "prefers", "each_time"))
     return any(hint(plain(sentence.text)) for hint in hints) or is_worded_as(sentence, "rule")
+
+
+def hints_at_a_choice(sentence: Sentence) -> bool:
+    return cue_table("hint")["chooses"](plain(sentence.text))
+
+
+def says_little_alone(sentence: Sentence) -> bool:
+    """It names next to nothing, or is about an "it" that only the moment made clear."""
+    words = len(topic_words(sentence.text))
+    return words < 3 or (words < 5 and _POINTS(plain(sentence.text)))
 
 
 def is_for_now(sentence: Sentence) -> bool:
