@@ -55,6 +55,15 @@ def agent_facts(replies: list[Reply], turns: list[Turn], session: Session) -> It
     yield from islice(_choices(newest_first, session), _MOST_CHOICES)
 
 
+def checklist_facts(replies: list[Reply]) -> list[Fact]:
+    """With no todo tool, an agent keeps its list in its messages. One that ends in a question is only proposed."""
+    reply = next((reply for reply in reversed(replies) if re.search(r"(?m)^\W+\[[ xX]\] ", reply.text)), None)
+    if reply is None or reply.text.rstrip().endswith(("?", "？")):
+        return []
+    items = [line.text for line in markdown_lines(reply.text) if line.is_ticked is False][:_MOST_TASKS]
+    return [Fact("task", folded(text), "agent", reply.line, text, 0.45, order=at) for at, text in enumerate(items)]
+
+
 def _stands(reply: Reply, turns: list[Turn], session: Session) -> bool:
     """A later edit overtakes a message. So does an answer to the user's next one, or their turning to other work."""
     since = [turn for turn in turns if turn.number >= reply.turn]

@@ -6,7 +6,7 @@ from compactor.core.dialogue import Dialogue
 from compactor.core.facts import Fact
 from compactor.gather.context import Session
 from compactor.policy.models import Policy
-from compactor.select.agent_facts import agent_facts
+from compactor.select.agent_facts import agent_facts, checklist_facts
 from compactor.select.endings import is_todo, with_todos_ended
 from compactor.select.goal import assignment_fact, goal_facts, goal_sentences, goal_turns, room_for
 from compactor.select.passages import passage_fact, passages_of, unshown_fact
@@ -36,6 +36,8 @@ def select(dialogue: Dialogue, evidence: list[Fact], session: Session, policy: P
     yield from agent_facts(replies, turns, session)
     if dialogue.plan:
         yield from plan_facts(dialogue.plan, turns, replies)
+    if not any(map(is_todo, evidence)):
+        evidence = [*evidence, *checklist_facts(replies)]
     listed = [fact.line for fact in evidence if is_todo(fact)]
     yield from accepted_facts(turns, replies, max([dialogue.plan.line if dialogue.plan else 0, *listed]))
     yield from with_todos_ended(evidence, turns, replies)

@@ -58,7 +58,7 @@ def injected(host, compaction):
 def assert_survived(host, compaction):
     snapshot = injected(host, compaction)
     assert snapshot.count(RULE) == 1, snapshot
-    # TMP assert FAILING_TEST in snapshot, snapshot
+    assert FAILING_TEST in snapshot, snapshot
     assert TASK in snapshot, snapshot
     assert snapshot.count(OPENING) == 1, snapshot
     if not host.repeats_prompts:

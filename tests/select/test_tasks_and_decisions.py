@@ -233,3 +233,10 @@ def test_an_answered_question_is_a_decision():
     snapshot = compactor.snapshot(session.edit("importer.py").records)
     assert '## Decisions\n- "Semicolon" (asked: "Which delimiter?")' in snapshot.text
     assert shown(snapshot, "goal") == ["Write the CSV importer."]
+
+
+def test_a_checklist_in_a_message_is_open_until_it_is_ticked():
+    chat = begun().agent("Rows load.\n\n- [x] Parse the header\n- [ ] Handle quoted commas")
+    chat.user("How are rows checked?").shell("ls").agent("Each row is compared with the header.")
+    assert shown(chat.snapshot(), "task") == ["Handle quoted commas"]
+    assert shown(chat.user("go on").agent("- [x] Handle quoted commas").snapshot(), "task") == []
