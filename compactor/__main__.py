@@ -2,6 +2,7 @@
 
 import os
 import sys
+from typing import NoReturn
 
 
 def main() -> None:
@@ -21,7 +22,20 @@ def main() -> None:
     else:
         from compactor.cli import run_cli
 
-        run_cli(arguments)
+        try:
+            run_cli(arguments)
+        except SystemExit as end:
+            _leave_at_once(int(end.code or 0))
+
+
+def _leave_at_once(status: int) -> NoReturn:
+    """Python's own exit frees every object first, which takes a sixth of a short run. Our files are closed by now."""
+    try:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+    except OSError:
+        sys.exit(status)  # Python reports the lost output
+    os._exit(status)
 
 
 if __name__ == "__main__":
