@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from math import exp
 
-from msgspec import Struct, json
+from msgspec import Raw, Struct, json
 
 from compactor.core.tables import DATA
 from compactor.select.features import Features, features_of
@@ -15,7 +15,8 @@ from compactor.text.sentences import is_english
 class Model(Struct):
     credit: str
     version: str  # a digest of the weights
-    weights: dict[str, dict[str, tuple[int, int, int, int]]]  # by group and feature; in hundredths, as in `Scores`
+    # By group and feature, a JSON list of hundredths in the order of `Scores`. A run decodes only those that it uses.
+    weights: dict[str, dict[str, Raw]]
 
 
 @cache
@@ -36,5 +37,5 @@ def scores_of(turn: Turn) -> Iterator[Scores]:
 
 @lru_cache(maxsize=16)  # the sentences of a message share its features
 def _logits(features: Features) -> list[float]:
-    rows = filter(None, map(load_model().weights[features.group].get, features.names))
+    rows = map(json.decode, filter(None, map(load_model().weights[features.group].get, features.names)))
     return [sum(column) * features.value / 100 for column in zip((0, 0, 0, 0), *rows, strict=True)]

@@ -11,6 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 from unittest.mock import patch
 
+from msgspec import Raw
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
@@ -73,7 +74,7 @@ def train(examples):
         row = tuple(round(100 * (rows[label][at] - rows["none"][at])) for label in Scores._fields)
         if max(map(abs, row)) >= SMALLEST_WEIGHT:
             group, _, name = feature.partition(":")
-            weights[group][name] = row
+            weights[group][name] = Raw(json.dumps(row, separators=(",", ":")))
     return weights
 
 
@@ -95,9 +96,7 @@ def write(weights, sessions):
     """One feature a line, so that a change can be read."""
     groups = [
         f"{json.dumps(group)}: {{\n"
-        + ",\n".join(
-            f"{json.dumps(name, ensure_ascii=False)}:[{','.join(map(str, row))}]" for name, row in rows.items()
-        )
+        + ",\n".join(f"{json.dumps(name, ensure_ascii=False)}:{bytes(row).decode()}" for name, row in rows.items())
         + "\n}"
         for group, rows in weights.items()
     ]
