@@ -15,6 +15,7 @@ from compactor.select.wording import (
     hints_at_a_choice,
     hints_at_a_rule,
     is_a_programs_message,
+    is_a_quotation,
     is_for_now,
     is_plain_rule,
     is_question,
@@ -26,9 +27,10 @@ from compactor.select.wording import (
 # room, so it must be likelier. docs/measurements.md says what they give.
 RULE, SETTLED, REMARK = 0.025, 0.7, 0.28
 MAYBE_PASTE, PASTE = 0.35, 0.6
-DOUBT = 2.5  # times REMARK, for a question and the like
+DOUBT = 3  # times REMARK, for a question and the like
 HINTED = 0.06  # the least score as a rule of a sentence whose words hint at one
 _SHARE_WITH_A_CUE = 0.6  # of REMARK; telling words make up the rest
+_ORDERS = ("request", "errand", "complaint")
 
 
 def judged_turns(dialogue: Dialogue) -> list[Turn]:
@@ -78,13 +80,12 @@ def _by_scores(sentence: Sentence, turn: Turn) -> Verdict:
     if scores.paste >= MAYBE_PASTE or sentence.text.startswith("#"):
         return "pasted" if scores.paste >= PASTE else "passing"
     size = max(len(sentence.text), 40) / 100
-    if scores.value < _SHARE_WITH_A_CUE * REMARK * size**0.5 or is_a_programs_message(sentence):
+    least = REMARK * size**0.5
+    if scores.value < _SHARE_WITH_A_CUE * least or is_a_programs_message(sentence) or is_a_quotation(sentence):
         return "passing"
-    if is_question(sentence) or _is_doubtful(sentence, turn):
-        return "remark" if scores.value >= DOUBT * REMARK * size**0.5 else "passing"
-    if not is_for_now(sentence) and (verdict := _lasting_verdict(sentence, size)):
+    if not _may_be_spent(sentence, turn) and (verdict := _lasting_verdict(sentence, size)):
         return verdict
-    return "remark" if scores.value >= REMARK * size**0.5 else "passing"
+    return "remark" if scores.value >= least * (DOUBT if _is_doubtful(sentence, turn) else 1) else "passing"
 
 
 def _lasting_verdict(sentence: Sentence, size: float) -> Verdict | None:
@@ -95,17 +96,26 @@ def _lasting_verdict(sentence: Sentence, size: float) -> Verdict | None:
     return "settled" if scores.lasting >= SETTLED or is_worded_as(sentence, "settled") else None
 
 
+def _may_be_spent(sentence: Sentence, turn: Turn) -> bool:
+    """It may still be kept, but not as something that binds."""
+    if is_worded_as(sentence, "rule") or is_worded_as(sentence, "settled"):
+        return is_question(sentence) or is_for_now(sentence)
+    is_an_order = turn.utterance.calls and role_of(sentence.text) in _ORDERS and not hints_at_a_choice(sentence)
+    is_unclear = says_little_alone(sentence) and not hints_at_a_rule(sentence)
+    return bool(is_question(sentence) or is_for_now(sentence) or is_an_order or is_unclear)
+
+
 def _is_doubtful(sentence: Sentence, turn: Turn) -> bool:
-    """With no telling words, it says little alone, or it is an order that the agent has since worked on."""
+    """With no telling words, it says little alone, or the agent has acted on it and the work now shows it."""
     if hints_at_a_rule(sentence) or hints_at_a_choice(sentence):
-        return False
-    was_carried_out = turn.utterance.calls > 0 and role_of(sentence.text) in ("request", "errand", "complaint")
-    return was_carried_out or says_little_alone(sentence)
+        return is_question(sentence)
+    was_acted_on = turn.utterance.edits or (turn.utterance.calls and role_of(sentence.text) in _ORDERS)
+    return bool(is_question(sentence) or was_acted_on or says_little_alone(sentence))
 
 
 def _chooses(turn: Turn) -> bool:
     """It answers a question tool, or picks an option that is a way of doing things and not the next job."""
-    if turn.command or is_question(turn.sentences[0]):
+    if turn.command or is_question(turn.sentences[0]) or is_for_now(turn.sentences[0]):
         return False
     if question := turn.utterance.about:
         says_something = assents(turn.typed) or not is_routine(turn.typed) or len(turn.typed.split()) < 3

@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from compactor.select.roles import role_of
 from compactor.select.sentences import Sentence, Turn
 from compactor.text.assent import GO_AHEAD
 from compactor.text.cues import Cue, cue_table, plain
@@ -14,6 +15,7 @@ _TAG_QUESTION = re.compile(r"(?i), (?:ok|okay|alright|understood|got it|tá|vale
 _ASKS = Cue(sentence="(?:what|why|how|where|which|who)(?:'?s)?, (?:is|are|does|did|has)(?! not), should (?:i|we)")
 _HAS_A_SPEAKER = Cue("i, we, you, our, my, please, should", clause="if, when")
 _POINTS = Cue(sentence="it, it'?s, that, that'?s, this, they, these, those, there")
+_PLAIN_WITHIN = 140  # characters; a "never" deep in a long sentence is mostly part of some reasoning
 _WORK = "start|begin|edit|change|touch|modify|implement|write|code|fix|make|do|commit|push|merge|run"
 _WRITE = "add|append|put|write|insert|print|display|post|send|draft|create"
 _A_TEXT = (
@@ -29,6 +31,7 @@ _HOLDS = Cue(
     clause=rf"""do not (?:start|begin)(?: \w+ing| on| work| with), do not (?:proceed|continue), hold off
     do not (?:{_WORK})(?: (?:any\w*|code|changes?|edits?|files?|it|this))*(?=[.!,;]|\s*$| just| only| until| and)"""
 )
+_OF_ANY_ORDER = topic_words("add create install remove update run write change come later step point stage")
 _OF_A_HOLD = topic_words("edit change touch modify implement write code fix apply start begin continue build")
 _SAYS_NOTHING = topic_words(
     "rules constraints conventions guidelines important notes remember ground house few couple things points "
@@ -42,7 +45,7 @@ def is_plain_rule(sentence: Sentence) -> bool:
         return False
     if sentence.heading and cue_table("heading")["rules"](plain(sentence.heading.text.strip("#*: ") + ":")):
         return not sentence.introduces
-    return any(cue(text) for cue in cues.values())
+    return any(cue(text[:_PLAIN_WITHIN]) for cue in cues.values())
 
 
 def is_worded_as(sentence: Sentence, cue: Literal["rule", "settled", "message"]) -> bool:
@@ -66,6 +69,12 @@ def says_little_alone(sentence: Sentence) -> bool:
     """It names next to nothing, or is about an "it" that only the moment made clear."""
     words = len(topic_words(sentence.text))
     return words < 3 or (words < 5 and _POINTS(plain(sentence.text)))
+
+
+def is_a_quotation(sentence: Sentence) -> bool:
+    """It is all one quotation, or opens one that runs over several sentences."""
+    marks = re.findall(r'["“”]', sentence.text)
+    return sentence.text.startswith(('"', "“")) and (len(marks) % 2 == 1 or sentence.text.endswith(('"', "”")))
 
 
 def is_for_now(sentence: Sentence) -> bool:
@@ -102,7 +111,10 @@ def dictated(turn: Turn) -> set[Sentence]:
 
 def is_hold(sentence: Sentence) -> bool:
     text = plain(sentence.text)
-    return _HOLDS(text) and not re.search(r"\b(?:never|always|ever|without|unless|any ?more)\b", text)
+    is_ban_for_now = is_for_now(sentence) and cue_table("plain")["ban"](text)
+    return (_HOLDS(text) or is_ban_for_now) and not re.search(
+        r"\b(?:never|always|ever|without|unless|any ?more)\b", text
+    )
 
 
 def releases(hold: Sentence, later: Sentence) -> bool:
@@ -111,6 +123,8 @@ def releases(hold: Sentence, later: Sentence) -> bool:
     if re.search(negation_pattern(), text) or (is_question(later) and not _ASKS_POLITELY(text)):
         return False
     held, asked = topic_words(hold.text), topic_words(later.text)
+    if is_for_now(hold) and role_of(later.text) == "request" and held & asked - _OF_ANY_ORDER:
+        return True
     if held & _OF_A_HOLD:
         return bool(re.search(rf"\b{GO_AHEAD}\b|¶(?:go|let'?s go)\b", text) or asked & _OF_A_HOLD)
     return bool(held & asked & topic_words("commit push merge run"))

@@ -115,3 +115,20 @@ def test_a_go_ahead_releases_no_rule():
 )
 def test_a_reply_language_never_ages_out(wish):
     assert rules(wish, *(f"Rename the column number {number}." for number in range(60))) == [wish]
+
+
+def test_a_ban_for_now_ends_when_the_user_asks_for_that_very_thing():
+    ban = "Do not add caching, that comes in a later step."
+    chat = said(ban)
+    assert ban in chat.snapshot().text
+    assert ban not in chat.user("Great, now let's add caching to the report.").snapshot().text
+
+
+def test_an_order_that_the_agent_worked_on_is_no_instruction():
+    order = "Start on ticket 88, and make sure to use subagents for the review."
+    chat = said().user(order).edit("report.py").agent("Done.").user("Now write a Dockerfile for staging.")
+    assert shown(chat.snapshot(), "constraint") == []
+
+
+def test_quoted_wording_is_not_the_users_wish():
+    assert rules('the banner is confusing\n\n"Sessions should be closed first. Use the menu to close one."') == []
