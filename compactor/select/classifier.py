@@ -37,5 +37,6 @@ def scores_of(turn: Turn) -> Iterator[Scores]:
 
 @lru_cache(maxsize=16)  # the sentences of a message share its features
 def _logits(features: Features) -> list[float]:
-    rows = map(json.decode, filter(None, map(load_model().weights[features.group].get, features.names)))
+    found = filter(None, map(load_model().weights[features.group].get, features.names))
+    rows = json.decode(b"[%b]" % b",".join(found))
     return [sum(column) * features.value / 100 for column in zip((0, 0, 0, 0), *rows, strict=True)]

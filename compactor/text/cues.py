@@ -46,12 +46,17 @@ class Cue:
         self._unspaced = unspaced
 
     @cached_property
-    def _patterns(self) -> list[re.Pattern[str]]:
+    def patterns(self) -> list[re.Pattern[str]]:
         spaced = [rf"{start}(?:{_either(phrases)})(?!\w)" for start, phrases in self._places.items() if phrases]
         return [re.compile(pattern) for pattern in [*spaced, _either(self._unspaced)] if pattern]
 
     def __call__(self, text: str) -> bool:
-        return any(pattern.search(text) for pattern in self._patterns)
+        return _occurs(self, text)
+
+
+@lru_cache(maxsize=64)  # the classifier and the tests that follow it look for the same cues
+def _occurs(cue: Cue, text: str) -> bool:
+    return any(pattern.search(text) for pattern in cue.patterns)
 
 
 @cache

@@ -71,6 +71,8 @@ def split_pasted(text: str) -> Parts:
 
 def _without_fences(text: str) -> tuple[str, list[str]]:
     """Each block leaves a bare fence in its place."""
+    if not any(fence in text for fence in ("```", "~~~", '"""')):  # far quicker than the pattern
+        return text, []
     blocks = []
 
     def taken_out(match: re.Match[str]) -> str:
