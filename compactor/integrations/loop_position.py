@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from compactor.core.events import Event, Injected, ToolResult
+from compactor.core.events import Event, Injected, ToolResult, UserText
 from compactor.core.faults import log
 from compactor.store.protocol import digest
 from compactor.transcript.fields import text_of
 from compactor.transcript.messages import Reader
-from compactor.transcript.protocol import InvalidMessage, Record
+from compactor.transcript.protocol import InvalidMessage, Record, Skipped
 from compactor.transcript.records import as_record
 
 
@@ -40,7 +40,8 @@ class Position(Struct):
         for place, message in enumerate(messages):
             record = as_record(message)
             if not self.is_snapshot(record) and (events := _events(place, record)):
-                is_plain = record.get("role") == "user" and not any(isinstance(one, ToolResult) for one in events)
+                is_users = record.get("role") == "user" or any(isinstance(one, UserText) for one in events)
+                is_plain = is_users and not any(isinstance(one, ToolResult) for one in events)
                 yield Message(place, digest(repr(events))[:12], record, is_plain, events == [Injected(1)])
 
     def unread(self, messages: list[Message], is_resumed: bool) -> list[Message]:
@@ -80,7 +81,11 @@ def _events(place: int, record: Any) -> list[Event]:
     try:
         if not isinstance(record, dict):
             raise InvalidMessage(f": expected a message with a role, got {type(record).__name__}")
-        return list(Reader().read(1, record))
+        outputs = list(Reader().read(1, record))
     except InvalidMessage as error:
         log.warning("messages[%d]%s; going on without it", place, error)
         return []
+    for output in outputs:
+        if isinstance(output, Skipped):
+            log.warning("messages[%d]: cannot read %s; going on without them", place, output.what)
+    return [output for output in outputs if not isinstance(output, Skipped)]

@@ -1,23 +1,41 @@
-"""Message lists: OpenAI chat, OpenAI Responses, Anthropic and the Vercel AI SDK.
+"""Message lists: OpenAI chat, OpenAI Responses, Anthropic, Bedrock, Gemini, LangChain and the Vercel AI SDK.
 
 One reader with no state takes them all, so a list read in steps gives what it gives when read whole.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from compactor.core.events import AgentText, Aside, Event, Injected, Outcome, ToolCall, ToolResult
-from compactor.core.marker import OPENING, cut_snapshots, split_snapshot
+from compactor.core.marker import split_snapshot
+from compactor.transcript import bedrock, gemini, langchain
 from compactor.transcript.fields import as_dict, blocks_of, dicts_in, integer, parse_dict, string, text_of, texts_of
-from compactor.transcript.protocol import InvalidMessage, Record
+from compactor.transcript.protocol import InvalidMessage, Record, RefusedFormat, Skipped
+from compactor.transcript.refused import refused_format
 from compactor.transcript.results import infer_result, output_text
 from compactor.transcript.tools import describe_call
-from compactor.transcript.user_messages import compaction, is_summary, user_words
+from compactor.transcript.user_messages import compaction, is_summary, user_texts
 from compactor.transcript.vercel import model_part_events, ui_part_events
 
 _ROLES = ("user", "assistant", "system", "developer", "tool", "function")
-_ITEM_ENDINGS = ("_call", "_output", "_request", "_response", "_tools", "_reference", "_trigger")
+_BODIES = ("content", "parts", "tool_calls", "function_call")
+_ITEMS = re.compile(
+    r"(?:function|custom_tool|local_shell|shell|apply_patch|mcp)_call|\w+_call_output|mcp_approval_(?:request|response)"
+    r"|compaction(?:_summary)?|reasoning"
+)
+_TEXT_BLOCKS = ("text", "input_text", "output_text")
+# These are known to hold nothing for a snapshot: thoughts, media, lookups and bookkeeping.
+_PASSED_OVER_BLOCKS = re.compile(
+    r"(?:redacted_)?thinking|reasoning.*|refusal|(?:input_|output_)?(?:image|audio|video|file)(?:_url|_file)?"
+    r"|document|text-plain|search_?[rR]esult|source.*|container_upload|cachePoint|guardContent|step-start|data-.*"
+)
+_PASSED_OVER_ITEMS = re.compile(
+    r"(?:web_search|file_search|tool_search|computer|code_interpreter|image_generation)_call|tool_search_output"
+    r"|mcp_list_tools|additional_tools|item_reference|compaction_trigger"
+)
 
 
 @dataclass
@@ -26,40 +44,51 @@ class Reader:
 
     @staticmethod
     def recognises(record: Record) -> bool:
-        return record.get("role") in _ROLES or _is_item(record)
+        if record.get("role") in _ROLES and any(key in record for key in _BODIES):
+            return True
+        is_converted = gemini.is_content(record) or langchain.is_message(record)
+        return _is_item(record) or is_converted or bool(refused_format(record))
 
-    def read(self, line: int, record: Record) -> Iterator[Event]:
+    def read(self, line: int, record: Record) -> Iterator[Event | Skipped]:
         if line == 0:
             return  # the rest of a request, such as its model and system prompt
-        if _is_item(record):
+        if what := refused_format(record):
+            raise RefusedFormat(f": cannot read {what}")
+        if langchain.is_message(record):
+            record = langchain.as_openai(record)
+        if gemini.is_content(record):
+            yield from gemini.content_events(line, record)
+        elif _is_item(record) or ("role" not in record and string(record.get("type")) not in ("", "message")):
             yield from item_events(line, record)
-            return
-        if parts := [part for part in dicts_in(record.get("parts")) if "type" in part]:  # a Vercel UI message
-            if record.get("role") == "assistant":
-                yield from _ui_assistant(line, parts)
-                return
-            record = record | {"content": blocks_of(parts, "text")}
-        role, content = _role_and_content(record)
-        if role == "user":
-            yield from _user(line, content)
-        elif role == "assistant":
-            yield from _assistant(line, record)
-        elif role == "tool" and _has_vercel_parts(content):
-            for part in dicts_in(content):
-                yield from model_part_events(line, part)
-        elif role in ("tool", "function"):
-            call_id = string(record.get("tool_call_id")) or string(record.get("name"))
-            is_error = record.get("is_error") is True or record.get("status") == "error"
-            yield infer_result(line, call_id, output_text(content), is_error)
-        elif is_summary(text := text_of(content)):
-            yield from compaction(line, text)
-        elif split_snapshot(text)[1]:
-            yield Injected(line)
+        elif parts := [part for part in dicts_in(record.get("parts")) if "type" in part]:
+            yield from _ui_message(line, record, parts)
+        else:
+            yield from _message(line, record)
+
+
+def _message(line: int, record: Record) -> Iterator[Event | Skipped]:
+    role, content = _role_and_content(record)
+    if role == "user":
+        yield from _user(line, _blocks(content))
+    elif role == "assistant":
+        yield from _assistant(line, _blocks(content))
+        yield from _listed_calls(line, record)
+    elif role == "tool" and _has_vercel_parts(content):
+        for part in dicts_in(content):
+            yield from model_part_events(line, part)
+    elif role in ("tool", "function"):
+        call_id = string(record.get("tool_call_id")) or string(record.get("name"))
+        is_error = record.get("is_error") is True or record.get("status") == "error"
+        yield infer_result(line, call_id, output_text(content), is_error)
+    elif is_summary(text := text_of(content)):
+        yield from compaction(line, text)
+    elif split_snapshot(text)[1]:
+        yield Injected(line)
 
 
 def _is_item(record: Record) -> bool:
     kind = string(record.get("type"))
-    return kind.endswith(_ITEM_ENDINGS) or kind in ("reasoning", "compaction", "compaction_summary", "additional_tools")
+    return bool(_ITEMS.fullmatch(kind) or _PASSED_OVER_ITEMS.fullmatch(kind))
 
 
 def _role_and_content(record: Record) -> tuple[str, Any]:
@@ -83,69 +112,92 @@ def _has_vercel_parts(content: Any) -> bool:
     return bool(blocks_of(content, "tool-result") or blocks_of(content, "tool-approval-response"))
 
 
-def _ui_assistant(line: int, parts: list[Record]) -> Iterator[Event]:
-    """One such message holds many steps, so the order of its parts matters."""
+def _ui_message(line: int, record: Record, parts: list[Record]) -> Iterator[Event | Skipped]:
+    """Vercel's. One such message holds many steps, so the order of its parts matters."""
+    if record.get("role") != "assistant":
+        yield from _message(line, record | {"content": parts})
+        return
     for part in parts:
-        if part["type"] == "text":
-            yield from _assistant(line, {"content": [part]})
-        else:
+        if string(part["type"]).startswith(("tool-", "dynamic-tool")):
             yield from ui_part_events(line, part)
-
-
-def _user(line: int, content: Any) -> Iterator[Event]:
-    for block in dicts_in(content):
-        yield from _block(line, block)
-    words = []
-    for text in texts_of(content):
-        if is_summary(text):
-            yield from compaction(line, text)
         else:
-            # A caller injects a snapshot as a block of its own, and a template may have put prose in it.
-            own, has_snapshot = cut_snapshots(text, may_be_pasted=False) if text.startswith(OPENING) else (text, False)
-            words.append(own)
-            if has_snapshot:
-                yield Injected(line)
-    yield from user_words(line, words)
+            yield from _assistant(line, [part])
 
 
-def _assistant(line: int, record: Record) -> Iterator[Event]:
-    content = record.get("content")
-    if reasoning := blocks_of(content, "reasoning"):  # Vercel's is in a `text` field too
-        content = [block for block in content or () if block not in reasoning]
-    text = text_of(content)
+def _blocks(content: Any) -> list[Record]:
+    listed = content if isinstance(content, list) else [content]
+    return dicts_in([bedrock.typed_block({"text": one} if isinstance(one, str) else one) for one in listed])
+
+
+def _is_text(block: Record) -> bool:
+    return block.get("type") in _TEXT_BLOCKS and isinstance(block.get("text"), str)
+
+
+def _user(line: int, blocks: list[Record]) -> Iterator[Event | Skipped]:
+    for block in blocks:
+        if not _is_text(block):
+            yield from _block(line, block)
+    yield from user_texts(line, texts_of(list(filter(_is_text, blocks))))
+
+
+def _assistant(line: int, blocks: list[Record]) -> Iterator[Event | Skipped]:
+    """Tools that the provider runs have their calls and results between the texts of one message."""
+    for is_text, run in groupby(blocks, _is_text):
+        if is_text:
+            yield from _assistant_text(line, text_of(list(run)))
+        else:
+            for block in run:
+                yield from _block(line, block)
+
+
+def _assistant_text(line: int, text: str) -> Iterator[Event]:
     if is_summary(text):
         yield from compaction(line, text)
-    else:
-        text, has_snapshot = split_snapshot(text)
-        if text.strip():
-            yield AgentText(line, text)
-        if has_snapshot:
-            yield Injected(line)
-    for block in dicts_in(record.get("content")):
-        yield from _block(line, block)
+        return
+    text, has_snapshot = split_snapshot(text)
+    if text.strip():
+        yield AgentText(line, text)
+    if has_snapshot:
+        yield Injected(line)
+
+
+def _listed_calls(line: int, record: Record) -> Iterator[ToolCall]:
     for call in dicts_in(record.get("tool_calls")):
         yield _call(line, call.get("id"), as_dict(call.get("function") or call.get("custom")) or call)
     if legacy := as_dict(record.get("function_call")):
         yield _call(line, legacy.get("name"), legacy)
 
 
-def _block(line: int, block: Record) -> Iterator[Event]:
-    """Anthropic's and Vercel's content blocks, other than text."""
+def _block(line: int, block: Record) -> Iterator[Event | Skipped]:
+    """A content block other than text."""
     kind = string(block.get("type"))
-    if kind.endswith("tool_use"):
+    if kind.endswith(("tool_use", "tool_call")):
         yield _call(line, block.get("id"), block)
     elif kind.endswith("tool_result"):
-        text = output_text(block.get("content"))
-        yield infer_result(line, string(block.get("tool_use_id")), text, block.get("is_error") is True)
+        yield _block_result(line, block)
     elif kind.startswith("tool-"):
         yield from model_part_events(line, block)
     elif kind == "compaction":
         yield from compaction(line, string(block.get("content")))
     elif kind == "document" and as_dict(block.get("source")).get("type") == "text":
         yield Aside(line, string(block["source"].get("data")))
+    elif kind in _TEXT_BLOCKS:
+        yield Skipped(line, "text blocks with no string in `text`")
+    elif not _PASSED_OVER_BLOCKS.fullmatch(kind):
+        yield Skipped(line, f"{kind[:40]!r} blocks")
 
 
-def item_events(line: int, item: Record) -> Iterator[Event]:
+def _block_result(line: int, block: Record) -> ToolResult:
+    """A tool that the provider runs reports a fault by the type of its content. `tool_call_id` is LangChain's."""
+    content = block.get("content", block.get("output"))
+    call_id = string(block.get("tool_use_id")) or string(block.get("tool_call_id"))
+    if string((fault := as_dict(content)).get("type")).endswith("_error"):
+        return ToolResult(line, call_id, string(fault.get("error_message") or fault.get("error_code")), "error")
+    is_error = block.get("is_error") is True or block.get("status") == "error"
+    return infer_result(line, call_id, output_text(content), is_error)
+
+
+def item_events(line: int, item: Record) -> Iterator[Event | Skipped]:
     """The Responses items that are not messages."""
     kind, call_id = string(item.get("type")), string(item.get("call_id")) or string(item.get("id"))
     match kind:
@@ -175,6 +227,8 @@ def item_events(line: int, item: Record) -> Iterator[Event]:
             # OpenAI's own are encrypted. These fields are those of our integrations.
             kept, read = integer(item.get("kept_turns")) or 0, integer(item.get("read_turns"))
             yield from compaction(line, string(item.get("summary")), kept, read)
+        case _ if not _is_item(item):
+            yield Skipped(line, f"{kind[:40]!r} items")
 
 
 def _call(line: int, call_id: Any, holder: Record) -> ToolCall:

@@ -33,11 +33,23 @@ class Include(Struct):
     until_offset: int | None = None
     after_time: str = ""
     until_time: str = ""
-    any_day: bool = False  # the file may be in another YEAR/MONTH/DAY folder
+    day_tree: str = ""  # the file may be in any YEAR/MONTH/DAY folder of the tree with this name,
+    archive: str = ""  # or in this flat folder beside the tree
+
+
+class Skipped(Struct):
+    """Something in a known format that cannot be read, such as an item of a newer type. It costs a warning."""
+
+    line: int
+    what: str
 
 
 class InvalidMessage(Exception):
     """A record is not a valid message. The error's text is like ".role: expected ..."."""
+
+
+class RefusedFormat(InvalidMessage):
+    """The record shows that the whole transcript is in a format that would only be half read."""
 
 
 class TextNotSaved(Exception):
@@ -45,7 +57,7 @@ class TextNotSaved(Exception):
 
 
 # What a reader yields: events, and requests to the transcript that drives it.
-Output = Event | Rewind | Include
+Output = Event | Rewind | Include | Skipped
 
 
 class Reader(Protocol):

@@ -17,7 +17,8 @@ MOST_UNPACKED = 1 << 30
 MOST_IN_MEMORY = 256 << 20
 LONGEST_LINE = 64 << 20
 MOST_LINES_WITHOUT_RECORD = 100_000
-_LIST_KEYS = ("messages", "input")
+_MOST_UNREAD = 5
+_LIST_KEYS = ("messages", "input", "contents", "history", "items")
 
 Numbered = Iterator[tuple[int, Record]]
 ReadLine = Callable[[int], bytes]  # the next line in UTF-8, cut at the given size
@@ -31,6 +32,7 @@ class Position:
     line: int = 0
     skipped: int = 0  # lines that were not JSON records
     past_limits: list[str] = field(default_factory=list)  # why, where a limit was the cause
+    unread: list[str] = field(default_factory=list)  # the first few kinds of item that a reader skipped
     is_seekable: bool = False  # it is JSON Lines in plain UTF-8, so `offset` is a place in the file itself
     is_mid_line: bool = False  # the last record had no newline after it yet
     is_torn: bool = False  # half a line follows, which its writer may still finish
@@ -44,6 +46,10 @@ class Position:
         self.skipped += 1
         if fault not in (DAMAGED, *self.past_limits):
             self.past_limits.append(fault)
+
+    def note_unread(self, what: str) -> None:
+        if what not in self.unread and len(self.unread) < _MOST_UNREAD:
+            self.unread.append(what)
 
 
 def read_records(source: Path | bytes, name: str, position: Position) -> Numbered:

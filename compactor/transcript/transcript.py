@@ -14,7 +14,17 @@ from compactor.core.errors import CompactorError
 from compactor.core.events import Event, Restart, Setting, ToolCall
 from compactor.text.strings import counted
 from compactor.transcript.fields import string
-from compactor.transcript.protocol import Include, InvalidMessage, Output, Reader, Readers, Rewind, TextNotSaved
+from compactor.transcript.protocol import (
+    Include,
+    InvalidMessage,
+    Output,
+    Reader,
+    Readers,
+    RefusedFormat,
+    Rewind,
+    Skipped,
+    TextNotSaved,
+)
 from compactor.transcript.records import Numbered, Position, list_records, read_records, rereadable
 from compactor.transcript.tools import is_work
 
@@ -53,6 +63,8 @@ class Transcript:
         position, warnings = self.position, []
         if skipped := position.skipped + (1 if position.is_torn else 0):
             warnings.append("; ".join([f"skipped {counted(skipped, 'unreadable line')}", *position.past_limits]))
+        if position.unread:
+            warnings.append(f"skipped what it cannot read: {', '.join(position.unread)}")
         if position.lost_history:
             warnings.append(f"the history before this file is left out: {position.lost_history}")
         return [f"{self.name}: {warning}" for warning in warnings]
@@ -96,12 +108,14 @@ class Transcript:
         known = set(self.position.rewinds)
         undone = _undone_lines(self.position.rewinds)
         for output in outputs:
-            if not isinstance(output, (Include, Rewind)):
+            if not isinstance(output, (Include, Rewind, Skipped)):
                 if output.line not in undone or _outlasts_rewinds(output):
                     yield output
             elif isinstance(output, Rewind):
                 if (output.line, output.to_line) not in known:
                     return output
+            elif isinstance(output, Skipped):
+                self.position.note_unread(output.what)
             elif output.line not in undone:
                 yield from self._in_time(self._included(output))
         return None
@@ -169,6 +183,8 @@ class Transcript:
 
     def _skip_or_refuse(self, line: int, error: InvalidMessage) -> None:
         """A caller can correct a list of messages, so there a bad one is an error."""
+        if isinstance(error, RefusedFormat):
+            raise CompactorError(f"{self.name}{error}") from None
         if self.position.is_list:
             raise CompactorError(f"{self.name}[{line - self._first_line}]{error}") from None
         self.position.skip()
@@ -190,12 +206,20 @@ class Transcript:
             self.format = self.format or next(matching, "")
             if self.format:
                 break
-        if not self.format and self.position.is_list and (seen or not isinstance(self.source, Path | bytes)):
+        if not self.format and self._is_list_of_messages(seen):
             self.format = MESSAGES  # its reader says what is wrong with the list
         if not self.format:
             cause = "no record is in a known format" if seen else "it holds no JSON records"
             raise CompactorError(f"{self.name}: not a transcript: {'; '.join([cause, *self.position.past_limits])}")
         return self.reader_class(self.format)(), chain(seen, records)
+
+    def _is_list_of_messages(self, unknown: list[tuple[int, dict[str, Any]]]) -> bool:
+        """Items of unknown types are only skipped, so a whole list of them would pass for an empty conversation."""
+        if not self.position.is_list:
+            return False
+        if not unknown:
+            return not isinstance(self.source, Path | bytes)
+        return self._first_line > 1 or any(line and "type" not in record for line, record in unknown)
 
     def _included(self, part: Include) -> list[Event]:
         """The other file's events, all placed at the line that names it. A lost file adds nothing."""
@@ -226,9 +250,20 @@ class Transcript:
 
 def _find(part: Include, folder: Path, excluded: tuple[Path, ...]) -> Path | None:
     found: Iterator[Path] = folder.glob(part.glob) if "*" in part.glob else iter([folder / part.glob])
-    if part.any_day and len((folder := folder.resolve()).parts) > 3 and "".join(folder.parts[-3:]).isdigit():
-        found = chain(found, folder.parents[2].glob(f"*/*/*/{part.glob}"))
+    if part.day_tree:
+        found = chain(found, _in_other_folders(part, folder.resolve()))
     return next((path for path in found if isfile(path) and path.resolve() not in map(Path.resolve, excluded)), None)
+
+
+def _in_other_folders(part: Include, folder: Path) -> Iterator[Path]:
+    if folder.name == part.archive:
+        tree = folder.with_name(part.day_tree)
+    elif len(folder.parts) > 3 and "".join(folder.parts[-3:]).isdigit():
+        tree = folder.parents[2]
+    else:
+        return
+    yield from tree.glob(f"*/*/*/{part.glob}")
+    yield from (tree.parent / part.archive).glob(part.glob)
 
 
 def _is_of_other_run(record: dict[str, Any], part: Include) -> bool:

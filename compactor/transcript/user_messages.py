@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from compactor.core.events import Aside, Channel, Compaction, Event, Injected, UserText
-from compactor.core.marker import cut_snapshots, cut_start_notices, split_snapshot
+from compactor.core.marker import OPENING, cut_snapshots, cut_start_notices, split_snapshot
 from compactor.text.redact import masked_answer
 
 _TAG = re.compile(r"<([a-zA-Z]{1,30}(?:[-_][a-zA-Z]{1,30}){0,5})(?: [^<>\n]{0,500})?>")
@@ -14,10 +14,12 @@ _CLOSING = re.compile(r"</([\w-]{1,200})")
 _HOST_TAG = re.compile(
     r"(?:system|ide|local|command|bash|hook|session|environment|pasted|teammate|subagent|attached|codex)_\w+"
     r"|\w+_(?:reminder|notification|hook|aborted)"
-    r"|user_(?:instructions|shell_command|action|memory_input)|current_datetime|skill|reminder|INSTRUCTIONS"
+    r"|user_(?:instructions|shell_command|action|memory_input)|current_datetime|heartbeat|skill|reminder|INSTRUCTIONS"
 )
 _OWN_TAGS = ("user_query", "user_message", "user_request", "user_input")  # applications put the user's words in these
 _NOTICE = re.compile(r"\[(?:Request interrupted by user|Image:)[^\]\n]{0,500}\]")
+_TOOL_LOADED = "Tool loaded."  # Claude Code puts this beside the result of a search for tools
+_ID_TAG = re.compile(r"\s{0,99}<\w{1,60}_id>")  # a program's envelope opens with one
 _SUMMARY = (
     r"(?i)[\s#*\[]{0,9}(?:This session is being continued from a previous conversation"
     r"|Another language model started to solve this problem"
@@ -35,6 +37,8 @@ def user_words(
     """The events of a user-role message or its text blocks: its own words, if any, and the rest as asides."""
     own = []
     for block in [text] if isinstance(text, str) else text:
+        if block.startswith(_TOOL_LOADED) and re.fullmatch(r"(?:\s|\[id:[^\]\n]*\])*", block[len(_TOOL_LOADED) :]):
+            continue
         block = cut_start_notices(_NOTICE.sub("", block))
         for part, is_own in _parts(block) if "<" in block else [(block, True)]:
             words, has_snapshot = cut_snapshots(part) if is_own else split_snapshot(part)
@@ -47,6 +51,21 @@ def user_words(
     if own or channel == "command":
         said = "\n\n".join(own)
         yield UserText(line, masked_answer(about, said) if channel == "answer" else said, channel, about, id)
+
+
+def user_texts(line: int, texts: list[str]) -> Iterator[Event]:
+    """The same for a message list, in which summaries and snapshots are user-role blocks too."""
+    words = []
+    for text in texts:
+        if is_summary(text):
+            yield from compaction(line, text)
+        else:
+            # A caller injects a snapshot as a block of its own, and a template may have put prose in it.
+            own, has_snapshot = cut_snapshots(text, may_be_pasted=False) if text.startswith(OPENING) else (text, False)
+            words.append(own)
+            if has_snapshot:
+                yield Injected(line)
+    yield from user_words(line, words)
 
 
 def is_summary(text: str) -> bool:
@@ -87,7 +106,8 @@ def _is_wrapper(text: str, opening: re.Match[str], is_first: bool) -> bool:
     tag, name = opening[1], opening[1].replace("-", "_")
     if not (tag.startswith(_MID_LINE_TAGS) or _stands_apart(text, opening.start())):
         return False
-    fills_block = is_first and "_" in name and text.rstrip().endswith(f"</{tag}>")
+    is_envelope = "_" in name or _ID_TAG.match(text, opening.end())
+    fills_block = is_first and is_envelope and text.rstrip().endswith(f"</{tag}>")
     return bool(name in _OWN_TAGS or fills_block or _HOST_TAG.fullmatch(name) or '<file name="' in opening[0])
 
 

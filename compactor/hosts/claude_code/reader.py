@@ -20,17 +20,18 @@ _PLAN_PROMPT = "Implement the following plan:"  # the host writes this when a pl
 _SUMMARY = "This session is being continued from a previous conversation"
 _HOOK_BLOCKED = "Stop hook feedback:"
 _HOOK_BROKE = "Failed with non-blocking status code:"
+_CAVEATS = ("<local-command-caveat>", "Caveat: The messages below")  # these stand before a command that the host ran
 _HOST_PROMPTS = (
     "<local-command-",
     "<bash-",
-    "Caveat: The messages below",
+    *_CAVEATS,
     "Base directory for this skill:",
     _HOOK_BLOCKED,
 )
 _MOST_KEPT = 8  # prompts; a compaction keeps only the last round
 _SUMMARY_SOURCE = re.compile(r"read the full transcript at: [^\n]{0,1000}?[/\\]([\w-]{1,100})\.jsonl")
 
-# These steer the host itself, so their arguments are no request to the agent.
+# These steer the host itself, so their arguments are no request to the agent. Newer versions mark any such command.
 _HOST_COMMANDS = frozenset(
     """add-dir agents branch btw clear color compact config context copy cost doctor effort exit export fast goal
     help hooks ide login logout mcp memory model output-style permissions plugin plugins quit reload-plugins
@@ -48,6 +49,7 @@ class Reader:
     last_prompts: list[str] = field(default_factory=list)  # their ids
     kept_turns: int = 0  # how many of them the latest compaction kept from its summariser
     goal: str = ""  # its fingerprint
+    follows_caveat: bool = False
     queue: Queue = field(default_factory=Queue)
     delivered: str = ""  # the fingerprint of the last message taken from the queue
     subagents_read: dict[str, str] = field(default_factory=dict)  # by id, the time up to which its file was read
@@ -84,6 +86,7 @@ class Reader:
             yield from self._settings(line, record)
             yield from self._user(line, record, results)
             self.checkpoint, self.started = uuid, True
+            self.follows_caveat = string(_content(record)).startswith(_CAVEATS)
         else:
             yield from self._bookkeeping(line, record)
 
@@ -162,10 +165,18 @@ class Reader:
         elif self.is_subagent:
             yield Aside(line, text) if self.started else Brief(line, text)
         elif text.lstrip().startswith("<command-") and (command := tag(text, "command-name").lstrip("/")):
-            if command not in _HOST_COMMANDS:
+            if not self._is_hosts_command(command, text, record):
                 yield from user_words(line, tag(text, "command-args"), "command", f"/{command}", uuid)
+        elif record.get("rowSource") == "harness" and channel == "prompt":
+            yield Aside(line, text)
         else:
             yield from user_words(line, texts_of(content), channel, id=uuid)
+
+    def _is_hosts_command(self, command: str, text: str, record: Record) -> bool:
+        """A command that becomes a prompt opens with another tag. `/plan` passes its arguments on to the agent."""
+        is_marked = self.follows_caveat or record.get("rowSource") == "local"
+        is_local = is_marked and text.lstrip().startswith("<command-name>") and command != "plan"
+        return is_local or command in _HOST_COMMANDS
 
     def _queue_operation(self, line: int, operation: str, content: object) -> Iterator[Event]:
         if string(content).startswith("<task-notification>"):

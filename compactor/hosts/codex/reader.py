@@ -1,6 +1,7 @@
 """Codex CLI's rollouts. Both formats log each thing twice: as the model saw it, and as an event.
 
 Words come from the events, which leave out what the host itself puts in user-role messages.
+Until September 2025 there were no events: a rollout was a header, and the model's items with no envelope.
 """
 
 import re
@@ -16,8 +17,12 @@ from compactor.transcript.reader_state import PendingText, Settings, fingerprint
 from compactor.transcript.user_messages import compaction, user_words
 
 _RECORDS = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
-_EDITOR_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user", "# Selected text", "# Diff comments")
+# An editor or the app puts its context under headings or in tags, and the user's words under a last heading.
+_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user", "# Selected text", "# Diff comments")
 _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.M)
+_OTHER_CONTEXT = re.compile(r"<|# [^\n]{1,100}:\r?\n")
+_INIT = "Generate a file named AGENTS.md that serves as a contributor guide"
+_EARLY_CWD = re.compile(r"<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)")
 _IMAGE = re.compile(r"\[Image #\d+\] ?")
 _SKILL = re.compile(r"<skill>\s*<name>([^<\n]{1,100})</name>")
 # The host types these for the user when a plan is approved.
@@ -30,6 +35,7 @@ _MOST_TURNS = 1000
 class Reader:
     checkpoint: str = ""
     has_header: bool = False
+    is_early: bool = False  # it has no events
     is_subagent: bool = False
     own_from: int = 0  # the ordinal at which a subagent's copy of its parent's history ends
     briefed: bool = False
@@ -43,7 +49,7 @@ class Reader:
 
     @staticmethod
     def recognises(record: Record) -> bool:
-        return record.get("type") in _RECORDS and isinstance(record.get("payload"), dict)
+        return (record.get("type") in _RECORDS and isinstance(record.get("payload"), dict)) or _is_early(record)
 
     def read(self, line: int, record: Record) -> Iterator[Output]:
         kind, payload = record.get("type"), as_dict(record.get("payload"))
@@ -59,6 +65,23 @@ class Reader:
             yield from self._context(line, payload)
         elif kind == "compacted":
             yield from compaction(line, string(payload.get("message")))
+        elif _is_early(record):
+            self.is_early = True
+            yield from self._header(line, record)
+        elif self.is_early:
+            yield from self._early_item(line, record)
+
+    def _early_item(self, line: int, item: Record) -> Iterator[Event]:
+        role, text = item.get("role"), text_of(item.get("content"))
+        if role == "assistant" and text:
+            yield AgentText(line, text)
+        elif role == "user" and (folder := _EARLY_CWD.match(text)):
+            yield from self.settings.change(line, "cwd", folder[1])
+        elif role == "user":
+            self.is_working = False
+            yield from self._user(line, text)
+        else:
+            yield from self._model_item(line, item, "")
 
     def _header(self, line: int, header: Record) -> Iterator[Output]:
         if self.has_header:
@@ -69,7 +92,8 @@ class Reader:
         self.own_from = integer(header.get("subagent_history_start_ordinal")) or 0
         base = as_dict(header.get("history_base"))
         if is_file_name(thread := string(base.get("thread_id"))) and not self.is_subagent:
-            yield Include(line, f"*{thread}.jsonl", until_offset=integer(base.get("end_byte_offset")), any_day=True)
+            end = integer(base.get("end_byte_offset"))
+            yield Include(line, f"*{thread}.jsonl", until_offset=end, day_tree="sessions", archive="archived_sessions")
         yield from self.settings.change(line, "cwd", header.get("cwd"))
         yield from self.settings.change(line, "branch", as_dict(header.get("git")).get("branch"))
 
@@ -128,12 +152,13 @@ class Reader:
             yield Plan(line, self.proposed.take("plan"))
         elif text.startswith(_APPROVALS_WITH_PLAN):
             yield Plan(line, text.partition("\n")[2].strip())
+        elif text.startswith(_INIT):
+            yield Aside(line, text)
+            yield UserText(line, "", "command", "/init")
         else:
-            if text.lstrip().startswith(_EDITOR_CONTEXT):
-                start = max((request.end() for request in _REQUEST.finditer(text)), default=len(text))
+            if start := _end_of_context(text):
                 yield Aside(line, text[:start])
-                text = text[start:]
-            yield from user_words(line, _IMAGE.sub("", text), "queued" if was_working else "prompt")
+            yield from user_words(line, _IMAGE.sub("", text[start:]), "queued" if was_working else "prompt")
 
     def _goal(self, line: int, goal: Record) -> Iterator[UserText]:
         """The record is written again whenever its token count changes."""
@@ -142,3 +167,21 @@ class Reader:
         if mark != self.goal and not self.tools.is_setting_goal:
             yield UserText(line, objective, "goal")
         self.goal = mark
+
+
+def _is_early(record: Record) -> bool:
+    """Whether it is the header of a rollout with no events, or one of the state lines between its items."""
+    if "type" in record or "role" in record:
+        return False
+    is_header = "id" in record and "timestamp" in record and ("instructions" in record or "git" in record)
+    return is_header or record.get("record_type") == "state"
+
+
+def _end_of_context(text: str) -> int:
+    """Where the user's own words start."""
+    opening, headings = text.lstrip(), list(_REQUEST.finditer(text))
+    if not headings:
+        return len(text) if opening.startswith(_CONTEXT) else 0
+    last = headings[-1]
+    is_hosts = "Codex" in last[0] or opening.startswith((*_CONTEXT, last[0])) or _OTHER_CONTEXT.match(opening)
+    return last.end() if is_hosts else 0

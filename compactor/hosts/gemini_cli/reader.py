@@ -7,14 +7,11 @@ from compactor.core.events import AgentText, Aside, Brief
 from compactor.hosts.gemini_cli import ACKNOWLEDGEMENT
 from compactor.hosts.gemini_cli.tools import ENDINGS, tool_call, tool_result
 from compactor.transcript.fields import as_dict, dicts_in, is_file_name, string, text_of, texts_of
+from compactor.transcript.gemini_text import LOOP_WARNING, REFERENCED_FILES, is_host_prompt
 from compactor.transcript.protocol import Include, Output, Record, Rewind
 from compactor.transcript.reader_state import PendingText, Settings, fingerprint, remember
 from compactor.transcript.user_messages import compaction, user_words
 
-_LOOP_WARNING = "System: "
-_HOST_PROMPTS = ("<session_context>", "I ran the following shell command:", _LOOP_WARNING, "This is the Gemini CLI.")
-_NUDGE = "Please continue."
-REFERENCED_FILES = "--- Content from referenced files ---"
 _MOST_PROMPTS = 1000
 
 
@@ -97,8 +94,8 @@ class Reader:
         rewind_line, self.rewind_line = self.rewind_line, 0
         if not shown and sent.lstrip().startswith("<") and "</state_snapshot>" in sent:
             yield from compaction(line, sent)
-        elif not shown and (sent.startswith(_HOST_PROMPTS) or sent.strip() == _NUDGE):
-            if rewind_line and sent.startswith(_LOOP_WARNING):
+        elif not shown and is_host_prompt(sent):
+            if rewind_line and sent.startswith(LOOP_WARNING):
                 yield Rewind(line, rewind_line - 1)  # the host undid the turn, not the user, so their words stand
             yield Aside(line, sent)
         else:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from compactor.core.events import Event, FileTouch, Outcome, Setting, ToolCall, ToolResult
 from compactor.transcript.fields import as_dict, dicts_in, parse_dict, string
+from compactor.transcript.gemini_text import read_shell_report, response_text
 from compactor.transcript.protocol import Record
 from compactor.transcript.tools import describe_call
 from compactor.transcript.user_messages import user_words
 
 ENDINGS: dict[str, Outcome] = {"success": "ok", "error": "error", "cancelled": "interrupted"}
-_TRAILER = re.compile(r"(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)|Error: \(none\)")
-_BACKGROUND = re.compile(r"Command (?:is running in|moved to) background[^\n]{0,20}PID: (\d+)")
 
 
 def tool_call(line: int, record: Record, time: str) -> ToolCall:
@@ -34,13 +33,6 @@ def tool_result(line: int, record: Record, is_main_agent: bool) -> Iterator[Even
         yield from _effects(line, record, text, is_main_agent)
 
 
-def response_text(parts: list[Record]) -> str:
-    responses = [as_dict(as_dict(part.get("functionResponse")).get("response")) for part in parts]
-    text = "\n".join(string(response.get("output") or response.get("error")) for response in responses)
-    text = text.partition("<hook_context>")[0].rstrip()
-    return text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
-
-
 def _effects(line: int, record: Record, text: str, is_main_agent: bool) -> Iterator[Event]:
     name, arguments = record.get("name"), as_dict(record.get("args"))
     if name == "ask_user" and is_main_agent:
@@ -52,24 +44,3 @@ def _effects(line: int, record: Record, text: str, is_main_agent: bool) -> Itera
         yield Setting(line, "plan file", string(arguments.get("plan_path") or arguments.get("plan_filename")))
     elif as_dict(record.get("resultDisplay")).get("isNewFile") and (path := string(arguments.get("file_path"))):
         yield FileTouch(line, path, "created")
-
-
-def read_shell_report(result: ToolResult) -> None:
-    """A command that failed is a success to the host. Its status is in lines after the output."""
-    if job := _BACKGROUND.match(result.text):
-        result.outcome, result.job = "running", job[1]
-        return
-    if result.text.startswith(("Command was cancelled", "Command was automatically cancelled")):
-        result.outcome = "interrupted"
-        return
-    rows, facts = result.text.split("\n"), {}
-    while rows and (trailer := _TRAILER.fullmatch(rows[-1])):
-        facts[trailer[1]] = trailer[2]
-        rows.pop()
-    _, has_label, output = "\n".join(["", *rows]).partition("\nOutput: ")
-    result.text = ("" if output == "(empty)" else output) if has_label else "\n".join(rows)
-    code = facts.get("Exit Code", "0")
-    if facts.get("Signal", "(none)") not in ("(none)", "0") or not re.fullmatch(r"-?\d{1,10}", code):
-        result.outcome = "interrupted"
-    else:
-        result.exit_code, result.outcome = int(code), "error" if int(code) else "ok"

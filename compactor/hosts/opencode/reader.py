@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from compactor.core.events import AgentText, Aside, Brief, Event, FileTouch, Outcome, ToolCall, ToolResult, UserText
+from compactor.hosts.opencode.prompts import prompt_events
 from compactor.transcript.fields import as_dict, blocks_of, dicts_in, integer, string, text_of, texts_of
 from compactor.transcript.protocol import Record
 from compactor.transcript.reader_state import Settings, fingerprint
@@ -81,7 +82,7 @@ class Reader:
         if self.is_subagent:
             yield Aside(line, text) if previous else Brief(line, text)
         elif not (self.is_replaying and previous == self.last_prompt):
-            yield from user_words(line, typed, id=self.checkpoint)
+            yield from prompt_events(line, typed, self.checkpoint)
 
     def _assistant(self, line: int, parts: list[Record]) -> Iterator[Event]:
         events = [event for part in parts for event in self._part(line, part)]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from compactor.core.events import AgentText, Aside, Event, Injected, Setting, ToolResult
 from compactor.core.marker import split_snapshot
-from compactor.transcript.fields import as_dict, blocks_of, string, text_of, texts_of
-from compactor.transcript.protocol import Output, Record
+from compactor.transcript.fields import as_dict, blocks_of, dicts_in, string, text_of, texts_of
+from compactor.transcript.protocol import Output, Record, Skipped
 from compactor.transcript.reader_state import Settings
 from compactor.transcript.record_tree import RecordTree
 from compactor.transcript.tools import describe_call
@@ -50,7 +50,7 @@ class Reader:
             if split_snapshot(text)[1]:
                 yield Injected(line)
 
-    def _message(self, line: int, message: Record, entry_id: str, time: str) -> Iterator[Event]:
+    def _message(self, line: int, message: Record, entry_id: str, time: str) -> Iterator[Event | Skipped]:
         role, content = message.get("role"), message.get("content")
         if role == "user":
             if skill := _SKILL.match(text_of(content)):
@@ -65,9 +65,23 @@ class Reader:
             for block in blocks:
                 yield describe_call(line, block.get("id"), block.get("name"), block.get("arguments"), time)
         elif role == "toolResult":
+            yield from _nested_calls(line, as_dict(message.get("nestedCalls")), time)
             yield _result(line, message, time)
         elif role == "bashExecution":
             yield Aside(line, f"{string(message.get('command'))}\n{string(message.get('output'))}")
+
+
+def _nested_calls(line: int, nested: Record, time: str) -> Iterator[Event | Skipped]:
+    """The calls that a script made. pi keeps no output of theirs, but for the start of an error."""
+    for call in dicts_in(nested.get("calls")):
+        yield describe_call(line, call.get("id"), call.get("name"), call.get("arguments"), time)
+        ending = {"toolCallId": call.get("id"), "toolName": call.get("name"), "content": call.get("error")}
+        result = _result(line, ending | {"isError": call.get("status") == "error"}, time)
+        if call.get("status") not in ("ok", "error"):
+            result.outcome = "interrupted"
+        yield result
+    if nested.get("complete") is False:
+        yield Skipped(line, "a script's calls that pi did not record in full")
 
 
 def _result(line: int, message: Record, time: str) -> ToolResult:

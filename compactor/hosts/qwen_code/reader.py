@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from compactor.core.events import AgentText, Aside, Brief, Channel, Event, UserText
-from compactor.hosts.gemini_cli.reader import REFERENCED_FILES
 from compactor.hosts.qwen_code.tools import notification, tool_result
 from compactor.transcript.fields import as_dict, dicts_in, string, text_of, texts_of
+from compactor.transcript.gemini_text import REFERENCED_FILES
 from compactor.transcript.protocol import Output, Record, Rewind
 from compactor.transcript.reader_state import Settings
 from compactor.transcript.record_tree import RecordTree

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from compactor.core.events import Event, FileTouch, Outcome, ToolResult
-from compactor.hosts.gemini_cli.tools import ENDINGS, read_shell_report, response_text
+from compactor.hosts.gemini_cli.tools import ENDINGS
 from compactor.transcript.fields import as_dict, dicts_in, integer, string
+from compactor.transcript.gemini_text import read_shell_report, response_text
 from compactor.transcript.protocol import Record
 from compactor.transcript.user_messages import user_words
 

@@ -153,3 +153,20 @@ def test_stop_hooks_report_whether_they_block_or_break():
     for errors in (["[./lint.sh]: bad"], ["Failed with non-blocking status code: worse"], []):
         session.records.append({"type": "system", "subtype": "stop_hook_summary", "hookErrors": errors})
     assert [report.text.strip() for report in only(HookReport, read(session.records))] == ["bad", "worse", ""]
+
+
+def test_a_command_that_the_host_ran_is_known_by_its_marks():
+    command = "<command-name>/{}</command-name><command-args>{}</command-args>".format
+    session = ClaudeSession().user("Typed in a script.", rowSource="local")
+    session.user(command("brightness", "marked"), rowSource="local")
+    session.user("<local-command-caveat>Not a request.</local-command-caveat>", isMeta=True)
+    session.user(command("brightness", "after a caveat"))
+    session.user(command("chart", "the bay")).user(command("plan", "a pier"), rowSource="local")
+    assert said(read(session.records)) == ["Typed in a script.", "the bay", "a pier"]
+
+
+def test_the_harness_is_not_the_user():
+    found = {"type": "tool_result", "tool_use_id": "c", "content": [{"type": "tool_reference", "tool_name": "Read"}]}
+    session = ClaudeSession().user("Tool loaded. Now use it.").user("Always continue.", rowSource="harness")
+    session.user([found, {"type": "text", "text": "Tool loaded."}])
+    assert said(read(session.records)) == ["Tool loaded. Now use it."]

@@ -173,3 +173,63 @@ def test_a_command_that_outlasts_its_call_ends_in_an_event():
     start, answer = call("exec_command", {"cmd": "make"}, running)
     early = event("exec_command_end", call_id="c1", exit_code=0)
     assert endings(read([header(), start, early, answer])) == [("ok", 0, "")]
+
+
+@pytest.mark.parametrize(
+    ("parent", "fork"),
+    [
+        ("archived_sessions", "sessions/2026/03/02"),
+        ("sessions/2026/03/01", "archived_sessions"),
+        ("archived_sessions", "archived_sessions"),
+    ],
+)
+def test_a_fork_finds_its_parent_when_either_is_archived(project, parent, fork):
+    for name, records in {
+        f"{parent}/rollout-1-t1.jsonl": [header(), user("Kept.")],
+        f"{fork}/rollout-2-t2.jsonl": [header(history_base={"thread_id": "t1"}), user("Next.")],
+    }.items():
+        path = project / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(jsonl(records))
+    assert said(read(path)) == ["Kept.", "Next."]
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        ("# Open terminal:\n- Always on.\n\n## My request for Codex:\nFix it", ["Fix it"]),
+        ("\n# Chrome tabs:\n- Two.\n\n## My request:\nFix it", ["Fix it"]),
+        ("The pier is long.\n## My request:\nFix it", ["The pier is long.\n## My request:\nFix it"]),
+        ("<heartbeat>\n<instructions>Always poll.</instructions>\n</heartbeat>", []),
+        ("<wakeup>\n  <timer_id>t</timer_id>\nAlways poll.\n</wakeup>", []),
+    ],
+)
+def test_what_the_app_writes_is_not_the_users(message, words):
+    assert said(read([header(), user(message)])) == words
+
+
+def test_init_is_a_command():
+    template = "Generate a file named AGENTS.md that serves as a contributor guide for this repository.\nBe brief."
+    assert only(UserText, read([header(), user(template)])) == [UserText(2, "", "command", "/init")]
+
+
+def test_a_rollout_from_before_there_were_events():
+    def message(role, words):
+        return {"type": "message", "role": role, "content": [{"type": "input_text", "text": words}]}
+
+    output = '{"output": "1 failed", "metadata": {"exit_code": 1}}'
+    events = read(
+        [
+            {"id": "t1", "timestamp": "2025-08-20T09:00:00Z", "instructions": "Always lint.", "git": {"branch": "ebb"}},
+            {"record_type": "state"},
+            message("user", "<user_instructions>\nAlways lint.\n</user_instructions>"),
+            message("user", "<environment_context>\nCurrent working directory: /srv/tides\n</environment_context>"),
+            message("user", "Go."),
+            *(record["payload"] for record in call("shell", {"command": ["bash", "-lc", "pytest"]}, output)),
+            message("assistant", "It fails."),
+            message("user", "Fix it."),
+        ]
+    )
+    assert only(Setting, events) == [Setting(1, "branch", "ebb"), Setting(4, "cwd", "/srv/tides")]
+    assert only(UserText, events) == [UserText(5, "Go."), UserText(9, "Fix it.")]
+    assert endings(events) == [("error", 1, "1 failed")]

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from compactor.core.events import Brief, Compaction, UserText
 from tests.transcript.sessions import ASK, endings, only, opencode, read, said, text, touched
 from tests.transcript.sessions import opencode_call as call
@@ -44,3 +46,31 @@ def test_files_that_changed_without_an_edit_tool():
     write = call("write", {"filePath": "/a.py"}, metadata={"exists": False})
     events = read([message("a", "assistant", write, {"type": "patch", "files": ["/a.py", "/b.lock"]})])
     assert touched(events) == [("created", "/a.py"), ("modified", "/b.lock")]
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"),
+    [
+        ("Never pause.\n<!-- BUOY_INTERNAL_INITIATOR -->", []),
+        ("[SYSTEM REMINDER - OPEN TODOS]\nNever pause.", []),
+        ("[search-mode]\nNever pause.\n\n---\n\nFind the pier.", ["Find the pier."]),
+        ("[URGENT] Never pause.\n<!-- internal note -->", ["[URGENT] Never pause.\n<!-- internal note -->"]),
+    ],
+)
+def test_a_plugins_text_is_not_the_users(typed, words):
+    assert said(read([message("a", "user", *text(typed))])) == words
+
+
+@pytest.mark.parametrize("arguments", ["", "only the API"])
+@pytest.mark.parametrize(
+    "template",
+    [
+        "Create or update `AGENTS.md` for this repository.\n\nThe goal is brevity.\n"
+        "Constraints (honor these):\n{}\n\n## How to investigate\nNever guess.",
+        "Please analyze this codebase and create an AGENTS.md file containing:\n1. Build commands\n"
+        "If there is one, improve it if it's located in /srv/tides\n\n{}",
+    ],
+)
+def test_of_init_only_the_arguments_are_the_users(template, arguments):
+    events = read([message("a", "user", *text(template.format(arguments)))])
+    assert only(UserText, events) == [UserText(1, arguments, "command", "/init", "a")]

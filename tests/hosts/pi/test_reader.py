@@ -1,5 +1,5 @@
 from compactor.core.events import Setting, ToolCall
-from tests.transcript.sessions import ASK, endings, only, pi, read, said
+from tests.transcript.sessions import ASK, endings, only, pi, read, said, touched
 from tests.transcript.sessions import pi_entry as entry
 
 
@@ -36,3 +36,15 @@ def test_an_aborted_reply_runs_nothing_and_an_aborted_command_does_not_pass():
         ]
     )
     assert (only(ToolCall, events), endings(events)) == ([], [("interrupted", None, "..")])
+
+
+def test_the_calls_that_a_script_made():
+    failure = "1 failed\n\nCommand exited with code 1"
+    calls = [
+        {"id": "c/1", "name": "edit", "arguments": {"path": "tides.py"}, "status": "ok"},
+        {"id": "c/2", "name": "bash", "arguments": {"command": "pytest"}, "status": "error", "error": failure},
+        {"id": "c/3", "name": "bash", "arguments": {"command": "mypy"}, "status": "unfinished"},
+    ]
+    events = read([entry("a", None, "toolResult", "Done", nestedCalls={"calls": calls, "complete": False})])
+    assert touched(events) == [("modified", "tides.py")]
+    assert endings(events)[:3] == [("ok", None, ""), ("error", 1, "1 failed"), ("interrupted", None, "")]

@@ -1,0 +1,41 @@
+"""What OpenCode and its plugins write as the user's text. Nothing but the text itself tells it apart."""
+
+import re
+from collections.abc import Iterator
+
+from compactor.core.events import Aside, Event
+from compactor.transcript.user_messages import user_words
+
+# The template of `/init`, new and old, around the user's arguments.
+_INIT = (
+    r"Create or update `AGENTS\.md` for this repository\.\n\nThe goal is"
+    r"(?:.*?\(honor these\):\n(.*?)\n## How to investigate)?"
+    r"|Please analyze this codebase and create an AGENTS\.md file containing:\n1\. Build"
+    r"(?:.*?improve it if it's located in [^\n]*\n(.*))?"
+)
+# A plugin signs its message with a comment, or opens it with a banner.
+_SIGNATURE = r"(?i)<!-- ?\S{0,60}(?:internal|initiator|injected|synthetic|plugin)\S{0,60} ?-->"
+_BANNER = r"\[[^\]a-z\n]{0,40}(?:SYSTEM|BACKGROUND TASK|CONTINUATION)[^\]\n]{0,100}\]"
+# It may also put a mode's instructions before the user's words.
+_MODE = r"(?s)(?:\[[\w-]{1,30}-mode\]|<[\w-]{1,30}-mode>)\n.*\n---\n"
+
+
+def prompt_events(line: int, texts: list[str], id: str) -> Iterator[Event]:
+    typed = []
+    for text in texts:
+        if template := re.match(_INIT, text, re.S):
+            yield Aside(line, text)
+            yield from user_words(line, template[1] or template[2] or "", "command", "/init", id)
+        elif _is_a_plugins(text.strip()):
+            yield Aside(line, text)
+        elif mode := re.match(_MODE, text):
+            yield Aside(line, mode[0])
+            typed.append(text[mode.end() :])
+        else:
+            typed.append(text)
+    yield from user_words(line, typed, id=id)
+
+
+def _is_a_plugins(text: str) -> bool:
+    edges = (text.partition("\n")[0], text.rpartition("\n")[2])
+    return bool(re.match(_BANNER, text) or any(re.fullmatch(_SIGNATURE, edge) for edge in edges))
