@@ -11,32 +11,52 @@ _MOST_COMPARED = 800  # the newest; few enough that their readings stay cached
 _UNDOES = Cue(sentence="(?:revert|undo) (?:that|it|this), never ?mind")
 
 
-def revise(turn: Turn, previous: Turn | None, lasting: list[Sentence], holds: list[Sentence]) -> None:
-    """`lasting` and `holds` are the earlier sentences that still bind. This turn's are added to them."""
-    for new in (sentence for sentence in turn.sentences if sentence.verdict != "pasted"):
-        if previous and previous.number == turn.number - 1:
-            _take_back(previous, new)
-        for hold in holds:
-            if hold.turn < new.turn and not hold.retired and releases(hold, new):
+class Reviser:
+    """It is given the turns in order, and holds the earlier sentences that still bind."""
+
+    def __init__(self) -> None:
+        self._previous: Turn | None = None
+        self._lasting: list[Sentence] = []
+        self._holds: list[Sentence] = []
+
+    def add(self, turn: Turn) -> None:
+        before = self._previous.sentences if self._previous and self._previous.number == turn.number - 1 else []
+        for new in (sentence for sentence in turn.sentences if sentence.verdict != "pasted"):
+            shown = [old for old in before if old.verdict != "passing" and not old.retired]
+            _replace_resent(shown, new)
+            if shown and new.start == 0:
+                _take_back(shown, before[-1], new)
+            self._revise(new)
+            self._remember(new)
+        self._previous = turn
+
+    def _revise(self, new: Sentence) -> None:
+        for hold in self._holds:
+            if hold.turn < new.turn and releases(hold, new):
                 _retire(hold, "released", new)
         if new.lasts or (may_revise(new.text) and not is_question(new)):
-            _compare(new, [old for old in lasting[-_MOST_COMPARED:] if not old.retired])
+            _compare(new, [old for old in self._lasting[-_MOST_COMPARED:] if not old.retired])
+
+    def _remember(self, new: Sentence) -> None:
+        self._holds = [hold for hold in self._holds if not hold.retired]
         if new.verdict != "passing" and not new.retired and is_hold(new):
-            holds[:] = [*(hold for hold in holds if not hold.retired), new]
+            self._holds.append(new)
         if new.lasts and not new.retired:
-            lasting.append(new)
+            self._lasting.append(new)
 
 
-def _take_back(previous: Turn, new: Sentence) -> None:
-    """What only the very next message can do: send a sentence again with more, or say "scratch that"."""
-    shown = [old for old in previous.sentences if old.verdict != "passing" and not old.retired]
+def _replace_resent(shown: list[Sentence], new: Sentence) -> None:
     for old in shown[-5:]:
         if len(old.text) > 40 and new.text.startswith(old.text) and new.text != old.text:
             _retire(old, "sent again, with more", new)
             new.verdict = new.verdict if new.lasts else old.verdict
-    if shown and new.start == 0 and withdraws_the_last(new.text):
-        _retire(next((old for old in reversed(shown) if old.lasts), shown[-1]), "withdrawn", new)
-    elif new.start == 0 and _UNDOES(plain(new.text)):
+
+
+def _take_back(shown: list[Sentence], last: Sentence, new: Sentence) -> None:
+    """A message that opens with "scratch that" or "undo that" is about the end of the one just before it."""
+    if withdraws_the_last(new.text) and last in shown:
+        _retire(last, "withdrawn", new)
+    elif _UNDOES(plain(new.text)):
         for old in (old for old in shown if old.verdict == "remark"):
             _retire(old, "undone", new)
 

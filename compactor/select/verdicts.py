@@ -7,7 +7,7 @@ from compactor.core.dialogue import Dialogue
 from compactor.select.classifier import scores_of
 from compactor.select.lists import apply_lists, retire_lifted
 from compactor.select.offers import assents
-from compactor.select.revisions import revise
+from compactor.select.revisions import Reviser
 from compactor.select.roles import is_a_job, is_routine, role_of
 from compactor.select.sentences import Sentence, Turn, Verdict
 from compactor.select.wording import (
@@ -40,13 +40,12 @@ def judged_turns(dialogue: Dialogue) -> list[Turn]:
     for lists in dialogue.lists:
         apply_lists(lists, turns)
 
-    lasting: list[Sentence] = []
-    holds: list[Sentence] = []
+    reviser = Reviser()
     waiting = deque(sorted(dialogue.lists, key=lambda lists: lists.last_turn))
-    for previous, turn in zip([None, *turns], turns, strict=False):
+    for turn in turns:
         while waiting and waiting[0].last_turn < turn.number:
             retire_lifted(waiting.popleft(), turns)
-        revise(turn, previous, lasting, holds)
+        reviser.add(turn)
     for lists in waiting:
         retire_lifted(lists, turns)
     return turns

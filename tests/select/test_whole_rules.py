@@ -132,3 +132,7 @@ def test_an_order_that_the_agent_worked_on_is_no_instruction():
 
 def test_quoted_wording_is_not_the_users_wish():
     assert rules('the banner is confusing\n\n"Sessions should be closed first. Use the menu to close one."') == []
+
+
+def test_taking_back_a_request_leaves_the_rule_before_it():
+    assert rules("Never edit the schema. Show me the slow queries.", "Scratch that.") == ["Never edit the schema."]
