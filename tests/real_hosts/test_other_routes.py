@@ -52,6 +52,27 @@ def test_an_opencode_subagent_gets_its_own_state(start):
     assert story.RULE not in snapshot and "Instructions the user gave" not in snapshot
 
 
+def test_a_copilot_subagent_gets_its_own_state(start):
+    host = start(CopilotCli)
+    host.install()
+    story.begin(host)
+    brief = {"name": "survey", "description": "Survey", "prompt": "List every caller of total(). Never print secrets."}
+    host.say(
+        "Have a subagent survey the callers.",
+        Reply(tool="task", arguments=brief | {"agent_type": "general-purpose", "mode": "sync"}),
+        host.shell("echo one"),
+        host.shell("echo two"),
+        host.shell("echo full", context=host.full_context),
+        host.shell("echo on", context=host.full_context, delay=host.summary_time),
+        Reply("There is one caller."),
+        Reply("The subagent found one caller."),
+    )
+    snapshot = story.injected(host, compaction=1)
+    assert "List every caller of total()." in snapshot
+    assert story.RULE not in snapshot and "Instructions the user gave" not in snapshot
+    assert OPENING not in host.model.turns[-1].text
+
+
 def test_copilot_also_runs_the_projects_claude_code_hooks_to_no_effect(start):
     host = start(CopilotCli)
     host.install()

@@ -61,13 +61,24 @@ def _start(invocation: Invocation) -> dict[str, object] | None:
 def _prepare(invocation: Invocation, pending: ExpiringText) -> None:
     from compactor.hook.handler import Handler
 
-    handler = Handler(invocation, _payload(invocation))
     _wait_for_own_record(invocation)
-    delivery = handler.deliver()
+    delivery = Handler(invocation, _compacting_agent(invocation)).deliver()
     if delivery.text and not pending.write(delivery.text, 7 * DAY):
         report_fault(invocation, f"compactor: no snapshot: cannot write in {state_path()}")
     elif delivery.message:
         report_fault(invocation, delivery.message)
+
+
+def _compacting_agent(invocation: Invocation) -> "Payload":
+    """A subagent's payload has its own id for the session's, beside the path of the session's transcript."""
+    from dataclasses import replace
+
+    from compactor.hosts.copilot_cli.subagents import own_records
+
+    payload, agent_id, path = _payload(invocation), invocation.field("agentId"), invocation.path("transcriptPath")
+    if not agent_id or not path or path.parent.name == agent_id:
+        return payload
+    return replace(payload, session_id=path.parent.name, run_id=agent_id, source=own_records(path, agent_id))
 
 
 def _wait_for_own_record(invocation: Invocation) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from compactor.core.events import AgentText, Aside, Event, FileTouch, Injected, Setting, ToolResult
+from compactor.core.events import AgentText, Aside, Brief, Event, FileTouch, Injected, Setting, ToolResult
 from compactor.core.marker import split_snapshot
 from compactor.hosts.copilot_cli.todos import TodoTable
 from compactor.transcript.fields import as_dict, dicts_in, integer, parse_dict, string
@@ -57,9 +57,10 @@ class Reader:
     def _conversation(self, line: int, kind: str, data: Record, event_id: str) -> Iterator[Output]:
         match kind:
             case "user.message":
+                is_first = not self.prompt_lines
                 remember(self.prompt_lines, event_id, line, 1000)
                 yield from self.settings.change(line, "mode", data.get("agentMode"))
-                yield from _user(line, data, event_id)
+                yield from _user(line, data, event_id, is_first)
             case "assistant.message" if text := string(data.get("content")):
                 yield AgentText(line, text)
             case "session.task_complete" if text := string(data.get("summary")):  # how an autopilot run answers
@@ -104,9 +105,11 @@ def _bare(argument: object) -> Record:
     return {"input": argument} if isinstance(argument, str) else {}
 
 
-def _user(line: int, data: Record, event_id: str) -> Iterator[Event]:
+def _user(line: int, data: Record, event_id: str, is_first: bool) -> Iterator[Event]:
     text = string(data.get("content"))
-    if data.get("source") not in (None, "", "user") or data.get("isAutopilotContinuation"):
+    if is_first and string(data.get("source")).startswith("agent-"):
+        yield Brief(line, text)
+    elif data.get("source") not in (None, "", "user") or data.get("isAutopilotContinuation"):
         yield Aside(line, text)
     else:
         is_steering = data.get("delivery") in ("steering", "immediate")

@@ -1,8 +1,9 @@
 import pytest
 
-from compactor.core.events import AgentText, Compaction, Injected, Todo, ToolCall, UserText
+from compactor.core.events import AgentText, Brief, Compaction, Injected, Todo, ToolCall, UserText
+from compactor.hosts.copilot_cli.subagents import own_records
 from compactor.hosts.copilot_cli.todos import TodoTable
-from tests.transcript.sessions import SNAPSHOT, copilot_cli, endings, only, read, said, touched
+from tests.transcript.sessions import SNAPSHOT, copilot_cli, endings, jsonl, only, read, said, touched
 from tests.transcript.sessions import copilot_call as call
 from tests.transcript.sessions import copilot_event as event
 
@@ -70,3 +71,13 @@ def test_a_snapshot_outlives_only_the_compaction_that_was_already_running(order,
 def test_an_autopilot_runs_summary_is_its_answer():
     records = [event("user.message", content="Go."), event("session.task_complete", summary="Both files exist.")]
     assert read(records)[-1] == AgentText(2, "Both files exist.")
+
+
+def test_a_subagents_own_events_read_as_a_session_with_no_user(project):
+    def message(agent, words):
+        return {"type": "user.message", "id": words, "agentId": agent, "data": {"content": words}}
+
+    records = [*copilot_cli(), message("a1", "Survey."), message("a2", "Ask a1."), message("a1", "Never dive.")]
+    (path := project / "events.jsonl").write_bytes(jsonl(records))
+    events = read(own_records(path, "a1"))
+    assert (only(Brief, events), said(events), endings(events)) == ([Brief(1, "Survey.")], [], [])
