@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -173,6 +174,15 @@ class TestClear:
         assert f'## {heading}\n- "{choice}"' in self.clear(home / "s1.jsonl", "s2")
         later = ClaudeSession().user("Add a chart.").agent("Done.").write(home / "s2.jsonl")
         assert f'## {heading}\n- "{choice}"' in session_start(later, session_id="s2")
+
+    def test_facts_stored_in_format_1_still_open(self, first, home):
+        self.clear(first, "s2")
+        (path,) = (home / "state" / "inherited").iterdir()
+        expiry = path.stat().st_mtime
+        path.write_bytes((Path(__file__).parents[1] / "formats" / "inherited-1.json").read_bytes())
+        os.utime(path, (expiry, expiry))
+        second = ClaudeSession().user("Add taxes.").agent("Done.").write(home / "s2.jsonl")
+        assert '"Always keep prices in whole cents." (from before /clear)' in session_start(second, session_id="s2")
 
     def test_it_is_off_by_default(self, first):
         self.policy.write_text('extends = "coding"')
