@@ -55,6 +55,10 @@ def _lost_an_item(old: Any, new: Any) -> bool:
     return isinstance(old, list) and any(item not in (new or []) for item in old)
 
 
+def _form_loosened(old: Any, new: Any) -> bool:
+    return old is not None and new != "verbatim"
+
+
 def _always(old: Any, new: Any) -> bool:
     return True
 
@@ -67,14 +71,13 @@ _WEAKENINGS: dict[str, tuple[Test, str]] = {
     "redact.luhn": (_now_set, "it masks less"),
     "redact.*": (_always, "it may mask less"),
     "invariant": (_removed, "it is no longer checked"),
-    "invariant.promises_survival": (_removed, "its facts no longer get room first"),
     "invariant.severity": (lambda _, new: new == "warn", "breaking it no longer fails"),
     "invariant.requires": (_replaced, "what it required is no longer required"),
     "invariant.at_most": (_ceiling_raised, "it allows more"),
     "invariant.at_least": (_floor_lowered, "it asks for fewer"),
     "invariant.top": (_ceiling_lowered, "it covers fewer facts"),
     "invariant.owner": (_now_set, "it covers fewer facts"),
-    "invariant.form": (lambda _, new: new == "brief", "a shortened fact now counts"),
+    "invariant.form": (_form_loosened, "its facts may now be shortened, or dropped"),
     "invariant.*": (_always, "it may cover less"),
     "limits.*": (_ceiling_raised, "the agent may go on for longer"),
     "retention.days": (_ceiling_raised, "snapshots are stored for longer"),
@@ -116,9 +119,9 @@ def _settings(policy: Policy) -> dict[str, Any]:
     settings = policy.model_dump(mode="json", by_alias=True)
     for name in ENTRY_LISTS:
         settings[name] = {entry["id"]: _keys_in_use(entry) for entry in settings[name]}
-    for invariant in policy.invariant:  # no key says this, and adding `requires` or `at_most` can end it
-        if invariant.promises_survival:
-            settings["invariant"][invariant.id]["promises_survival"] = True
+    for invariant in policy.invariant:
+        if not invariant.promises_survival:  # then its default form is not in force
+            del settings["invariant"][invariant.id]["form"]
     return settings | {"test": _tests_by_name(policy)}
 
 

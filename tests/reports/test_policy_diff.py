@@ -120,11 +120,17 @@ APPROVED = f'{LAX}[tiers]\napproval = 1\n{APPROVALS}{INVARIANT}requires = "appro
         (APPROVED, APPROVED.replace('requires = "approval"', ""), "invariant[i].requires"),
         (APPROVED, APPROVED.replace("where =", "# where ="), "extract[approvals].where"),
         (APPROVED, APPROVED + ANY_YES, "extract[yes]"),
-        (APPROVED.replace('requires = "approval"', ""), APPROVED, "invariant[i].promises_survival"),
+        (APPROVED.replace('requires = "approval"', ""), APPROVED, "invariant[i].form"),
+        (APPROVED + 'form = "brief"', APPROVED, "invariant[i].form"),
     ],
 )
 def test_the_ways_to_weaken_a_requirement(diff, old, new, key):
     assert [setting["key"] for setting in diff(old, new)["settings"] if setting["weakens"]] == [key]
+
+
+def test_an_added_invariant_is_listed_by_its_policy_keys(diff):
+    (added,) = diff(LAX, LAX + INVARIANT)["settings"]
+    assert added["new"] == {"kind": "write", "form": "verbatim", "severity": "error"}
 
 
 def test_a_parent_that_is_no_longer_extended_takes_its_promises_along(diff, project):
