@@ -43,7 +43,9 @@ def resume_point(root: Path, policy: Policy) -> ResumePoint:
         verdict = list(_verdict(record, drift, redact))
         if replay_id != handoff.content_id:
             warnings.append(f"{root / HANDOFF}: its replay id does not match its content; it has been edited")
-    facts = project_facts(root, redact, warnings) + [_as_fact(fact, source, redact) for fact in handed]
+    facts = project_facts(root, redact, warnings)
+    pinned = {(fact.kind, fact.text) for fact in facts if fact.kind == "constraint"}
+    facts += [_as_fact(fact, source, redact) for fact in handed if (fact.kind, fact.text) not in pinned]
     opening = f"Handoff from {source}: an earlier agent's record. Newer messages override it."
     text = "\n".join([opening, *verdict, render_all(facts, policy)]).rstrip()
     return ResumePoint(replay_id, text, facts, drift, warnings)

@@ -41,6 +41,14 @@ def test_a_fresh_clone_resumes_with_no_store_or_transcript(shop, cli, tmp_path, 
     assert result.returncode == 1 and "probably now `redeem`" in result.stdout
 
 
+def test_a_rule_that_is_also_pinned_is_shown_once(shop, cli):
+    shop.session.user("Never use tabs.").agent("Noted.").user("Now add coupons.")
+    cli("handoff", shop.saved())
+    cli("pin", "Never use tabs.")
+    assert "Never use tabs." in HANDOFF.read_text()
+    assert cli("resume").stdout.count("Never use tabs.") == 1
+
+
 def test_the_latest_snapshot_serves_when_there_is_no_session(shop, report, refused):
     assert "no handoff" in refused("resume")
     shop.hook().save()
