@@ -16,7 +16,7 @@ _FACT = {
     "id": "0a1b2c3d", "kind": "goal", "owner": "user", "line": 1, "text": "Fix the cart.", "label": "Latest",
     "aside": "open", "quoted": True, "shown": 'Latest: "Fix the cart." (open)',
 }  # fmt: skip
-_SECTION = {"kind": "goal", "title": "Goal", "inline": False, "facts": [_FACT, _FACT]}
+_SECTION = {"kind": "goal", "title": "Goal", "inline": False, "facts": [_FACT, _FACT], "more": 2}
 SAMPLE = {"sections": [_SECTION], "facts": [_FACT, _FACT], "compaction": 1}
 _FIELDS = [*dict.fromkeys([*_FACT, *_SECTION, *LOOP_FIELDS])]
 _BY_FIELD = ("selectattr", "rejectattr", "groupby")

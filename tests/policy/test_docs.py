@@ -63,11 +63,15 @@ def test_the_tutorial(project, run_console):
     assert (project / ".compactor/policy.schema.json").stat().st_size
 
 
-def test_the_tutorials_template_gives_the_usual_wording(write):
-    write(dict(blocks("policies.md"))["jinja"], "snapshot.j2")
+def test_the_template_that_the_tutorial_starts_from_gives_the_usual_wording(write):
+    link = re.search(r"\]\((\S+\.j2)\)", PAGE.with_name("policies.md").read_text(encoding="utf-8"))[1]
+    write((PAGE.parent / link).read_text(encoding="utf-8"), "snapshot.j2")
     policy = write('extends = "coding"\ntemplate_file = "snapshot.j2"', "p.toml")
-    chat = Conversation().user("Never use tabs.").user("Rename the cart module.").edit("a.py").edit("b.py")
+    chat = Conversation().user("Never use tabs.").user("Rename the cart module.")
+    for number in range(20):
+        chat.edit(f"cart_{number}.py")
     assert chat.snapshot(policy).text == chat.snapshot().text
+    assert re.search(r"and \d+ more", chat.snapshot(policy).text)
 
 
 def test_inspecting(project, run_console):
