@@ -45,7 +45,7 @@ def init(
 def mark(
     plan: Plan,
     item: Item,
-    progress: Annotated[Progress, typer.Argument(metavar="STATUS", help="How far the item is.")],
+    progress: Annotated[Progress, typer.Argument(metavar="STATUS", help="One of: in-progress, edited, done.")],
     evidence: Annotated[str, typer.Option(metavar="TEXT", help="What shows it. Needed for done.")] = "",
     artifacts: Artifacts = None,
     settings: Annotated[
