@@ -23,10 +23,12 @@ def sample_session():
         f"The user said: {OLD_RULE} Always keep money in integer cents.\n"
         "Task: add percentage discounts to the cart. Changed shop/cart.py. In pytest, test_discount fails."
     )
-    chat.user("Don't add a dependency without asking me first.").agent("Noted.").edit("shop/rounding.py")
+    chat.user("Don't add a dependency without asking me first.").agent("Noted.")
+    chat.user("Fix the failing discount test.").edit("shop/rounding.py")
     chat.shell("pytest", "12 passed in 0.41s")
     chat.compaction(
-        "Task: add percentage discounts to the cart. Changed shop/cart.py and shop/rounding.py; pytest: 12 passed.\n"
+        "Task: add percentage discounts to the cart. Fix the failing discount test.\n"
+        "Changed shop/cart.py and shop/rounding.py; pytest: 12 passed.\n"
         "Money is handled as cents. Don't add a dependency without asking me first."
     )
     chat.user("Now show the discount on the invoice.").edit("shop/invoice.py")
