@@ -20,14 +20,16 @@ from compactor.core.faults import log, tolerating
 from compactor.core.snapshot import JudgeAnswer, Snapshot
 from compactor.gather.carried import load_state
 from compactor.gather.lists import LISTS_REQUEST
+from compactor.hook.expiring import MINUTE, TEXTS, delete_expired
 from compactor.hosts import READERS
-from compactor.hosts.claude_code.hook import CAP, subagent_transcript
+from compactor.hosts.claude_code.hook import CAP, sdk_note, subagent_transcript
 from compactor.integrations.extras import needs
 from compactor.integrations.integration import BrokenInvariantError, Integration, Name, Options, Run
 from compactor.judge.asking import Judge, ask_judge
 from compactor.pipeline import Destination
 from compactor.policy.patterns import redactor_for
 from compactor.session import Session, state_after_summary
+from compactor.system.folders import state_folder
 from compactor.transcript.transcript import Transcript
 
 with needs("claude-agent-sdk"):
@@ -76,6 +78,9 @@ class _Callbacks:
         self._judging = Lock()  # one run at a time, so that each sees what the last has judged
 
     def before_compaction(self, payload: Payload) -> Payload:
+        if state_folder().is_dir():  # the hook may be installed too, and must not inject as well
+            delete_expired(TEXTS)
+            sdk_note(payload["session_id"]).write("", 30 * MINUTE)
         return {"systemMessage": LISTS_REQUEST}
 
     def after_compaction(self, payload: Payload) -> Payload:

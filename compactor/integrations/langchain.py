@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from copy import copy
 from typing import Any, Unpack
 
+from compactor.core.errors import CompactorError
 from compactor.core.faults import tolerating
 from compactor.core.snapshot import Snapshot
 from compactor.gather.lists import LISTS_REQUEST
@@ -45,6 +46,7 @@ class CompactorMiddleware(AgentMiddleware[AgentState[Any], Any]):
         session_id: Name | None = None,
         **options: Unpack[Options],
     ) -> None:
+        _refuse_other_hooks(summarizer)
         self._summarizer = _asking_for_lists(summarizer)
         self._integration = Integration("langchain", session_id, **options)
 
@@ -95,6 +97,16 @@ class CompactorMiddleware(AgentMiddleware[AgentState[Any], Any]):
             read = trim_messages(read, max_tokens=limit, token_counter=self._summarizer.token_counter, strategy="last")
         text = next(filter(_is_summary, after)).text
         return Summary(text, user_turns(_history_items(kept)), user_turns(_history_items(read)))
+
+
+def _refuse_other_hooks(summarizer: object) -> None:
+    """Only its `before_model` is called, so one that works elsewhere would silently stop summarising."""
+    hooks = ("before_model", "abefore_model")
+    if all(getattr(type(summarizer), hook, None) is getattr(AgentMiddleware, hook) for hook in hooks):
+        raise CompactorError(
+            f"summarizer: {type(summarizer).__module__}'s middleware does not summarise in before_model; "
+            "wrap langchain.agents.middleware.SummarizationMiddleware instead"
+        )
 
 
 def _asking_for_lists(summarizer: SummarizationMiddleware[Any, Any]) -> SummarizationMiddleware[Any, Any]:

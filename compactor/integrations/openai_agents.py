@@ -1,6 +1,6 @@
 """OpenAI Agents SDK: the compacting session takes the snapshot, and an input filter inserts it."""
 
-from asyncio import to_thread
+from asyncio import Lock, to_thread
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Unpack
 
@@ -52,18 +52,37 @@ class CompactorSession(OpenAIResponsesCompactionSession):
         self._run = Run(session_id, self)
         self._snapshot: Snapshot | None = None
         self._synced_at: str | None = None  # the compaction item that `_snapshot` goes with; "" before any
+        self._compacting = Lock()
 
     async def run_compaction(
         self, args: OpenAIResponsesCompactionArgs | None = None, *, wrapper: RunContextWrapper[Any] | None = None
     ) -> None:
         """Only here is the whole history in view: the filter never sees a run's final answer before it is compacted."""
-        before = await self.underlying_session.get_items(_ALL)
-        await super().run_compaction(args, wrapper=wrapper)
-        after = await self.underlying_session.get_items(_ALL)
-        _, compaction = _last_compaction(after)
-        if compaction and compaction != _last_compaction(before)[1]:
-            await to_thread(self._catch_up, before)
-            await to_thread(self._compact, before, compaction)
+        args = args or {}
+        async with self._compacting:
+            if not (args.get("force") or await self._is_due(args, wrapper)):
+                return
+            before = await self.underlying_session.get_items(_ALL)
+            await super().run_compaction({**args, "force": True}, wrapper=wrapper)
+            _, compaction = _last_compaction(await self.underlying_session.get_items(_ALL))
+            if compaction and compaction != _last_compaction(before)[1]:
+                await to_thread(self._catch_up, before)
+                await to_thread(self._compact, before, compaction)
+
+    async def _is_due(self, args: OpenAIResponsesCompactionArgs, wrapper: RunContextWrapper[Any] | None) -> bool:
+        """The SDK asks its trigger after every turn. A yes is held back, so that the history is read only then."""
+        trigger, answers = self.should_trigger_compaction, []
+
+        def note_answer(context: dict[str, Any]) -> bool:
+            answers.append(trigger(context))
+            return False
+
+        self.should_trigger_compaction = note_answer
+        try:
+            await super().run_compaction(args, wrapper=wrapper)
+        finally:
+            self.should_trigger_compaction = trigger
+        return any(answers)
 
     async def inject(self, data: CallModelData[Any]) -> ModelInputData:
         """The `call_model_input_filter`. It only inserts, since an edited item would stop automatic compaction."""

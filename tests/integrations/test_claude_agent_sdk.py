@@ -86,3 +86,18 @@ def test_strict_stops_the_agent(start_sdk, project):
     assert host.model.summaries == 1
     assert not (project / "went-on").exists()
     assert host.model.turns[-1] is host.model.first_request_after(1)
+
+
+def test_an_installed_hook_leaves_the_injection_to_the_program(start_sdk, tmp_path):
+    host = start_sdk(store=str(tmp_path / "store"))
+    host.install()
+    story.begin(host)
+    story.fill_the_context(host)
+    assert_survived(host.model.first_request_after(1), 1)
+    assert open_store(tmp_path / "store").find(None)[0].text in host.model.first_request_after(1).text
+    assert "claude-code" in host.sandbox.compactor("list")  # the hook did run, and saved before the compaction
+
+    host.quit()
+    host.resume = host.session
+    host.say("I am back.", Reply("Welcome."))
+    assert_survived(host.model.turns[-1], 1)

@@ -101,3 +101,19 @@ def test_an_agent_that_is_used_as_a_tool_shares_no_state_with_its_caller(mode, h
     agent.say("Go on.", Call("delegate", {"input": "List the callers of total()."}, "Noted."))
     assert [request.snapshots for request in inner.requests] == [[]]
     assert agent.requests[-1].snapshots == agent.requests[-2].snapshots != []
+
+
+def test_the_whole_history_is_read_only_for_a_compaction(monkeypatch):
+    agent = agent_in("openai_agents")
+    agent.say(RULE)
+    answers, limits, get_items = [], [], agent.items.get_items
+    agent.session.should_trigger_compaction = lambda context: bool(answers and answers.pop())
+    monkeypatch.setattr(agent.items, "get_items", lambda limit=None: limits.append(limit) or get_items(limit))
+    agent.say("Go on.")
+    assert limits == [None]  # the SDK's own read
+
+    answers.append(True)  # a trigger that says yes only once
+    agent.say("And on.")
+    agent.say("And further.")
+    assert agent.summaries == 1
+    assert RULE in agent.requests[-1].snapshots[0]

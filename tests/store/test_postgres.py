@@ -7,6 +7,7 @@ import sys
 import threading
 import traceback
 from contextlib import contextmanager, suppress
+from uuid import uuid4
 
 import pytest
 
@@ -114,6 +115,34 @@ def test_a_server_that_freezes_after_the_log_in_is_hung_up_on():
     with postgres_url(patience=2) as url, relay_that_freezes(url) as (frozen, hung_up):
         assert "no answer within 2 s" in failure_of(lambda: open_store(frozen).latest(KEY))
         assert hung_up.wait(10)
+
+
+def test_a_silent_first_host_is_passed_over_and_then_tried_last():
+    with postgres_url(patience=2) as url, socket.create_server(("127.0.0.1", 0)) as silent:
+        [(folder, port)] = sql(url, "SELECT current_setting('unix_socket_directories'), current_setting('port')")
+        store = open_store(f"{url}&host=127.0.0.1,{folder}&port={silent.getsockname()[1]},{port}")
+        store.save(stamped())
+        assert store.latest(KEY).id == "abc123"
+        silent.setblocking(False)
+        silent.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            silent.accept()
+
+
+@pytest.mark.parametrize("encoding", ["WIN1252", "LATIN1", "SQL_ASCII", "EUC_JP"])
+def test_a_database_of_any_encoding_keeps_any_text(encoding):
+    name, text = f"test_{uuid4().hex}", "pytest → failed; café, 折扣, 🛒"
+    with postgres_url() as url:
+        import psycopg
+
+        with psycopg.connect(url, autocommit=True) as admin:
+            admin.execute(f"CREATE DATABASE {name} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0")
+            try:
+                store = open_store(f"{url}&dbname={name}&options=-csearch_path%3Dpublic")
+                store.advance(stamped(text=text, memory_scope="租户"), None)
+                assert [snapshot.text for snapshot in store.find("租户")] == [text]
+            finally:
+                admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def test_a_newer_schema_is_refused_by_name_and_left_alone():

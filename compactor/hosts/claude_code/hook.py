@@ -19,6 +19,7 @@ from compactor.hook.invocation import Invocation
 from compactor.hook.payload import Payload
 from compactor.hook.replies import session_start_reply
 from compactor.hook.start import start_session
+from compactor.hosts.claude_code import NAME
 
 if TYPE_CHECKING:
     from compactor.hook.handler import Handler
@@ -37,7 +38,7 @@ def respond(invocation: Invocation) -> dict[str, Any] | str | None:
             _handler(invocation).save()
             return LISTS_REQUEST
         case "SessionStart", "compact":
-            return session_start_reply(_handler(invocation).deliver())
+            return None if _is_left_to_the_sdk(invocation) else session_start_reply(_handler(invocation).deliver())
         case "SessionStart", "resume":
             return session_start_reply(_handler(invocation).resume())
         case "SessionStart", "startup":
@@ -59,6 +60,16 @@ def subagent_transcript(parent: Path, agent_id: str) -> Path:
     if not re.fullmatch(r"[\w-]+", agent_id):
         raise CompactorError(f"the payload's agent_id is not an id: {agent_id!r}")
     return parent.with_suffix("") / "subagents" / f"agent-{agent_id}.jsonl"
+
+
+def sdk_note(session_id: str) -> ExpiringText:
+    """Written before a compaction by a program that injects through `compactor_hooks`, with a policy of its own."""
+    return ExpiringText(NAME, f"{session_id} sdk")
+
+
+def _is_left_to_the_sdk(invocation: Invocation) -> bool:
+    is_under_sdk = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk-py")  # else it was resumed by hand
+    return is_under_sdk and sdk_note(invocation.field("session_id")).read() is not None
 
 
 def _is_from_another_host(invocation: Invocation) -> bool:

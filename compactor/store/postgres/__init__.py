@@ -107,6 +107,8 @@ def _insert(connection: Connection, snapshot: Snapshot) -> None:
     times = times_of(snapshot)
     data = stored_fields(snapshot)
     text = json.dumps(data, ensure_ascii=False, default=datetime.isoformat).encode(errors="replace").decode()
+    if connection.info.parameter_status("server_encoding") != "UTF8":  # a `json` column keeps escapes as they are
+        text = json.dumps(json.loads(text))
     connection.execute(
         "INSERT INTO compactor_snapshots (scope_key, session_key, id, format, created_at, retention_until, snapshot)"
         " VALUES (%s, %s, %s, %s, %s, %s, %s)",

@@ -19,6 +19,8 @@ Result = TypeVar("Result")
 Connection = psycopg.Connection[tuple[Any, ...]]
 
 _TIMEOUT = 2  # seconds; a hook has three left when it stops reading
+_SHORTEST_CONNECT = 2  # seconds; the driver waits at least this long for each host
+_HOST_LISTS = ("host", "hostaddr", "port")
 _RETRY_AFTER = 10  # seconds for which a server that did not answer is not waited for again
 _BAD_URL = "the PostgreSQL URL is not valid; percent-encode any @ / ? & % or space in its user name and password"
 
@@ -31,19 +33,21 @@ class Server:
         host, port, database = (self._settings.get(name, "") for name in ("host", "port", "dbname"))
         self.location = f"postgresql://{host}{port and ':'}{port}/{database}"
         self._timeout = int(self._settings["connect_timeout"])
+        spare_hosts = max(self._settings.get(name, "").count(",") for name in _HOST_LISTS)
+        self._total_timeout = self._timeout + spare_hosts * max(self._timeout, _SHORTEST_CONNECT)
         self._retry_at = 0.0
 
     def run(self, work: Callable[[Connection], Result]) -> Result:
         """The work runs in a thread, since no setting of the driver bounds a name look-up or a frozen server."""
-        no_answer = CompactorError(f"{self.location}: no answer within {self._timeout} s")
+        no_answer = CompactorError(f"{self.location}: no answer within {self._total_timeout} s")
         if time.monotonic() < self._retry_at:
             raise no_answer
         outcomes: queue.SimpleQueue[Result | Exception] = queue.SimpleQueue()
-        deadline = time.monotonic() + self._timeout
+        deadline = time.monotonic() + self._total_timeout
         sockets: list[socket.socket] = []
         threading.Thread(target=lambda: outcomes.put(self._attempt(work, deadline, sockets)), daemon=True).start()
         with suppress(queue.Empty):
-            outcome = outcomes.get(timeout=self._timeout)
+            outcome = outcomes.get(timeout=self._total_timeout)
             if not isinstance(outcome, Exception):
                 return outcome
             if time.monotonic() < deadline:
@@ -63,6 +67,7 @@ class Server:
                 socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as duplicate,
             ):
                 sockets.append(duplicate)
+                self._settings = _starting_with(connection.info, self._settings)
                 if time.monotonic() >= deadline:
                     return TimeoutError()
                 connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
@@ -86,6 +91,15 @@ class Server:
             if value and "password" in name:
                 cause = cause.replace(value, MASK)
         return " ".join(cause.partition("\n")[0].split()) or type(error).__name__
+
+
+def _starting_with(answered: psycopg.ConnectionInfo, settings: dict[str, Any]) -> dict[str, Any]:
+    """The host that answered goes first, so that a silent one is waited for only once."""
+    lists = {name: settings[name].split(",") for name in _HOST_LISTS if "," in settings.get(name, "")}
+    for index, values in enumerate(zip(*lists.values(), strict=True)):
+        if all(value in ("", str(getattr(answered, name))) for name, value in zip(lists, values, strict=True)):
+            return settings | {name: ",".join(old[index:] + old[:index]) for name, old in lists.items()}
+    return settings
 
 
 def _parse(url: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from compactor.integrations import compactor_hooks
 
 async def main(options, resume):
     hooks = compactor_hooks(**options)
-    settings = ClaudeAgentOptions(hooks=hooks, setting_sources=[], allowed_tools=["Bash", "Agent"], resume=resume)
+    settings = ClaudeAgentOptions(hooks=hooks, setting_sources=["user"], allowed_tools=["Bash", "Agent"], resume=resume)
     async with ClaudeSDKClient(settings) as client:
         while line := await asyncio.to_thread(sys.stdin.readline):
             await client.query(json.loads(line))
