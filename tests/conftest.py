@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.machine import SYSTEM_SETTINGS
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
@@ -27,6 +29,8 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("COMPACTOR_HOME", str(folder / "state"))
+    for name, path in SYSTEM_SETTINGS.items():
+        monkeypatch.setenv(name, str(folder / path))
     return folder
 
 

@@ -5,6 +5,13 @@ from pathlib import Path
 
 import pytest
 
+# An administrator's settings are looked for in the throwaway home, not in /etc.
+SYSTEM_SETTINGS = {
+    "CLAUDE_CODE_MANAGED_SETTINGS_PATH": "etc/claude-code",
+    "GEMINI_CLI_SYSTEM_SETTINGS_PATH": "etc/gemini-cli/settings.json",
+    "QWEN_CODE_SYSTEM_SETTINGS_PATH": "etc/qwen-code/settings.json",
+}
+
 
 @pytest.fixture(autouse=True)
 def programs(tmp_path, monkeypatch):

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from compactor.core.errors import CompactorError
 from compactor.hook.alarm import interrupted_after
-from compactor.hook.expiring import TEXTS, delete_expired
+from compactor.hook.expiring import delete_expired_texts
 from compactor.hook.fired import mark_fired
 from compactor.hook.invocation import Invocation
 from compactor.hook.protocol import Hook
@@ -35,6 +35,9 @@ _replying = threading.Lock()
 
 
 def run_hook(arguments: list[str], hooks: Hooks, readers: "Readers") -> None:
+    for name, value in list(os.environ.items()):
+        if value == f"${name}":  # our entry passes on a variable that is not set
+            del os.environ[name]
     if os.environ.get(JUDGING):  # the host that runs us is itself the judge
         _reply_and_exit(None)
     invocation = Invocation(arguments, readers, read_until=time.monotonic() + DEADLINE * _READING_SHARE)
@@ -59,7 +62,7 @@ def _respond(invocation: Invocation, hooks: Hooks) -> object:
     finally:
         if not invocation.is_from_another_host:
             mark_fired(invocation.host)
-            delete_expired(TEXTS)
+            delete_expired_texts()
 
 
 def _read_payload() -> object:

@@ -22,35 +22,44 @@ class ExpiringText:
 
     def __init__(self, host: str, session_id: str) -> None:
         name = session_id.encode(errors="replace").hex()[-160:]  # ids never become paths as they are
-        self._path = state_path(TEXTS, f"{host}-{name}.json")
+        self._paths = [os.path.join(folder, f"{host}-{name}.json") for folder in _text_folders()]
 
     def read(self, key: str = "") -> str | None:
         """None unless it was written under the same key, and has not expired."""
-        try:
-            with open(self._path, "rb") as file:
-                is_live, fields = os.fstat(file.fileno()).st_mtime > time.time(), json.load(file)
-        except (OSError, ValueError):
-            return None
-        if is_live and isinstance(fields, dict) and (fields.get("format"), fields.get("key")) == (FORMAT, key):
-            return str(fields.get("text", ""))
-        return None
+        return next((text for path in self._paths if (text := _read(path, key)) is not None), None)
 
     def take(self) -> str | None:
         """Read and delete it. Of hooks that run at the same moment, only one gets it."""
-        if (text := self.read()) is not None:
-            try:
-                os.unlink(self._path)
-            except OSError:
-                return None
-        return text
+        for path in self._paths:
+            if (text := _read(path, "")) is not None:
+                with suppress(OSError):
+                    os.unlink(path)
+                    return text
+        return None
 
     def write(self, text: str, seconds: int, key: str = "") -> bool:
         """False if it cannot be written."""
-        try:
-            write_expiring(self._path, json.dumps({"format": FORMAT, "key": key, "text": text}).encode(), seconds)
-        except CompactorError:
-            return False
-        return True
+        for path in self._paths:
+            with suppress(CompactorError):
+                write_expiring(path, json.dumps({"format": FORMAT, "key": key, "text": text}).encode(), seconds)
+                return True
+        return False
+
+
+def _text_folders() -> tuple[str, str]:
+    """The second is for a sandbox that forbids the state folder, as Gemini CLI's does on macOS."""
+    return state_path(TEXTS), os.path.join(os.path.expanduser("~"), ".cache", "compactor", TEXTS)
+
+
+def _read(path: str, key: str) -> str | None:
+    try:
+        with open(path, "rb") as file:
+            is_live, fields = os.fstat(file.fileno()).st_mtime > time.time(), json.load(file)
+    except (OSError, ValueError):
+        return None
+    if is_live and isinstance(fields, dict) and (fields.get("format"), fields.get("key")) == (FORMAT, key):
+        return str(fields.get("text", ""))
+    return None
 
 
 def write_expiring(path: str, data: bytes, seconds: float) -> None:
@@ -71,8 +80,14 @@ def delete_expired(folder: str, grace: float = 0) -> None:
                 os.unlink(entry.path)
 
 
+def delete_expired_texts() -> None:
+    for folder in _text_folders():
+        delete_expired(folder)
+
+
 def delete_texts_of(host: str) -> None:
-    with suppress(OSError):
-        for name in os.listdir(state_path(TEXTS)):
-            if name.startswith(f"{host}-"):
-                os.unlink(state_path(TEXTS, name))
+    for folder in _text_folders():
+        with suppress(OSError):
+            for name in os.listdir(folder):
+                if name.startswith(f"{host}-"):
+                    os.unlink(os.path.join(folder, name))

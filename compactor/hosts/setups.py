@@ -1,11 +1,11 @@
 """The hosts' setups: by the names that the user typed, or all of them at once."""
 
-import shutil
 from pathlib import Path
 
 from compactor.core.errors import CompactorError, nearest
 from compactor.hosts import HOSTS, READERS, load_module
 from compactor.install.protocol import SavedSession, Setup
+from compactor.system.launcher import find_program
 from compactor.transcript.transcript import Transcript
 
 
@@ -40,4 +40,4 @@ def newest_session(root: Path, cwd: Path) -> Transcript | None:
 
 
 def _is_present(setup: Setup) -> bool:
-    return bool(shutil.which(setup.PROGRAM.name)) or setup.config_folder().is_dir()
+    return bool(find_program(setup.PROGRAM.name)) or setup.config_folder().is_dir()

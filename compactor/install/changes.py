@@ -11,7 +11,7 @@ from compactor.install.commands import mentions_hook
 from compactor.install.files import HostFile
 from compactor.install.judge import judge_for
 from compactor.install.programs import too_old, version_of
-from compactor.install.protocol import Setup
+from compactor.install.protocol import WORKTREE, HookLocation, Setup
 from compactor.install.receipts import Receipt, read_receipt, write_receipt
 from compactor.judge.chosen import choose_judge, drop_choice
 
@@ -33,7 +33,8 @@ class Change:
 
 def install(host: str, setup: Setup, scope: str, root: Path, dry_run: bool, judge: str | None = None) -> Change:
     """With no `judge`, an earlier choice stands."""
-    location = setup.hook_locations(root)[scope]
+    locations = setup.hook_locations(root)
+    location = locations[scope]
     try:
         chosen = None if judge is None else judge_for(judge, host, setup.PROGRAM)
         if refusal := too_old(setup.PROGRAM, version_of(setup.PROGRAM)):
@@ -46,6 +47,9 @@ def install(host: str, setup: Setup, scope: str, root: Path, dry_run: bool, judg
         if text != file.text and not dry_run:
             file.write(text)
             write_receipt(file.path, receipt)
+        if scope == "project" and WORKTREE in locations and not dry_run:
+            with suppress(OSError):  # `doctor` says that it is missing
+                locations[WORKTREE].path.parent.mkdir(exist_ok=True)
         if judge is not None and not dry_run:
             choose_judge(host, root if scope == "project" else None, chosen)
     except CompactorError as error:
@@ -57,7 +61,17 @@ def install(host: str, setup: Setup, scope: str, root: Path, dry_run: bool, judg
 
 
 def uninstall(host: str, setup: Setup, scope: str, root: Path, dry_run: bool) -> Change:
-    location = setup.hook_locations(root)[scope]
+    locations = setup.hook_locations(root)
+    change = _remove(host, locations[scope], scope, root, dry_run)
+    if scope == "project" and WORKTREE in locations:
+        former = _remove(host, locations[WORKTREE], scope, root, dry_run)
+        if not dry_run:
+            _remove_if_empty([locations[WORKTREE].path.parent])
+        return former if change.status == "absent" and former.status != "absent" else change
+    return change
+
+
+def _remove(host: str, location: HookLocation, scope: str, root: Path, dry_run: bool) -> Change:
     try:
         file, receipt = HostFile.read(location.path), read_receipt(location.path)
         text = file.text and location.without_hook(file.text, receipt)

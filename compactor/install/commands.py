@@ -48,12 +48,15 @@ def flags_of(line: object, host: str) -> str | None:
 
 def mentions_hook(text: str, host: str) -> bool:
     """Whether a command in a settings file runs it, in whatever form."""
-    lines = re.findall(r'"(?:command|bash|powershell)"\s*:\s*"((?:[^"\\]|\\.)*+)', re.sub(r"(?m)^[ \t]*//.*", "", text))
+    text = re.sub(r"(?m)^[ \t]*//.*", "", text)
+    if re.search(rf'"compactor",\s*"hook",\s*"{host}"', text):  # in a list of arguments
+        return True
+    lines = re.findall(r'"(?:command|bash|powershell)"\s*:\s*"((?:[^"\\]|\\.)*+)', text)
     return any(re.search(rf"""compactor(?:\.exe)?[\\'"]* +hook +{host}(?![\w-])""", line) for line in lines)
 
 
 def in_shell(shell: Shell, line: str) -> Sequence[str] | str:
     """What `subprocess` needs to run the line as a host would."""
     if shell == "powershell":
-        return ["powershell", "-NoProfile", "-NonInteractive", "-Command", line]
-    return line if shell == "cmd" else ["bash" if WINDOWS else "/bin/sh", "-c", line]
+        return [launcher.find_program("powershell") or "powershell", "-NoProfile", "-NonInteractive", "-Command", line]
+    return line if shell == "cmd" else [(launcher.find_program("bash") or "bash") if WINDOWS else "/bin/sh", "-c", line]

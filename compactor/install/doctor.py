@@ -16,7 +16,7 @@ from compactor.install.commands import WINDOWS
 from compactor.install.files import HostFile
 from compactor.install.judge import try_judge
 from compactor.install.programs import too_old, version_of
-from compactor.install.protocol import TIMEOUT, Command, HookLocation, Setup
+from compactor.install.protocol import TIMEOUT, WORKTREE, Command, HookLocation, Setup
 from compactor.install.receipts import Receipt
 from compactor.judge.chosen import chosen_judge
 from compactor.policy.load import DEFAULT, find_policy
@@ -66,6 +66,8 @@ def check_host(host: str, setup: Setup, root: Path) -> Checkup:
     checkup = Checkup(host, version_of(setup.PROGRAM), when)
     seen = set()
     for scope, location in setup.hook_locations(root).items():
+        if scope == WORKTREE:
+            continue
         try:
             text = HostFile.read(location.path).text
             if text and location.commands(text) and location.path not in seen:

@@ -2,18 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from compactor.core.errors import CompactorError
-from compactor.install.commands import Shell, flags_of, hook_line, in_shell
+from compactor.install.commands import Shell, flags_of, hook_line, hook_words, in_shell
 from compactor.install.jsonc import Document, Route
 from compactor.install.protocol import Command
 from compactor.install.receipts import Receipt
-from compactor.transcript.fields import as_dict
+from compactor.transcript.fields import as_dict, string
 
 _NEW_FILE = "{}\n"
 
@@ -25,6 +26,8 @@ class SettingsEntries:
     events: dict[str, str]  # each one's matcher: names with | between, or empty for all
     options: dict[str, Any]  # what a handler holds besides its command
     shell: Shell = "sh"
+    avoids_shell: bool = False  # a handler gets a list of `args`
+    variables: Sequence[str] = ()  # a handler's `env` passes them on, where the host would strip them
 
     def with_hook(self, text: str | None, receipt: Receipt) -> str:
         document = self._parse(text)
@@ -48,7 +51,11 @@ class SettingsEntries:
         return document.text if is_kept_elsewhere else receipt.blank_file
 
     def commands(self, text: str) -> dict[str, Command]:
-        return {str(route[1]): in_shell(self.shell, line) for route, line in self._handlers(self._parse(text))}
+        document = self._parse(text)
+        return {
+            str(route[1]): shlex.split(line) if document.find((*route, "args")) else in_shell(self.shell, line)
+            for route, line in self._handlers(document)
+        }
 
     def missing(self, text: str) -> list[str]:
         document = self._parse(text)
@@ -75,12 +82,12 @@ class SettingsEntries:
                 yield _name(route), document.inside(route)
 
     def _handlers(self, document: Document) -> Iterator[tuple[Route, str]]:
-        """Ours, under any event."""
+        """Ours, under any event, each with its command line."""
         for event, groups in as_dict(document.root.value.get("hooks")).items():
             for index, group in _numbered(groups):
                 for place, handler in _numbered(group.get("hooks")):
-                    if flags_of(handler.get("command"), self.host) is not None:
-                        yield ("hooks", event, index, "hooks", place), handler["command"]
+                    if flags_of(line := _line_of(handler), self.host) is not None:
+                        yield ("hooks", event, index, "hooks", place), line
 
     def _matcher_to_add(self, document: Document, event: str) -> str | None:
         """None if our handlers already run whenever they should."""
@@ -94,19 +101,39 @@ class SettingsEntries:
     def _with_handler(self, document: Document, event: str) -> Document:
         ours = [(route, line) for route, line in self._handlers(document) if route[1] == event]
         for route, line in ours:  # changed in place: the user may have added flags, and Codex trusts by position
-            if line != (current := hook_line(self.shell, self.host, flags=flags_of(line, self.host) or "")):
-                document = document.with_value((*route, "command"), current)
+            old = document.find(route)
+            for key, value in self._fields(flags_of(line, self.host) or "", old.value if old else {}).items():
+                if not (node := document.find((*route, key))):
+                    document = document.with_member(route, value, key)
+                elif node.value != value:
+                    document = document.with_value((*route, key), value)
         # An old group is not widened: it may hold the user's hooks too, and Codex would have it approved again.
         if (matcher := self._matcher_to_add(document, event)) is None:
             return document
         flags = next(filter(None, (flags_of(line, self.host) for _, line in self._handlers(document))), "")
-        handler = {"type": "command", "command": hook_line(self.shell, self.host, flags=flags)} | self.options
+        handler = {"type": "command"} | self._fields(flags, {}) | self.options
         group = ({"matcher": matcher} if matcher else {}) | {"hooks": [handler]}
         if document.find(("hooks", event)):
             return document.with_member(("hooks", event), group)
         if document.find(("hooks",)):
             return document.with_member(("hooks",), [group], event)
         return document.with_member((), {event: [group]}, "hooks")
+
+    def _fields(self, flags: str, old: dict[str, Any]) -> dict[str, Any]:
+        """Those that `install` keeps up to date."""
+        fields: dict[str, Any] = {"command": hook_line(self.shell, self.host, flags=flags)}
+        needs_shell = "$" in flags or "~" in flags
+        if "args" in old or (self.avoids_shell and not needs_shell):
+            program, *arguments = hook_words(self.host, *shlex.split(flags))
+            fields = {"command": program, "args": arguments}
+        if self.variables:
+            fields["env"] = {name: f"${name}" for name in self.variables} | as_dict(old.get("env"))
+        return fields
+
+
+def _line_of(handler: dict[str, Any]) -> str:
+    command, arguments = string(handler.get("command")), handler.get("args")
+    return shlex.join([command, *map(str, arguments)]) if isinstance(arguments, list) else command
 
 
 def _matches(matcher: object, name: str) -> bool:

@@ -1,7 +1,8 @@
 """Reading and writing the files of a host's own that a `setup` module looks at or imitates."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,22 @@ def read_settings(path: Path) -> dict[str, Any]:
         return as_dict(Document(HostFile.read(path).text or "{}").root.value)
     except (CompactorError, ValueError):
         return {}
+
+
+def setting(key: str, files: Sequence[Path]) -> tuple[Any, Path | None]:
+    """A dotted key's value in the last file that has it, and that file."""
+    for path in reversed(files):
+        value: Any = read_settings(path)
+        for part in key.split("."):
+            value = as_dict(value).get(part)
+        if value is not None:
+            return value, path
+    return None, None
+
+
+def dashed(folder: str) -> str:
+    """A project's folder as a file name. JavaScript counts UTF-16 units, so an emoji makes two dashes."""
+    return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", folder)
 
 
 def write_records(path: Path, records: Iterable[object]) -> str:

@@ -49,7 +49,7 @@ class Document:
         node = self._at(route)
         return Document(self.text[: node.start + 1] + inside + self.text[node.end - 1 :])
 
-    def with_value(self, route: Route, value: str) -> "Document":
+    def with_value(self, route: Route, value: Any) -> "Document":
         node = self._at(route)
         return Document(self.text[: node.start] + json.dumps(value, ensure_ascii=False) + self.text[node.end :])
 

@@ -1,7 +1,6 @@
 """What `--judge` means for a host, and what the user is told about it."""
 
 import shlex
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from compactor.install.protocol import Program
 from compactor.judge.asking import ask_judge
 from compactor.judge.chosen import chosen_judge
 from compactor.judge.running import CommandJudge
+from compactor.system.launcher import find_program
 from compactor.text.redact import Redactor
 
 HOST, OFF = "host", "off"  # the values of `--judge` that are no commands
@@ -31,8 +31,7 @@ def judge_for(choice: str, host: str, program: Program) -> CommandJudge | None:
 def host_judge(host: str, program: Program) -> CommandJudge:
     if not program.one_shot:
         raise CompactorError(f"{host} cannot be asked with no tools and no saved session; give --judge a command")
-    found = shutil.which(program.name)
-    words = [str(Path(found).absolute()) if found else program.name, *program.one_shot.arguments]
+    words = [find_program(program.name) or program.name, *program.one_shot.arguments]
     return CommandJudge(subprocess.list2cmdline(words) if WINDOWS else shlex.join(words), program.one_shot.environment)
 
 

@@ -1,10 +1,10 @@
 """Which version of a host is on this machine."""
 
 import re
-import shutil
 import subprocess
 
 from compactor.install.protocol import Program
+from compactor.system.launcher import find_program
 from compactor.transcript.fields import version_numbers
 
 _TIMEOUT = 30  # seconds; some hosts unpack themselves on their first run
@@ -12,7 +12,7 @@ _TIMEOUT = 30  # seconds; some hosts unpack themselves on their first run
 
 def version_of(program: Program) -> str | None:
     """None if it is not on the PATH, as with an editor's own copy, or does not say."""
-    if not (path := shutil.which(program.name)):
+    if not (path := find_program(program.name)):
         return None
     try:
         run = subprocess.run([path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT)

@@ -11,6 +11,10 @@ from compactor.install.receipts import Receipt
 # Seconds that a host should wait: longer than we do, so that it gets our message about running late.
 TIMEOUT = int(DEADLINE) + 5
 
+# The scope of a linked worktree's own file, where the host reads the main checkout's instead. Its folder must exist,
+# and an earlier version wrote the hook there.
+WORKTREE = "worktree"
+
 Command = Sequence[str] | str  # as `subprocess` takes it
 RunHook = Callable[[str, dict[str, Any]], str]  # runs an event's installed command on a payload, and gives its output
 

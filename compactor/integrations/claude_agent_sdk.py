@@ -20,7 +20,7 @@ from compactor.core.faults import log, tolerating
 from compactor.core.snapshot import JudgeAnswer, Snapshot
 from compactor.gather.carried import load_state
 from compactor.gather.lists import LISTS_REQUEST
-from compactor.hook.expiring import MINUTE, TEXTS, delete_expired
+from compactor.hook.expiring import MINUTE, delete_expired_texts
 from compactor.hosts import READERS
 from compactor.hosts.claude_code.hook import CAP, sdk_note, subagent_transcript
 from compactor.integrations.extras import needs
@@ -79,7 +79,7 @@ class _Callbacks:
 
     def before_compaction(self, payload: Payload) -> Payload:
         if state_folder().is_dir():  # the hook may be installed too, and must not inject as well
-            delete_expired(TEXTS)
+            delete_expired_texts()
             sdk_note(payload["session_id"]).write("", 30 * MINUTE)
         return {"systemMessage": LISTS_REQUEST}
 

@@ -5,11 +5,12 @@ Only commands that read references, objects and the index are used: `status` and
 
 import os
 import re
-import shutil
 import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from compactor.system.launcher import find_program
 
 _SECONDS = 2
 _BRIEFLY = 0.5  # for what the transcript can also tell
@@ -112,8 +113,8 @@ def _ask(root: Path, *arguments: str, stdin: str = "") -> str:
 
 def _answer(root: Path, *arguments: str, stdin: str = "", seconds: float = _SECONDS) -> str | None:
     is_repository = any(os.path.exists(folder / ".git") for folder in (root, *root.parents))
-    program = shutil.which("git") if is_repository else None
-    if not program or not os.path.isabs(program):  # a relative one would be the project's own
+    program = find_program("git") if is_repository else None
+    if not program:
         return None
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:

@@ -40,7 +40,19 @@ def is_relative(path: str) -> bool:
 def is_within(path: str, folder: str) -> bool:
     if not folder:
         return not is_absolute(path) and not path.startswith("../")
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
+    head, rest = path[: len(folder)], path[len(folder) :]
+    is_head = head == folder or (_ignores_case(folder) and head.lower() == folder.lower())
+    return is_head and (not rest or rest.startswith("/") or folder.endswith("/"))
+
+
+def is_same(one: str, other: str) -> bool:
+    one, other = join("", one), join("", other)
+    return len(one) == len(other) and is_within(one, other)
+
+
+def _ignores_case(path: str) -> bool:
+    """Windows does, on a drive or a share."""
+    return bool(_DRIVE.match(path)) or path.startswith("//")
 
 
 def relative(path: str, *roots: str) -> str:

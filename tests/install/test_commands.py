@@ -35,11 +35,10 @@ def test_on_windows_each_host_gets_the_quoting_of_its_shell(python, project, mon
     monkeypatch.setattr(commands, "WINDOWS", True)
     python(WINDOWS_PYTHON)
     hook = "-P -E -m compactor hook"
-    for_bash = PureWindowsPath(WINDOWS_PYTHON).as_posix().replace("'", "'\"'\"'")
     for_powershell = WINDOWS_PYTHON.replace("'", "''")
 
     found = {host: installed_command(host, project) for host in HOSTS}
-    assert found["claude-code"] == ["bash", "-c", f"'{for_bash}' {hook} claude-code || true"]
+    assert found["claude-code"] == [WINDOWS_PYTHON, *hook.split(), "claude-code"]
     assert found["codex"] == f'cmd /d /c "{WINDOWS_PYTHON}" {hook} codex'
     assert found["gemini-cli"][-1] == f"& '{for_powershell}' {hook} gemini-cli; exit 0"
     assert found["copilot-cli"][-1] == f"& '{for_powershell}' {hook} copilot-cli preCompact; exit 0"
@@ -115,3 +114,29 @@ def test_on_windows_the_state_folder_is_under_local_app_data(monkeypatch):
     monkeypatch.setenv("LOCALAPPDATA", r"C:\Users\Pat\AppData\Local")
     monkeypatch.setattr(sys, "platform", "win32")
     assert PureWindowsPath(state_path()) == PureWindowsPath(r"C:\Users\Pat\AppData\Local\compactor")
+
+
+def test_on_windows_a_released_claude_code_entry_loses_its_shell_and_keeps_its_flags(python, project, monkeypatch):
+    monkeypatch.setattr(commands, "WINDOWS", True)
+    python(WINDOWS_PYTHON)
+    line = "'C:/old/python.exe' -P -E -m compactor hook claude-code --policy 'my ops.toml' || true"
+    released = json.dumps({"hooks": {"PreCompact": [{"hooks": [{"type": "command", "command": line}]}]}})
+    location = setup_of("claude-code").hook_locations(project)["user"]
+    assert location.without_hook(released, Receipt()) is None
+
+    text = location.with_hook(released, Receipt())
+    words = [WINDOWS_PYTHON, "-P", "-E", "-m", "compactor", "hook", "claude-code", "--policy", "my ops.toml"]
+    assert list(location.commands(text).values()) == [words] * 3
+    assert commands.mentions_hook(text, "claude-code")
+    assert location.with_hook(text, Receipt()) == text and location.without_hook(text, Receipt()) is None
+
+
+@pytest.mark.parametrize(("platform", "name"), [("linux", "claude"), ("win32", "claude.cmd")])
+def test_a_projects_own_program_is_never_taken_for_the_host(project, home, monkeypatch, platform, name):
+    monkeypatch.setenv("PATH", f".::{home}")
+    monkeypatch.setenv("PATHEXT", ".exe;.cmd")
+    monkeypatch.setattr(sys, "platform", platform)
+    (project / name).touch(0o755)
+    assert launcher.find_program("claude") is None
+    (home / name).touch(0o755)
+    assert launcher.find_program("claude") == str(home / name)

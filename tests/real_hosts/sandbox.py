@@ -11,6 +11,8 @@ import threading
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tests.machine import SYSTEM_SETTINGS
+
 PATIENCE = 120  # seconds for any one process
 
 # Keeps the namespace alive, and hands out a socket that listens in it. So the model runs in the test's process.
@@ -38,7 +40,7 @@ class Sandbox:
         self.environment = {
             "PATH": f"{self._own_folder}:/usr/bin:/bin",
             "HOME": str(home),
-            "COMPACTOR_HOME": os.environ["COMPACTOR_HOME"],
+            **{name: os.environ[name] for name in ("COMPACTOR_HOME", *SYSTEM_SETTINGS)},
         }
         self._is_root = os.geteuid() == 0
         self._started = []

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from compactor.hosts.codex import NAME
@@ -9,9 +10,10 @@ from compactor.hosts.codex.trust import listed_hooks
 from compactor.install import commands
 from compactor.install.entries import SettingsEntries
 from compactor.install.host_data import write_records
-from compactor.install.protocol import TIMEOUT, HookLocation, OneShot, Program, RunHook, SavedSession
+from compactor.install.protocol import TIMEOUT, WORKTREE, HookLocation, OneShot, Program, RunHook, SavedSession
+from compactor.text.paths import is_same
 from compactor.transcript.edges import first_record
-from compactor.transcript.fields import as_dict
+from compactor.transcript.fields import as_dict, string
 
 _APPROVE = "start Codex and approve the hook under “Hooks need review”; until then it is skipped without a word"
 
@@ -37,12 +39,16 @@ def config_folder() -> Path:
 
 def hook_locations(root: Path) -> dict[str, HookLocation]:
     shell: commands.Shell = "cmd" if commands.WINDOWS else "sh"
-    files = {"user": config_folder() / "hooks.json", "project": root / ".codex" / "hooks.json"}
+    files = {"user": config_folder() / "hooks.json", "project": _main_checkout(root) / ".codex" / "hooks.json"}
+    if (own := root / ".codex" / "hooks.json") != files["project"]:
+        files[WORKTREE] = own
     events = {"SessionStart": "startup|clear|compact|resume"}
     return {scope: SettingsEntries(path, NAME, events, {"timeout": TIMEOUT}, shell) for scope, path in files.items()}
 
 
 def why_blocked(scope: str, root: Path) -> str | None:
+    if scope == "project" and not (root / ".codex").is_dir():
+        return f"this worktree has no .codex folder; run `compactor install {NAME} --scope project` in it"
     hooks = listed_hooks(PROGRAM.name, root)
     if hooks is None:
         return None
@@ -76,6 +82,17 @@ def sessions(folder: Path) -> Iterable[SavedSession]:
     everything = SavedSession.in_files((config_folder() / "sessions").glob("*/*/*/rollout-*.jsonl"))
     for session in sorted(everything, key=lambda session: -session.modified):
         header = as_dict(first_record(Path(session.name)).get("payload"))
-        if header.get("cwd") == str(folder) and "subagent" not in as_dict(header.get("source")):
+        if is_same(string(header.get("cwd")), str(folder)) and "subagent" not in as_dict(header.get("source")):
             return [session]
     return []
+
+
+def _main_checkout(root: Path) -> Path:
+    """In a linked worktree, Codex takes the project's hooks from there."""
+    with suppress(OSError, ValueError):
+        own = (root / (root / ".git").read_text(encoding="utf-8").removeprefix("gitdir:").strip()).resolve()
+        # Git links back, which a `.git` file that came in an archive cannot arrange.
+        is_linked = (own / (own / "gitdir").read_text(encoding="utf-8").strip()).resolve() == root / ".git"
+        if is_linked and own.parent.name == "worktrees":
+            return own.parents[2]
+    return root

@@ -1,7 +1,6 @@
 """Asking Codex which hooks it will run. An approval is a hash in a form of its own, so only it can say."""
 
 import json
-import shutil
 import subprocess
 import threading
 from contextlib import suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from compactor.core.version import VERSION
+from compactor.system.launcher import find_program
 from compactor.transcript.fields import as_dict, dicts_in, parse_dict
 
 _TIMEOUT = 20  # seconds
@@ -16,7 +16,7 @@ _TIMEOUT = 20  # seconds
 
 def listed_hooks(program: str, root: Path) -> list[dict[str, Any]] | None:
     """None if it cannot be asked."""
-    if not (path := shutil.which(program)):
+    if not (path := find_program(program)):
         return None
     requests: list[dict[str, Any]] = [
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "compactor", "version": VERSION}}},

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from compactor.hosts.copilot_cli import NAME
 from compactor.install import commands
-from compactor.install.host_data import read_settings, write_records
+from compactor.install.host_data import setting, write_records
 from compactor.install.own_files import OwnFile
 from compactor.install.protocol import TIMEOUT, Command, HookLocation, Program, RunHook, SavedSession
+from compactor.install.switches import Setting, first_blocking
+from compactor.text.paths import is_same
 from compactor.transcript.edges import first_record
-from compactor.transcript.fields import as_dict, dicts_in, parse_dict, texts_of
+from compactor.transcript.fields import as_dict, dicts_in, parse_dict, string, texts_of
 
 PROGRAM = Program("copilot", oldest="1.0.65", why_not_older="it drops what a prompt hook adds")
 
@@ -52,10 +54,11 @@ def hook_locations(root: Path) -> dict[str, HookLocation]:
 
 
 def why_blocked(scope: str, root: Path) -> str | None:
-    settings = read_settings(config_folder() / "config.json") | read_settings(config_folder() / "settings.json")
-    if settings.get("disableAllHooks"):
-        return "disableAllHooks is set in its settings; remove it"
-    is_trusted = any(root.is_relative_to(folder) for folder in texts_of(settings.get("trustedFolders")))
+    user = [config_folder() / "config.json", config_folder() / "settings.json"]
+    project = [root / ".github" / "copilot" / name for name in ("settings.json", "settings.local.json")]
+    if reason := first_blocking([Setting("disableAllHooks", [*user, *project])]):
+        return reason
+    is_trusted = any(root.is_relative_to(folder) for folder in texts_of(setting("trustedFolders", user)[0]))
     if scope == "user" or is_trusted or os.environ.get("COPILOT_ALLOW_ALL") == "true":
         return ""
     return f"{root} is not a trusted folder; start Copilot CLI there and trust it"
@@ -73,8 +76,8 @@ def simulate_compaction(run_hook: RunHook, folder: Path, prompt: str) -> str:
 
 def sessions(folder: Path) -> Iterable[SavedSession]:
     paths = (config_folder() / "session-state").glob("*/events.jsonl")
-    return SavedSession.in_files(path for path in paths if _started_in(path) == str(folder))
+    return SavedSession.in_files(path for path in paths if is_same(_started_in(path), str(folder)))
 
 
-def _started_in(transcript: Path) -> object:
-    return as_dict(as_dict(first_record(transcript).get("data")).get("context")).get("cwd")
+def _started_in(transcript: Path) -> str:
+    return string(as_dict(as_dict(first_record(transcript).get("data")).get("context")).get("cwd"))

@@ -9,9 +9,10 @@ from typing import Any
 
 from compactor.core.errors import CompactorError
 from compactor.install.protocol import SavedSession
+from compactor.text.paths import is_same
 from compactor.transcript.fields import parse_dict
 
-_SESSIONS = "SELECT id, time_updated, revert FROM session WHERE directory = ? AND parent_id IS NULL"
+_SESSIONS = "SELECT id, time_updated, revert, directory FROM session WHERE parent_id IS NULL"
 _MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
 _PARTS = "SELECT message_id, data FROM part WHERE session_id = ? ORDER BY id"
 
@@ -20,7 +21,7 @@ def stored_sessions(database: Path, folder: Path) -> list[SavedSession]:
     if not database.is_file():
         return []
     try:
-        rows = _query(database, _SESSIONS, str(folder))
+        rows = _query(database, _SESSIONS)
     except CompactorError as error:  # another host may still have a session
         logging.getLogger("compactor").warning("%s", error)
         return []
@@ -30,7 +31,8 @@ def stored_sessions(database: Path, folder: Path) -> list[SavedSession]:
             updated / 1000,
             partial(_records, database, {"id": id, "directory": str(folder), "revert": parse_dict(revert)}),
         )
-        for id, updated, revert in rows
+        for id, updated, revert, directory in rows
+        if is_same(str(directory), str(folder))  # on Windows it writes C:/…
     ]
 
 
@@ -42,11 +44,11 @@ def _records(database: Path, info: dict[str, Any]) -> list[dict[str, Any]]:
     return [{"info": info}, *({"info": parse_dict(data) | {"id": id}, "parts": parts[id]} for id, data in messages)]
 
 
-def _query(database: Path, query: str, value: str) -> list[Any]:
+def _query(database: Path, query: str, *values: str) -> list[Any]:
     import sqlite3
 
     try:
         with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as connection:
-            return connection.execute(query, (value,)).fetchall()
+            return connection.execute(query, values).fetchall()
     except sqlite3.Error as error:
         raise CompactorError(f"{database}: cannot read OpenCode's sessions: {error}") from error

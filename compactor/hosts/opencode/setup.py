@@ -9,6 +9,7 @@ from compactor.hosts.opencode import NAME
 from compactor.hosts.opencode.database import stored_sessions
 from compactor.install.own_files import Shim
 from compactor.install.protocol import HookLocation, OneShot, Program, RunHook, SavedSession
+from compactor.install.switches import Variable, first_blocking
 
 _AGENT = {"agent": {"compactor-judge": {"mode": "primary", "permission": {"*": "deny"}}}}
 _ONE_SHOT = OneShot(
@@ -36,7 +37,10 @@ def hook_locations(root: Path) -> dict[str, HookLocation]:
 
 
 def why_blocked(scope: str, root: Path) -> str | None:
-    return ""  # it loads every plugin without asking
+    switches = [Variable("OPENCODE_PURE")]
+    if scope == "project":
+        switches.append(Variable("OPENCODE_DISABLE_PROJECT_CONFIG"))
+    return first_blocking(switches)
 
 
 def simulate_compaction(run_hook: RunHook, folder: Path, prompt: str) -> str:
@@ -48,4 +52,6 @@ def simulate_compaction(run_hook: RunHook, folder: Path, prompt: str) -> str:
 
 def sessions(folder: Path) -> Iterable[SavedSession]:
     data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share", "opencode")
-    return stored_sessions(data / "opencode.db", folder)
+    chosen = os.environ.get("OPENCODE_DB")
+    databases = [data / chosen] if chosen else data.glob("opencode*.db")  # a preview build has one of its own
+    return [session for database in databases for session in stored_sessions(database, folder)]

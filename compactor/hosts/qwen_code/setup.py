@@ -1,17 +1,17 @@
 """Where Qwen Code keeps its settings and sessions."""
 
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from compactor.hosts.gemini_cli.setup import is_trusted
+from compactor.hosts.gemini_cli.setup import is_trusted, system_files
 from compactor.hosts.qwen_code import NAME
 from compactor.install import commands
 from compactor.install.entries import SettingsEntries
-from compactor.install.host_data import read_settings, write_records
+from compactor.install.host_data import dashed, setting, write_records
 from compactor.install.protocol import TIMEOUT, HookLocation, OneShot, Program, RunHook, SavedSession
-from compactor.transcript.fields import as_dict
+from compactor.install.switches import Setting, Variable, first_blocking
+from compactor.transcript.fields import string
 
 # Its tools are still offered, but a call to one ends the run.
 _ONE_SHOT = OneShot(["--safe-mode", "--no-chat-recording", "--max-tool-calls=0"])
@@ -34,10 +34,11 @@ def hook_locations(root: Path) -> dict[str, HookLocation]:
 
 
 def why_blocked(scope: str, root: Path) -> str | None:
-    user, project = (read_settings(location.path) for location in hook_locations(root).values())
-    if (user | project).get("disableAllHooks"):
-        return "disableAllHooks is set in its settings; remove it"
-    asks = as_dict(as_dict(user.get("security")).get("folderTrust")).get("enabled")
+    defaults, user, _, system = files = _settings_files(root)
+    switches = (Variable("QWEN_CODE_SAFE_MODE"), Variable("QWEN_CODE_SIMPLE"), Setting("disableAllHooks", files))
+    if reason := first_blocking(switches):
+        return reason
+    asks, _ = setting("security.folderTrust.enabled", [defaults, user, system])
     rules = os.environ.get("QWEN_CODE_TRUSTED_FOLDERS_PATH") or config_folder() / "trustedFolders.json"
     if scope == "project" and asks and not is_trusted(root, Path(rules)):
         return f"{root} is not a trusted folder; start Qwen Code there and trust it"
@@ -55,6 +56,15 @@ def simulate_compaction(run_hook: RunHook, folder: Path, prompt: str) -> str:
 
 
 def sessions(folder: Path) -> Iterable[SavedSession]:
-    name = re.sub(r"[^A-Za-z0-9]", "-", os.path.normcase(folder))
-    base = Path(os.environ.get("QWEN_RUNTIME_DIR") or config_folder()).expanduser()
+    name = dashed(os.path.normcase(folder))
+    moved = os.environ.get("QWEN_RUNTIME_DIR") or string(
+        setting("advanced.runtimeOutputDir", _settings_files(folder))[0]
+    )
+    base = folder / os.path.expanduser(moved) if moved else config_folder()
     return SavedSession.in_files((base / "projects" / name / "chats").glob("*.jsonl"))
+
+
+def _settings_files(root: Path) -> list[Path]:
+    """Later ones win."""
+    defaults, system = system_files("QWEN_CODE", "qwen-code", "QwenCode")
+    return [defaults, *(location.path for location in hook_locations(root).values()), system]
