@@ -146,7 +146,12 @@ def _abridged(text: str) -> str:
 
 
 def _matches(patterns: Strings, lines: list[str]) -> list[re.Match[str]]:
-    return list(filter(None, map(re.compile("|".join(patterns)).match, lines))) if patterns else []
+    return list(filter(None, map(_any_of(patterns).match, lines))) if patterns else []
+
+
+@cache
+def _any_of(patterns: Strings) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
 
 
 def _best_summary(summaries: list[re.Match[str]]) -> str:

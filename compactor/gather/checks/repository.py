@@ -85,6 +85,6 @@ def _ci_verdict(seen: Observation) -> Verdict:
 
 def inner_failure(output: Output) -> Reading | None:
     """What a test runner or linter printed inside a hook or a CI job."""
-    readings = [output.read(tool) for tool in tool_table().tools if tool.language]
+    readings = [output.read(tool) for tool in tool_table().tools if tool.language and output.may_be_of(tool)]
     found = [reading for reading in readings if reading.summary or reading.is_fault]
     return max(found, key=lambda reading: (bool(reading.summary), bool(reading.tests)), default=None)
