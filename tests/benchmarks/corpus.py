@@ -15,7 +15,6 @@ WINDOW = 400
 class Case:
     labels: dict
     transcript: Path
-    is_held_out: bool
 
     @property
     def id(self):
@@ -24,22 +23,7 @@ class Case:
 
 def cases(folder):
     labelled = [json.loads(path.read_text(encoding="utf-8")) for path in sorted(LABELS.glob("*.labels.json"))]
-    held_out = _held_out_repositories(labelled)
-    return [Case(c, Path(folder, f"{c['id']}.jsonl.gz"), c["source"]["repo"] in held_out) for c in labelled]
-
-
-def _held_out_repositories(labelled):
-    """In the order of their names' hashes, each that keeps a third of Claude Code's cases and of the others'."""
-
-    def fits(repositories):
-        groups = ([c for c in labelled if (c["host"] == "claude-code") == is_claude] for is_claude in (True, False))
-        return all(3 * sum(c["source"]["repo"] in repositories for c in group) <= len(group) for group in groups)
-
-    chosen = set()
-    for name in sorted({c["source"]["repo"] for c in labelled}, key=lambda name: sha256(name.encode()).digest()):
-        if fits(chosen | {name}):
-            chosen.add(name)
-    return chosen
+    return [Case(c, Path(folder, f"{c['id']}.jsonl.gz")) for c in labelled]
 
 
 def fold(text):

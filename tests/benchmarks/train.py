@@ -116,7 +116,7 @@ if __name__ == "__main__":
     examples = [example for session in sessions for example in examples_of(session)]
     if arguments.validate:
         models = fold_models(examples)
-        for lists in (False, True):
-            print("with lists" if lists else "no lists", json.dumps(score(held_out(sessions, models), lists=lists)))
+        for options in ({}, {"long": True}, {"lists": True}):
+            print(options, json.dumps(score(held_out(sessions, models), **options)))
     else:
         write(train(examples), sessions)
