@@ -27,7 +27,7 @@ from compactor.select.wording import (
 # room, so it must be likelier. docs/measurements.md says what they give.
 RULE, SETTLED, REMARK = 0.025, 0.7, 0.28
 MAYBE_PASTE, PASTE = 0.35, 0.6
-DOUBT = 3  # times REMARK, for a question and the like
+DOUBT = 2  # times REMARK, for a question and the like
 HINTED = 0.06  # the least score as a rule of a sentence whose words hint at one
 _SHARE_WITH_A_CUE = 0.6  # of REMARK; telling words make up the rest
 _ORDERS = ("request", "errand", "complaint")

@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 
 LABELS = Path(__file__).with_name("labels")
