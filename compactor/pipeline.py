@@ -117,6 +117,8 @@ def fold(
     state.dialogue = with_answers(state.dialogue, answers)
     if answers and state.known.fingerprints:  # they may be older than our knowledge of a masked value
         mask_within(state.dialogue.lists, state.known.mask)
+    if answers and state.secrets.fingerprints:
+        mask_within(state.dialogue.lists, state.secrets.mask)
     return state
 
 

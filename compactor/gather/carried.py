@@ -39,8 +39,10 @@ from compactor.gather.tasks import Tasks
 from compactor.gather.workspace import Workspace
 from compactor.gather.writes.gatherer import Writes
 from compactor.policy.models import Policy
-from compactor.policy.patterns import redactor_for
+from compactor.policy.patterns import masks_of
 from compactor.text.known_values import KnownValues
+from compactor.text.redact import Redactor
+from compactor.text.secrets.known import KnownSecrets
 
 FORMAT = 2
 
@@ -73,6 +75,7 @@ class Carried(Struct, omit_defaults=True):
     extracts_unlisted: list[Item] = []  # those of them that a `requires` may yet ask for
     tallies: list[Tally] = []
     masked_values: list[str] = []  # fingerprints
+    masked_secrets: list[str] = []  # fingerprints
 
     # Calls without a result yet, and what could approve the next one.
     pending_calls: list[ToolUse] = []
@@ -83,7 +86,7 @@ class Carried(Struct, omit_defaults=True):
 def dump_state(state: State, policy: Policy) -> str:
     data = to_builtins(_carried(state), enc_hook=str)
     if "pending_calls" in data:  # these alone are still raw
-        data["pending_calls"] = redactor_for(policy).values(data["pending_calls"])
+        data["pending_calls"] = Redactor(masks_of(policy), state.secrets).values(data["pending_calls"])
     return json.dumps(data, separators=(",", ":"))
 
 
@@ -127,6 +130,7 @@ def _carried(state: State) -> Carried:
         extracts_unlisted=[item for items in extracts.values() for item in items.unlisted],
         tallies=state.extracts.tallies,
         masked_values=state.known.fingerprints,
+        masked_secrets=state.secrets.fingerprints,
         pending_calls=state.calls.waiting,
         last_message=state.calls.said,
         open_question=state.calls.question,
@@ -155,6 +159,7 @@ def _resumed(carried: Carried) -> State:
         workspace=Workspace(carried.settings, carried.skills),
         extracts=_extracts(carried),
         known=KnownValues(carried.masked_values),
+        secrets=KnownSecrets(carried.masked_secrets),
     )
 
 

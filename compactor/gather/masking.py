@@ -14,9 +14,9 @@ from compactor.core.events import Event, ToolCall, ToolResult
 from compactor.gather.extracts.data import changed_at, parsed
 from compactor.gather.extracts.keys import sealed, seals_in, without_seals
 from compactor.policy.models import Policy
-from compactor.policy.patterns import redactor_for
+from compactor.policy.patterns import masks_of
 from compactor.text.known_values import KnownValues
-from compactor.text.redact import MASK, Redactor
+from compactor.text.redact import MASK
 
 _LOOK_AHEAD = 500  # events
 # Fields that hold our own names and ids, which a value may happen to equal.
@@ -24,8 +24,9 @@ _OWN_WORDS = frozenset("kind entry invariant id call_id job fingerprints".split(
 _KEYED_BY_OWN_WORDS = frozenset(["by_kind", "settings"])
 
 
-def redactor_with(known: KnownValues, policy: Policy) -> Redactor:
-    return redactor_for(policy, without_seals, known.mask) if policy.masked_paths else redactor_for(policy)
+def masks_with(known: KnownValues, policy: Policy) -> list[Callable[[str], str]]:
+    """What a redactor applies after the built-in secrets."""
+    return [without_seals, known.mask, *masks_of(policy)] if policy.masked_paths else masks_of(policy)
 
 
 class PathMasker:

@@ -11,6 +11,7 @@ from msgspec import Struct
 from compactor.core.events import TodoStatus
 from compactor.core.facts import Evidence, Owner
 from compactor.gather.clock import SessionTime
+from compactor.text.masks import MASK
 from compactor.text.paths import is_within
 
 # `all` is a script such as `make check`, which may run any of the first four.
@@ -42,7 +43,9 @@ class Run(Struct, omit_defaults=True):
 
     @property
     def key(self) -> str:
-        return " ".join([self.runner, self.name, self.folder, *self.targets, *self.filters, *self.includes])
+        # A word is "…" if it was known to be secret when it was kept, and holds a mask if that was learnt later.
+        limits = ["…" if MASK in word else word for word in (*self.targets, *self.filters, *self.includes)]
+        return " ".join([self.runner, self.name, self.folder, *limits])
 
     @property
     def places(self) -> list[str]:

@@ -30,12 +30,15 @@ from compactor.gather.extracts.gatherer import Extracts
 from compactor.gather.files.gatherer import Files
 from compactor.gather.git.gatherer import Git
 from compactor.gather.jobs import Jobs
-from compactor.gather.masking import PathMasker, mask_within, redactor_with, seal_known
+from compactor.gather.masking import PathMasker, mask_within, masks_with, seal_known
+from compactor.gather.secrets import learn_from_call, learn_from_result, mask_learnt
 from compactor.gather.tasks import Tasks
 from compactor.gather.workspace import Workspace
 from compactor.gather.writes.gatherer import Writes
 from compactor.policy.models import Policy
 from compactor.text.known_values import KnownValues
+from compactor.text.redact import LearningRedactor, Redactor
+from compactor.text.secrets.known import KnownSecrets
 
 _MOST_UTTERANCES = 600
 
@@ -47,6 +50,7 @@ class State(Struct):
     calls: Calls = field(default_factory=Calls)
     dialogue: Dialogue = field(default_factory=Dialogue)
     known: KnownValues = field(default_factory=KnownValues)  # the values that are masked wherever they recur
+    secrets: KnownSecrets = field(default_factory=KnownSecrets)  # and so are these
 
     # The gatherers. To add one, add a field.
     tasks: Tasks = field(default_factory=Tasks)
@@ -83,7 +87,7 @@ def _folded(events: Iterable[Event], policy: Policy, state: State, thin: Thin) -
     fold = _Fold(state, policy)
     for event in events:
         if isinstance(event, Restart):
-            state = State(known=state.known, activity=state.activity and Activity())
+            state = State(known=state.known, secrets=state.secrets, activity=state.activity and Activity())
             fold = _Fold(state, policy)
             continue
         fold.add(event)
@@ -94,7 +98,8 @@ def _folded(events: Iterable[Event], policy: Policy, state: State, thin: Thin) -
 
 def context_of(state: State, policy: Policy, root: str = "") -> Context:
     """For asking the gatherers what they have found."""
-    return Context(state.session, policy, redactor_with(state.known, policy), root, state.calls.waiting)
+    redact = Redactor(masks_with(state.known, policy), state.secrets)
+    return Context(state.session, policy, redact, root, state.calls.waiting)
 
 
 def evidence_facts(state: State, policy: Policy, root: str) -> Iterator[Fact]:
@@ -106,7 +111,8 @@ def evidence_facts(state: State, policy: Policy, root: str) -> Iterator[Fact]:
 class _Fold:
     def __init__(self, state: State, policy: Policy) -> None:
         self.state = state
-        self._context = Context(state.session, policy, redactor_with(state.known, policy))
+        self._redact = LearningRedactor(masks_with(state.known, policy), state.secrets)
+        self._context = Context(state.session, policy, self._redact)
         self._watchers: dict[type, list[Gatherer]] = defaultdict(list)
         for gatherer in state.gatherers(policy):
             for event_type in gatherer.SEES:
@@ -116,8 +122,21 @@ class _Fold:
         for seen in self.state.calls.finish(event) if isinstance(event, ToolResult) else [self._advance(event)]:
             if not isinstance(seen, ToolUse):
                 record_speech(self.state.dialogue, seen, self._context)
+            elif seen.result:
+                learn_from_result(seen.call, seen.result, self._redact)
+                self._mask_learnt()
             for gatherer in self._watchers[type(seen)]:
                 gatherer.see(seen, self._context)
+        self._mask_learnt()
+
+    def _mask_learnt(self) -> None:
+        """At once, so that a command's next run still matches its record. Calls that wait stay raw."""
+        if self._redact.learnt:
+            calls = self.state.calls
+            waiting, calls.waiting = calls.waiting, []
+            mask_learnt([self.state, [use.after for use in waiting]], self._redact.learnt, self.state.secrets)
+            calls.waiting = waiting
+            self._redact.learnt.clear()
 
     def _advance(self, event: Event) -> Event:
         """Move the session's clock on, and return the event as the gatherers see it."""
@@ -126,6 +145,7 @@ class _Fold:
             case ToolCall():
                 session.step += 1
                 session.tool_calls += 1
+                learn_from_call(event, self._redact)
                 return self.state.calls.start(event, self._context)
             case AgentText():
                 session.step += 1

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from compactor.policy.models import Policy, Redaction
 from compactor.policy.timer import OWN_SECONDS, PROJECT_SECONDS, Timer
 from compactor.system.checked_files import file_error
-from compactor.text.redact import MASK, Redactor
+from compactor.text.masks import with_masks
+from compactor.text.redact import Redactor
 
 if TYPE_CHECKING:
     import regex
@@ -64,11 +65,15 @@ def _unrolled_size(pattern: str) -> int:
     return (len(pattern) + singles * longest_set) * prod(count + 1 for group, count in repeats if group)
 
 
-def redactor_for(policy: Policy, *before_patterns: Callable[[str], str]) -> Redactor:
+def redactor_for(policy: Policy) -> Redactor:
+    return Redactor(masks_of(policy))
+
+
+def masks_of(policy: Policy) -> list[Callable[[str], str]]:
     if not policy.redact:
-        return Redactor(before_patterns)
+        return []
     timer = timer_for(policy)
-    return Redactor([*before_patterns, lambda text: _masked(text, policy.redact, timer)])
+    return [lambda text: _masked(text, policy.redact, timer)]
 
 
 def _masked(text: str, entries: list[Redaction], timer: Timer) -> str:
@@ -81,13 +86,7 @@ def _masked(text: str, entries: list[Redaction], timer: Timer) -> str:
                 start, end = match.span("secret" if "secret" in match.re.groupindex else 0)
                 if start < end and (not entry.luhn or _passes_luhn(text[start:end])):
                     spans.append((start, end))
-    parts: list[str] = []
-    done = 0
-    for start, end in sorted(spans):
-        if start > done or not parts:
-            parts += [text[done:start], MASK]
-        done = max(done, end)
-    return "".join(parts) + text[done:]
+    return with_masks(text, spans)
 
 
 def _passes_luhn(text: str) -> bool:

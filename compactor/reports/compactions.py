@@ -11,11 +11,9 @@ from compactor.core.events import Compaction, Restart
 from compactor.core.facts import Fact
 from compactor.core.marker import split_snapshot
 from compactor.core.snapshot import Snapshot
-from compactor.gather.masking import PathMasker
 from compactor.gather.state import State
 from compactor.pipeline import Destination, facts_of, fold, take_snapshot
 from compactor.policy.models import Policy
-from compactor.text.known_values import KnownValues
 from compactor.text.strings import counted
 from compactor.transcript.transcript import Transcript
 
@@ -60,7 +58,7 @@ def at_each_compaction(
     transcript: Transcript, policy: Policy, look: Callable[[Moment], Result], *, and_at_end: bool = False
 ) -> list[Result]:
     """What `look` makes of each compaction that no rewind has undone."""
-    state = State(known=_values_to_mask(transcript, policy))
+    state = _knowing_what_to_mask(transcript, policy)
     results: list[Result] = []
     for is_boundary, events in groupby(transcript.events(), lambda event: isinstance(event, Compaction | Restart)):
         if not is_boundary:
@@ -77,15 +75,12 @@ def at_each_compaction(
     return results
 
 
-def _values_to_mask(transcript: Transcript, policy: Policy) -> KnownValues:
-    """All of them, first: a name may be typed before one compaction, and reach a tool only after it."""
-    known = KnownValues()
-    if policy.masked_paths:
-        first_reading = Transcript(transcript.source, transcript.readers, transcript.name)
-        for _ in PathMasker(policy.masked_paths, known).masked(first_reading.events()):
-            pass
-        transcript.source = first_reading.source  # a pipe's bytes, which cannot be read from it again
-    return known
+def _knowing_what_to_mask(transcript: Transcript, policy: Policy) -> State:
+    """All of it, first: a value may be typed before one compaction, and be shown to be private only after it."""
+    first_reading = Transcript(transcript.source, transcript.readers, transcript.name)
+    at_end = fold(first_reading.events(), policy)
+    transcript.source = first_reading.source  # a pipe's bytes, which cannot be read from it again
+    return State(known=at_end.known, secrets=at_end.secrets)
 
 
 def snapshot_at(transcript: Transcript, policy: Policy, number: int) -> Snapshot:

@@ -12,7 +12,7 @@ from zlib import crc32
 
 from msgspec import Struct
 
-from compactor.text.redact import MASK
+from compactor.text.masks import MASK, with_masks
 
 _MOST = 20_000
 _SHORTEST = 3  # bytes; a shorter value is in most texts by chance
@@ -56,13 +56,7 @@ class KnownValues(Struct, dict=True):
     def mask(self, text: str) -> str:
         if not self.fingerprints:
             return text
-        parts: list[str] = []
-        done = 0
-        for start, end in self._spans(list(_pieces(text))):
-            if start >= done:
-                parts += [text[done:start], MASK]
-            done = max(done, end)
-        return "".join(parts) + text[done:]
+        return with_masks(text, self._spans(list(_pieces(text))))
 
     def _index(self, fingerprint: str) -> None:
         hint, length, _ = fingerprint.split()

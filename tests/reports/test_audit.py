@@ -3,9 +3,11 @@ import json
 import pytest
 
 from compactor.core.events import Compaction, Restart, UserText
+from compactor.hosts import READERS
 from compactor.policy.load import load_policy
 from compactor.reports.audit import audit
 from compactor.testing import Conversation
+from compactor.transcript.transcript import Transcript
 
 RULE = "Never edit files under migrations/."
 
@@ -67,13 +69,9 @@ def test_no_compaction_is_said_and_is_no_finding(cli):
     assert (result.returncode, result.stdout) == (0, "") and "no compaction yet" in result.stderr
 
 
-class Events(list):
-    def events(self):
-        return iter(self)
-
-
-def test_an_encrypted_summary_is_not_measurable_and_an_undone_one_is_not_counted():
-    events = Events([UserText(1, RULE), Compaction(2, "Undone."), Restart(3), UserText(1, RULE), Compaction(4, None)])
-    (compaction,) = audit(events, load_policy("coding"))
+def test_an_encrypted_summary_is_not_measurable_and_an_undone_one_is_not_counted(monkeypatch):
+    events = [UserText(1, RULE), Compaction(2, "Undone."), Restart(3), UserText(1, RULE), Compaction(4, None)]
+    monkeypatch.setattr(Transcript, "events", lambda _: iter(events))
+    (compaction,) = audit(Transcript([], READERS), load_policy("coding"))
     assert (compaction.line, compaction.measurable) == (4, False)
     assert {fact.status for fact in compaction.facts} == {"not measurable"}

@@ -1,5 +1,6 @@
 import os
 import re
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +13,8 @@ from compactor.cli.output import emit, emit_json, tell
 from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
-from compactor.gather.masking import PathMasker, redactor_with
+from compactor.gather.masking import PathMasker, masks_with
+from compactor.gather.secrets import learning_from_all
 from compactor.hosts import READERS
 from compactor.pack.budget import SizeLimit
 from compactor.policy.load import DEFAULT, find_policy, load_policy
@@ -20,7 +22,8 @@ from compactor.policy.models import Budget, Policy
 from compactor.reports.recall.search import Search
 from compactor.reports.recall.sources import Passage, in_events, in_facts
 from compactor.text.known_values import KnownValues
-from compactor.text.redact import Redactor
+from compactor.text.redact import LearningRedactor
+from compactor.text.secrets.known import KnownSecrets
 from compactor.text.strings import counted
 from compactor.transcript.transcript import Transcript
 
@@ -52,13 +55,19 @@ def run(
         snapshot = inputs.stored_of(source.source, project) if ref is None and isinstance(source.source, Path) else None
     policies, known = [*_policies(snapshot, project), *also], KnownValues()
     masker = PathMasker([path for one in policies for path in one.masked_paths], known)
+    redact = LearningRedactor([mask for one in policies for mask in masks_with(known, one)], KnownSecrets())
+
+    def read(transcript: Transcript) -> None:
+        with showing_progress(transcript):
+            search.read(in_events(learning_from_all(masker.masked(transcript.events()), redact)))
+
     if isinstance(source, Transcript):
-        _read(search, source, masker)
+        read(source)
         is_whole = True
     else:
-        is_whole = _search_transcript(search, source, ref, project, masker)
+        is_whole = _search_transcript(read, source, ref, project)
         search.read(in_facts(source))
-    found = search.results(Redactor([redactor_with(known, one) for one in policies]))
+    found = search.results(redact)
     shown = _within(limit, found)
     if format == "json":
         passages = [asdict(passage) for passage in shown]
@@ -106,12 +115,7 @@ def _source(ref: str | None, project: Path) -> Transcript | Snapshot:
     return inputs.newest_transcript(project) or inputs.latest_or_preview()
 
 
-def _read(search: Search, transcript: Transcript, masker: PathMasker) -> None:
-    with showing_progress(transcript):
-        search.read(in_events(masker.masked(transcript.events())))
-
-
-def _search_transcript(search: Search, snapshot: Snapshot, ref: str | None, project: Path, masker: PathMasker) -> bool:
+def _search_transcript(read: Callable[[Transcript], None], snapshot: Snapshot, ref: str | None, project: Path) -> bool:
     path = Path(snapshot.transcript)
     if not os.path.isfile(path):
         problem = f"The transcript {path} is gone" if snapshot.transcript else "The snapshot has no transcript file"
@@ -119,7 +123,7 @@ def _search_transcript(search: Search, snapshot: Snapshot, ref: str | None, proj
         problem = f"The transcript {path} is not known as this project's"
     else:
         try:
-            _read(search, Transcript(path, READERS), masker)
+            read(Transcript(path, READERS))
         except CompactorError as error:
             problem = str(error)
         else:

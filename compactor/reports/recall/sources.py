@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from compactor.core.bounded import keep_latest
 from compactor.core.events import AgentText, Aside, Brief, Compaction, Event, Restart, ToolCall, ToolResult, UserText
 from compactor.core.facts import Owner
 from compactor.core.snapshot import Snapshot
-from compactor.text.redact import MASK, Redactor
+from compactor.text.masks import MASK
+from compactor.text.secrets.finder import secret_fields
 
 _OWN_COMMANDS = ("compactor recall ", "compactor.exe recall ")
 
@@ -55,14 +55,9 @@ def in_events(events: Iterable[Event]) -> Iterator[Passage | Restart]:
 
 def _text_of(value: Any, depth: int = 6) -> str:
     if isinstance(value, dict):
-        shown = {key: MASK if _names_a_secret(key) else item for key, item in value.items() if depth}
+        secret = secret_fields(value)  # the rest are many and long, so they are redacted only once found
+        shown = {key: MASK if key in secret else item for key, item in value.items() if depth}
         return "\n".join(f'{key}: "{_text_of(item, depth - 1)}"' for key, item in shown.items())
     if isinstance(value, list):
         return "\n".join(_text_of(item, depth - 1) for item in value) if depth else ""
     return str(value)
-
-
-@lru_cache(maxsize=256)
-def _names_a_secret(key: str) -> bool:
-    """A secret is often known only by its key. Values are many and long, so they are redacted only once found."""
-    return bool(Redactor().values("value", str(key)) == MASK)
