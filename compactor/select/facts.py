@@ -53,6 +53,6 @@ def _user_facts(turns: list[Turn], in_goal: set[Sentence], session: Session, pol
             yield unshown_fact(sentence, turn, session.turn - turn.number, policy.detail == "full")
     for passage in sorted(passages, key=lambda passage: passage.main.lasts):
         if passage.main.lasts or not in_goal.issuperset(passage.sentences):
-            fact = passage_fact(passage)
+            fact = passage_fact(passage, session.turn)
             fact.kind = fact.kind if policy.gathers(fact.kind) else "remark"
             yield fact

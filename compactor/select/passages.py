@@ -17,6 +17,7 @@ _KINDS = {"rule": "constraint", "settled": "decision"}
 _LONGEST_MERGED = 400
 _LONGEST_SHOWN = 800
 _MOST_INTRODUCED = 8  # items
+_OLD = 8  # turns; no list watches over a choice that the classifier found, so it says how old it is
 _PASSING_LASTS = 20  # turns, where a policy asks for full detail
 
 _EXCEPTS = Cue(
@@ -94,7 +95,7 @@ def _continues(passage: Passage, sentence: Sentence, needed: list[Sentence]) -> 
     return has_room and (is_adjacent_remark or any(other in passage.sentences for other in needed))
 
 
-def passage_fact(passage: Passage) -> Fact:
+def passage_fact(passage: Passage, now: int) -> Fact:
     turn, main = passage.turn, passage.main
     text = turn.quote(passage.sentences) + _command_after(passage.sentences[-1], turn)
     fact = _fact(main, turn, cut(shorten(text, _LONGEST_SHOWN), 2 * _LONGEST_SHOWN))
@@ -104,6 +105,8 @@ def passage_fact(passage: Passage) -> Fact:
     elif main is turn.sentences[0] and not main.is_plain_rule and turn.aside and turn.aside.relation != "pasted":
         fact.aside = str(turn.aside)
         fact.key += f" {turn.aside}"  # one "yes" is not another
+    if main.verdict == "settled" and main.judged_by == "classifier" and now - turn.number >= _OLD:
+        fact.aside = "; ".join(filter(None, [fact.aside, f"{now - turn.number} turns ago"]))
     return fact
 
 

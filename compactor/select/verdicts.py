@@ -22,6 +22,7 @@ from compactor.select.wording import (
     is_worded_as,
     says_little_alone,
 )
+from compactor.text.sentences import topic_words
 
 # The scores from which the classifier's word is taken, for a sentence of 100 characters. A longer one takes more
 # room, so it must be likelier. docs/measurements.md says what they give.
@@ -99,9 +100,10 @@ def _may_be_spent(sentence: Sentence, turn: Turn) -> bool:
     """It may still be kept, but not as something that binds."""
     if is_worded_as(sentence, "rule") or is_worded_as(sentence, "settled"):
         return is_question(sentence) or is_for_now(sentence)
+    if is_question(sentence) or is_for_now(sentence) or len(topic_words(sentence.text)) < 2:
+        return True
     is_an_order = turn.utterance.calls and role_of(sentence.text) in _ORDERS and not hints_at_a_choice(sentence)
-    is_unclear = says_little_alone(sentence) and not hints_at_a_rule(sentence)
-    return bool(is_question(sentence) or is_for_now(sentence) or is_an_order or is_unclear)
+    return bool(is_an_order or _is_doubtful(sentence, turn))
 
 
 def _is_doubtful(sentence: Sentence, turn: Turn) -> bool:

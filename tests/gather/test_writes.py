@@ -118,3 +118,10 @@ def test_routine_and_overtaken_effects_are_minor():
     session = Session().run("gh pr comment 7 -b Hi").run("npm publish").compact(2).run(CREATE, LINK)
     session.run("gh pr edit 12 --add-label bug").run("gh pr merge 12")
     assert [fact.text for fact in session.facts("write") if not fact.minor] == ["npm publish", "gh pr merge 12"]
+
+
+def test_a_retry_whose_output_powershell_keeps_replaces_the_failure():
+    session = (
+        Session().run("gh pr create --fill", "error: no commits", 1).run("$link = gh pr create --fill; $link", LINK)
+    )
+    assert session.shown("write") == ["done: gh pr create → #12"]

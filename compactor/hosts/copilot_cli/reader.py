@@ -29,6 +29,7 @@ _FEEDBACK = re.compile(r"The user rejected this tool call\. User feedback: ")
 class Reader:
     checkpoint: str = ""
     was_injected: bool = False  # since the latest compaction began
+    is_autopilot: bool = False  # then the host answers the agent's questions itself, as if it were the user
     prompt_lines: dict[str, int] = field(default_factory=dict)
     special_calls: dict[str, str] = field(default_factory=dict)  # by call id: _EDIT or _USERS_OWN
     questions: PendingText = field(default_factory=PendingText)
@@ -55,6 +56,8 @@ class Reader:
             self.checkpoint = event_id
 
     def _conversation(self, line: int, kind: str, data: Record, event_id: str) -> Iterator[Output]:
+        if mode := data.get("newMode") or data.get("agentMode"):
+            self.is_autopilot = mode == "autopilot"
         match kind:
             case "user.message":
                 is_first = not self.prompt_lines
@@ -89,7 +92,7 @@ class Reader:
         elif kind == "tool.execution_start" and self.special_calls.get(call_id) != _USERS_OWN:
             given = data.get("arguments")
             call = describe_call(line, call_id, data.get("toolName"), parse_dict(given) or _bare(given), time)
-            if call.name == "ask_user":
+            if call.name == "ask_user" and not self.is_autopilot:
                 self.questions.put(call_id, string(call.arguments.get("question") or call.arguments.get("message")))
             elif call.name == "sql":
                 call.effects += self.todos.run(line, string(call.arguments.get("query")))

@@ -81,3 +81,9 @@ def test_a_subagents_own_events_read_as_a_session_with_no_user(project):
     (path := project / "events.jsonl").write_bytes(jsonl(records))
     events = read(own_records(path, "a1"))
     assert (only(Brief, events), said(events), endings(events)) == ([Brief(1, "Survey.")], [], [])
+
+
+def test_in_autopilot_no_answer_is_the_users():
+    records = copilot_cli()
+    records.insert(2, event("session.mode_changed", newMode="autopilot"))
+    assert [said.channel for said in only(UserText, read(records)) if said.channel == "answer"] == []
