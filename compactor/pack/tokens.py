@@ -6,7 +6,7 @@ use ranks that are substrings of it. So an encoding made of just those ranks giv
 
 import re
 import sys
-from binascii import b2a_base64
+from binascii import a2b_base64, b2a_base64
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +21,7 @@ _PIECES = re.compile(
     re.ASCII,
 )
 _LONGEST_TOKEN = 128
+_MOST_SUBSTRINGS = 200_000  # beyond this the whole vocabulary is the smaller
 
 
 def vocabulary_path() -> Path:
@@ -68,10 +69,18 @@ def _stand_in(character: str) -> str:
     return "0" if character.isnumeric() else "\t" if character.isspace() else "~"
 
 
+@cache
+def _whole_encoding() -> tiktoken.Encoding:
+    ranks = {a2b_base64(name): rank for rank, name in enumerate(_vocabulary())}
+    return tiktoken.Encoding("cl100k_whole", pat_str=r"(?s).+", mergeable_ranks=ranks, special_tokens={})
+
+
 def _encoding_for(pieces: set[str]) -> tiktoken.Encoding:
     parts = {b2a_base64(data, newline=False): data for data in map(str.encode, pieces)}
     # A piece that is a whole token is taken as it is, with no merging.
     compounds = [parts[name] for name in parts.keys() - set(parts).intersection(_vocabulary())]
+    if sum(len(data) * min(len(data), _LONGEST_TOKEN) for data in compounds) > _MOST_SUBSTRINGS:
+        return _whole_encoding()
     substrings = {
         data[start:end]
         for data in compounds

@@ -10,13 +10,7 @@ from pydantic import AfterValidator
 from compactor.text.paths import is_relative
 from compactor.text.redact import Redactor
 
-# A path is told from a route such as /api/users by its first folder.
-_SYSTEM_FOLDERS = (
-    "home Users root tmp var etc usr opt srv mnt media private Volumes Library Applications nix run bin "
-    "workspace workspaces"
-).split()
 _START = r"(?:(?<![\w.~/\\*)}\]-])|(?<=file://)|(?<= -[A-Za-z]))"
-_NAME = r"""[^\s/\\"'`<>|;,:()\[\]]+"""
 
 
 def checked_path(path: str) -> str:
@@ -29,26 +23,20 @@ ProjectPath = Annotated[str, AfterValidator(checked_path)]
 
 
 class Portable:
-    """Makes text fit to commit: no secret, and no path of this machine."""
+    """Makes text fit to commit: no secret, and neither the project's root nor the home folder.
+
+    Any other path stays whole, since a rule may be about just that path.
+    """
 
     def __init__(self, root: Path, redact: Redactor) -> None:
         self.redact = redact
-        self._root = str(root)
+        self._folders = [(str(root), "", "."), (os.path.expanduser("~"), "~/", "~")]
 
     def __call__(self, text: str) -> str:
         text = self.redact(text)
-        if len(Path(self._root).parts) > 1:
-            root = _START + re.escape(self._root)
-            text = re.sub(rf"{root}[/\\](?=[\w.])", "", text)
-            text = re.sub(rf"{root}(?![\w-]|\.\w)", ".", text)
-        return re.sub(rf"{_START}(/(?!/)|[A-Za-z]:[/\\]+|\\\\)({_NAME})((?:[/\\]+{_NAME})+)", _shortened, text)
-
-
-def _shortened(path: re.Match[str]) -> str:
-    start, top, rest = path.groups()
-    if start == "/" and (top == "dev" or not (top in _SYSTEM_FOLDERS or os.path.isdir(f"/{top}"))):
-        return path[0]
-    parts = re.split(r"[/\\]+", rest)[1:]
-    if top in ("home", "Users"):
-        return "/".join(["~", *parts[1:]])
-    return f"…/{parts[-1]}"
+        for folder, before_a_name, alone in self._folders:
+            if len(Path(folder).parts) > 1:
+                pattern = _START + r"[/\\]".join(map(re.escape, re.split(r"[/\\]", folder)))
+                text = re.sub(rf"{pattern}[/\\](?=[\w.])", before_a_name, text)
+                text = re.sub(rf"{pattern}(?![\w-]|\.\w)", alone, text)
+        return text

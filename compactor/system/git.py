@@ -6,6 +6,7 @@ Only commands that read references, objects and the index are used: `status` and
 import os
 import re
 import subprocess
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -104,19 +105,39 @@ def time_committed(root: Path, path: str, holding: str) -> int | None:
 
 
 def ignored(root: Path, paths: Iterable[str]) -> set[str]:
-    return set(_ask(root, "check-ignore", "-z", "--stdin", stdin="".join(f"{path}\0" for path in paths)).split("\0"))
+    return _ignored(root, list(paths), time.monotonic() + _SECONDS)
+
+
+def _ignored(folder: Path, paths: list[str], deadline: float) -> set[str]:
+    """git refuses the whole list for one path in a submodule or behind a link. Such a path is asked where it lies."""
+    if not paths or not _is_repository(folder) or time.monotonic() > deadline:
+        return set()
+    stdin = "".join(f"./{path}\0" for path in paths)  # a leading `:` would be read as a pattern's option
+    listing = _answer(folder, "check-ignore", "-z", "--stdin", stdin=stdin, fine=(0, 1))
+    if listing is not None:
+        return {path.removeprefix("./") for path in listing.split("\0")[:-1]}
+    if half := len(paths) // 2:
+        return _ignored(folder, paths[:half], deadline) | _ignored(folder, paths[half:], deadline)
+    parent, _, name = paths[0].rpartition("/")
+    return set(paths) if parent and _ignored(folder / parent, [name], deadline) else set()
+
+
+def _is_repository(root: Path) -> bool:
+    return any(os.path.exists(folder / ".git") for folder in (root, *root.parents))
 
 
 def _ask(root: Path, *arguments: str, stdin: str = "") -> str:
     return _answer(root, *arguments, stdin=stdin) or ""
 
 
-def _answer(root: Path, *arguments: str, stdin: str = "", seconds: float = _SECONDS) -> str | None:
-    is_repository = any(os.path.exists(folder / ".git") for folder in (root, *root.parents))
-    program = find_program("git") if is_repository else None
+def _answer(
+    root: Path, *arguments: str, stdin: str = "", seconds: float = _SECONDS, fine: tuple[int, ...] = (0,)
+) -> str | None:
+    program = find_program("git") if _is_repository(root) else None
     if not program:
         return None
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    # GIT_DIR and its like would lead to another repository. GIT_CONFIG_* are the user's settings, like safe.directory.
+    environment = {name: value for name, value in os.environ.items() if not re.match("GIT_(?!CONFIG_)", name)}
     try:
         answer = subprocess.run(
             [program, *_OPTIONS, *arguments],
@@ -128,4 +149,4 @@ def _answer(root: Path, *arguments: str, stdin: str = "", seconds: float = _SECO
         )
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return None
-    return answer.stdout.decode(errors="replace") if answer.returncode == 0 else None
+    return answer.stdout.decode(errors="replace") if answer.returncode in fine else None

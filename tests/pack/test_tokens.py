@@ -36,3 +36,8 @@ def test_the_vocabulary_is_the_one_that_tiktoken_pins():
 @example('## Goal\n- "Añadir 税金 to shop/cart.py" 🙂  \n\n1234567' + "=" * 300)
 def test_counts_match_the_whole_vocabulary(text):
     assert TokenCounter()(text) == len(whole_encoding().encode_ordinary(text))
+
+
+def test_long_unpunctuated_chinese_is_counted_rightly():
+    text = "\n".join("".join(chr(0x4E00 + (rule * 151 + n * 7) % 3000) for n in range(150)) for rule in range(100))
+    assert TokenCounter()(text) == len(whole_encoding().encode_ordinary(text))

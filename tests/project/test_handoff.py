@@ -20,13 +20,13 @@ SMALL = {
 
 def test_a_fresh_clone_resumes_with_no_store_or_transcript(shop, cli, tmp_path, monkeypatch):
     shop.session.user("hmm that took ages").agent("Sorry.")
-    shop.session.user(f"Fix {shop.root}/shop/cart.py with the token {SECRET} and /home/ann/notes.txt")
+    shop.session.user(f"Fix {shop.root}/shop/cart.py with the token {SECRET} and {Path.home()}/notes.txt")
     shop.bash("cat notes", "PRIVATE OUTPUT")
     shop.bash("pytest tests/test_tax.py", "FAILED tests/test_tax.py::test_rate - assert 1 == 2\n1 failed in 1s", 1)
     shop.commit()
     assert cli("handoff", shop.saved()).returncode == 0
     text = Path(".compactor/handoff.toml").read_text()
-    assert [word for word in (SECRET, str(tmp_path), "/home/", "PRIVATE", "took ages") if word in text] == []
+    assert [word for word in (SECRET, str(tmp_path), str(Path.home()), "PRIVATE", "took ages") if word in text] == []
     shop.commit()
     shop.git("clone", "-c", "core.autocrlf=true", ".", tmp_path / "clone")
     shop.transcript.unlink()
@@ -78,11 +78,12 @@ def test_a_handed_over_write_keeps_its_tool_and_how_it_ended(shop, cli):
     assert "on trial" not in text
 
 
-def test_paths_are_shortened_and_routes_are_not(shop, cli, report):
+def test_only_the_projects_own_paths_are_shortened(shop, cli, report):
     paths = rf"{shop.root}/a.py /srv/shop2/b C:\x\c.txt /api/users https://a.example/tmp/x 2>/dev/null"
     shop.session.user(f"Never run anything in {shop.root} or on {paths}")
     cli("handoff", shop.saved())
-    shortened = "Never run anything in . or on a.py …/b …/c.txt /api/users https://a.example/tmp/x 2>/dev/null"
+    shortened = "Never run anything in . or on a.py /srv/shop2/b C:\\x\\c.txt "
+    shortened += "/api/users https://a.example/tmp/x 2>/dev/null"
     assert shortened in [fact["text"] for fact in report("resume")["facts"]]
 
 

@@ -98,7 +98,8 @@ def round_outcome(receipt: Round) -> str:
 def _changes(step: ItemStep, inputs: list[str], digests: Digests) -> str:
     recorded = [("artifact", path, digest or None) for path, digest in step.artifacts.items()]
     recorded += [("input", path, step.inputs.get(path)) for path in inputs]
-    found = [f"{role} {path} {_how(was, digests(path))}" for role, path, was in recorded if digests(path) != was]
+    changed = [(role, path, was) for role, path, was in recorded if not digests.matches(path, was)]
+    found = [f"{role} {path} {_how(was, digests(path))}" for role, path, was in changed]
     return ", ".join(found[:3]) + (f", and {len(found) - 3} more" if len(found) > 3 else "")
 
 
