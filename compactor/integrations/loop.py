@@ -13,6 +13,7 @@ from compactor.core.faults import tolerating
 from compactor.core.snapshot import Snapshot
 from compactor.integrations.integration import BrokenInvariantError, Integration, Options, Run
 from compactor.integrations.loop_position import Message, Position
+from compactor.integrations.loop_shapes import PLAIN, shape_of, user_message
 from compactor.session import Session
 from compactor.store.protocol import digest
 from compactor.transcript.protocol import Record
@@ -94,7 +95,7 @@ class CompactorLoop:
         if state.text and (fresh or not any(map(position.is_snapshot, kept))):
             kept = [message for message in kept if not position.is_snapshot(message)]
             said = list(position.read(kept))
-            kept.insert(_opening(said, expected) if said else len(kept), {"role": "user", "content": state.text})
+            kept.insert(_opening(said, expected) if said else len(kept), user_message(state.text, position.shape))
             position.sent = digest(state.text)
         if fresh:
             self._keep(fresh, session)
@@ -113,6 +114,8 @@ class CompactorLoop:
         expected = position.held + [message.hash for message in new]
         self._state.pending += [deepcopy(message.record) for message in new]  # the caller may edit them later
         position.advance(new)
+        if position.shape == PLAIN:
+            position.shape = shape_of(messages)
         position.held = [message.hash for message in read]
         return expected
 

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from compactor.core.events import Event, Injected, ToolResult, UserText
 from compactor.core.faults import log
+from compactor.integrations.loop_shapes import PLAIN, message_text
 from compactor.store.protocol import digest
-from compactor.transcript.fields import text_of
 from compactor.transcript.messages import Reader
 from compactor.transcript.protocol import InvalidMessage, Record, Skipped
 from compactor.transcript.records import as_record
@@ -30,10 +30,10 @@ class Position(Struct):
     count: int = 0  # of all the messages ever read
     chain: str = ""  # one hash of all those, by which a caller's whole, untrimmed history is known
     sent: str = ""  # the hash of the snapshot that is in the list, if it has been shortened
+    shape: str = PLAIN  # of the caller's messages, for a worker that resumes with none
 
     def is_snapshot(self, message: Any) -> bool:
-        record = as_record(message)
-        return isinstance(record, dict) and digest(text_of(record.get("content"))) == self.sent
+        return digest(message_text(message)) == self.sent
 
     def read(self, messages: Sequence[Any]) -> Iterator[Message]:
         """Those that say something, our snapshot aside. A system prompt says nothing, so it may change freely."""
