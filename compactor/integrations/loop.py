@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 import msgspec
 
+from compactor.core.arguments import ArgumentTypeError
 from compactor.core.errors import CompactorError
 from compactor.core.faults import tolerating
 from compactor.core.snapshot import Snapshot
@@ -35,7 +36,7 @@ class CompactorLoop:
         loop = CompactorLoop(policy="support")
         messages = loop.prepare(messages, shorten(messages) if is_long(messages) else None)
 
-    `session_id` is needed only with a `store`. A bad option raises here; after that only `strict` does.
+    `session_id` is needed only with a `store`. Only a bad argument raises, and `strict`.
     """
 
     def __init__(self, session_id: str | None = None, **options: Unpack[Options]) -> None:
@@ -55,6 +56,9 @@ class CompactorLoop:
 
         Nothing that is only in `shortened`, such as a summary, is taken for the user's words.
         """
+        _check_list("messages", messages)
+        if shortened is not None:
+            _check_list("shortened", shortened)
         kept = list(messages if shortened is None else shortened)
         refusal = None
         with tolerating("the messages are sent as they are"):
@@ -70,6 +74,7 @@ class CompactorLoop:
         """Store all that has happened so far, for any worker to go on from. False, and logged, if that failed."""
         if not self._is_stored:
             raise CompactorError("checkpoint: the loop needs a store and a session_id")
+        _check_list("messages", messages)
         with tolerating("no checkpoint was stored"):
             session = self._session()
             session.destination = replace(session.destination, judge=None)  # it may follow every step
@@ -146,6 +151,12 @@ def restore_loop(loop: CompactorLoop, dumped: str) -> None:
     loop._state = msgspec.convert(
         json.loads(dumped), _State, dec_hook=lambda _, fields: Snapshot.model_validate(fields)
     )
+
+
+def _check_list(name: str, messages: object) -> None:
+    """An iterator would be empty when read again, and its messages taken for a summary."""
+    if isinstance(messages, str | bytes) or not isinstance(messages, Sequence):
+        raise ArgumentTypeError(f"{name}: expected a list of messages, got {type(messages).__name__}")
 
 
 def _revision(snapshot: Snapshot) -> str:

@@ -178,6 +178,14 @@ def test_strict_refuses_a_compaction_and_loses_nothing():
     assert loop.prepare(rules) == rules
 
 
+@pytest.mark.parametrize("bad", [SUMMARY, user(SUMMARY), iter(WHOLE), 7])
+def test_what_is_no_list_of_messages_is_refused(bad, tmp_path):
+    loop = CompactorLoop("t7", store=tmp_path)
+    for call in (loop.prepare, loop.checkpoint, lambda shortened: loop.prepare(WHOLE, shortened)):
+        with pytest.raises(compactor.CompactorError, match=f"expected a list of messages, got {type(bad).__name__}$"):
+            call(bad)
+
+
 def test_storing_needs_a_store_and_an_id(tmp_path):
     with pytest.raises(compactor.CompactorError, match="session_id"):
         CompactorLoop(store=tmp_path)
