@@ -25,7 +25,8 @@ def run_cli(arguments: list[str]) -> None:
         if message.startswith("Usage:"):  # the help, for a missing command; typer keeps that error's class private
             print(message, file=sys.stderr)
         else:
-            tell(f"compactor: {message} See --help.")
+            full_stop = "" if message.endswith((".", "?")) else "."
+            tell(f"compactor: {message}{full_stop} See --help.")
         sys.exit(2)
     except typer.Abort:
         sys.exit(130)

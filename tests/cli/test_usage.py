@@ -11,3 +11,9 @@ def test_no_command_gives_the_help(cli):
     run = cli("policy")
     assert run.returncode == 2
     assert "\n  check " in run.stderr
+
+
+@pytest.mark.parametrize("arguments", [["list", "--zzz"], ["snapshot", "--at", "0"], ["ledger", "mark"]])
+def test_one_full_stop_comes_before_the_pointer_to_the_help(spawn, arguments):
+    told = spawn(*arguments).stderr.strip()
+    assert told.endswith(". See --help.") and ".. See" not in told
