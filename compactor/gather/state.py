@@ -40,7 +40,7 @@ from compactor.text.known_values import KnownValues
 from compactor.text.redact import LearningRedactor, Redactor
 from compactor.text.secrets.known import KnownSecrets
 
-_MOST_UTTERANCES = 600
+_MOST_UTTERANCES = 1000  # each thinning judges the survivors again, so it should be rare
 
 Thin = Callable[[Dialogue, Session], Dialogue]
 

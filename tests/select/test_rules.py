@@ -181,9 +181,9 @@ def test_a_very_long_list_of_rules_is_still_the_users():
 
 
 def test_rules_beyond_what_is_remembered_are_counted():
-    snapshot = said(*(f"Never modify part{number}." for number in range(700))).snapshot(budget="30kb")
+    snapshot = said(*(f"Never modify part{number}." for number in range(1100))).snapshot(budget="30kb")
     forgotten, *kept = shown(snapshot, "constraint")
-    assert forgotten.startswith(f"{700 - len(kept)} more rules")
+    assert forgotten.startswith(f"{1100 - len(kept)} more rules")
 
 
 def test_when_room_is_short_the_old_rules_stay():
