@@ -1,6 +1,5 @@
 """The entry point. `hook` is dispatched first, so that it never pays for the CLI's imports."""
 
-import gc
 import os
 import sys
 from typing import NoReturn
@@ -9,7 +8,6 @@ from typing import NoReturn
 def main() -> None:
     # A pydantic plugin that logs would see the user's private words. The library leaves this to its caller.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    gc.set_threshold(20_000)  # a run makes many small objects and few cycles, so looking for those often is wasted
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and arguments[1:] != ["--help"]:
         from compactor.hook import run_hook
