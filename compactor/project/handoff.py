@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from compactor.core.facts import Evidence
-from compactor.core.snapshot import FactReport, FileRecord, Snapshot, TreeRecord
-from compactor.project.handoff_file import HandedCheck, HandedFact, HandedFile, Handoff, Protected, read_handoff
+from compactor.core.snapshot import FactReport, FileRecord, InvariantReport, Snapshot, TreeRecord
+from compactor.project.handoff_file import BREACH, HandedCheck, HandedFact, HandedFile, Handoff, Protected, read_handoff
 from compactor.project.ledger.history import plans, read_ledger
 from compactor.project.paths import Portable
 from compactor.system import git
@@ -22,7 +22,8 @@ _MOST_OF_A_KIND = 30
 
 def handoff_of(snapshot: Snapshot, root: Path, redact: Redactor) -> Handoff:
     portable = Portable(root, redact)
-    facts = [_handed(fact, portable) for fact in _chosen(snapshot.facts)]
+    facts = [_handed_breach(broken, portable) for broken in snapshot.broken]
+    facts += [_handed(fact, portable) for fact in _chosen(snapshot.facts)]
     return _handoff(snapshot.id, facts, snapshot.tree or TreeRecord(), root, redact)
 
 
@@ -104,6 +105,10 @@ def _handed(fact: FactReport, portable: Portable) -> HandedFact:
         text = _without_result(fact.evidence)
     words = {"text": text, "label": fact.label, "aside": fact.aside, "path": fact.path}
     return HandedFact(id=fact.id, kind=fact.kind, owner=fact.owner, **{k: portable(v) for k, v in words.items()})
+
+
+def _handed_breach(broken: InvariantReport, portable: Portable) -> HandedFact:
+    return HandedFact(id=broken.id, kind=BREACH, owner="system", label=broken.id, text=portable(broken.reason))
 
 
 def _without_result(evidence: Evidence) -> str:

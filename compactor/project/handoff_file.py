@@ -15,6 +15,7 @@ from compactor.project.toml_files import Table, editing, parse, read_in, write
 from compactor.system.folders import PROJECT_FOLDER
 
 HANDOFF = f"{PROJECT_FOLDER}/handoff.toml"
+BREACH = "broken invariant"  # the kind of such a fact; no policy can name a kind with a space
 
 
 class HandedFact(Table):

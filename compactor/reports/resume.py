@@ -12,7 +12,7 @@ from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
 from compactor.project import small
 from compactor.project.facts import project_facts
-from compactor.project.handoff_file import HANDOFF, HandedFact, read_handoff
+from compactor.project.handoff_file import BREACH, HANDOFF, HandedFact, read_handoff
 from compactor.text.redact import Redactor
 from compactor.text.strings import counted
 from compactor.worktree.compare import find_drift
@@ -47,7 +47,9 @@ def resume_point(root: Path, policy: Policy) -> ResumePoint:
     pinned = {(fact.kind, fact.text) for fact in facts if fact.kind == "constraint"}
     facts += [_as_fact(fact, source, redact) for fact in handed if (fact.kind, fact.text) not in pinned]
     opening = f"Handoff from {source}: an earlier agent's record. Newer messages override it."
-    text = "\n".join([opening, *verdict, render_all(facts, policy)]).rstrip()
+    breaches = render_all([fact for fact in facts if fact.kind == BREACH], policy)
+    others = render_all([fact for fact in facts if fact.kind != BREACH], policy)
+    text = "\n".join(filter(None, [opening, *verdict, breaches, others]))
     return ResumePoint(replay_id, text, facts, drift, warnings)
 
 
@@ -77,4 +79,6 @@ def _as_fact(handed: HandedFact, source: str, redact: Redactor) -> Fact:
     text, label, aside = (redact.keep(words, _LONGEST) for words in (handed.text, handed.label, handed.aside))
     owner = "project" if handed.owner == "user" or handed.kind == "constraint" else handed.owner
     fact = Fact(redact.keep(handed.kind, 40), handed.id, owner, 0, text, 1, label=label, aside=aside, path=source)
+    if handed.kind == BREACH:
+        return replace(fact, heading="Invariants and limits that were broken in that session")
     return replace(fact, quoted=owner != "tool" and handed.kind != "file")
