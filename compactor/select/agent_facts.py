@@ -22,7 +22,7 @@ from compactor.select.offers import closing_question
 from compactor.select.roles import signs_off
 from compactor.select.sentences import Turn
 from compactor.text.markdown import Line, markdown_lines, prose
-from compactor.text.sentences import folded, sentences, share_of, topic_words
+from compactor.text.sentences import SKIP, folded, sentences, share_of, topic_words
 from compactor.text.strings import counted
 
 _LONGEST = 450  # characters of one passage, and of all that a message reports
@@ -191,7 +191,8 @@ def _fitting(said: Iterable[str], room: int) -> str:
     for sentence in said:
         if sentence.endswith(":") or is_an_offer(sentence) or len(text) + len(sentence) > room:
             break
-        text = f"{text} {sentence}".lstrip()
+        is_unended = text and not re.search(r"[.!?。！？]\W*$", text)  # as a list's item or a title is
+        text = f"{text}{SKIP if is_unended else ' '}{sentence}".lstrip()
     return text
 
 

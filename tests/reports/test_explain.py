@@ -30,3 +30,9 @@ def test_a_terminal_gets_our_colours_and_no_markup_of_the_transcripts(cli, chat,
     assert "[bold]It" in table and "\x1b[31m" not in table
     assert max(map(len, re.sub(r"\x1b\[[\d;]*m", "", table).splitlines())) <= width
     assert "\x1b[31m- dropped" in cli("diff", chat, "--budget", "2kb", "--budget", "40").stdout
+
+
+def test_the_items_of_a_dropped_notes_list_stay_apart(cli):
+    chat = Conversation().user("Update the README.").agent("Three changes.\n- Added install steps\n- Removed the badge")
+    table = cli("explain", chat.user("Now add a changelog.").edit("CHANGELOG.md").write("chat.jsonl")).stdout
+    assert "Three changes. Added install steps … Removed the badge (1 turn ago)\n" in table
