@@ -46,3 +46,13 @@ def test_another_projects_sessions_are_out_of_reach(shop, cli, refused, tmp_path
     monkeypatch.chdir(tmp_path / "other")
     refused("recall", ref, "walrus")
     assert cli("recall", "s.toml", "walrus").stdout == ""
+
+
+def test_a_tool_is_found_by_its_name_or_whole_words_of_it(shop, cli, report):
+    shop.session.tool("mcp__shop__refund_order", {"id": 7}, "re_71").tool("mcp__shop__cancel_order", {"id": 7}, "gone")
+    for word in ("mcp__shop__refund_order", "refund_order", "Refund"):
+        assert report("recall", shop.saved(), word)["passages"] == [
+            {"line": 7, "owner": "tool", "source": "mcp__shop__refund_order output", "text": "re_71"},
+            {"line": 6, "owner": "agent", "source": "mcp__shop__refund_order call", "text": 'id: "7"'},
+        ]
+    assert cli("recall", shop.saved(), "fund").stdout == ""

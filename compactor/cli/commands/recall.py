@@ -1,7 +1,6 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -27,6 +26,7 @@ from compactor.text.secrets.known import KnownSecrets
 from compactor.text.strings import counted
 from compactor.transcript.transcript import Transcript
 
+_FIELDS = ("line", "owner", "source", "text")
 _PRINTED_ID = re.compile(r"(?=.*[a-f])(?=.*\d)([0-9a-f]{6}){1,2}")
 
 
@@ -70,7 +70,7 @@ def run(
     found = search.results(redact)
     shown = _within(limit, found)
     if format == "json":
-        passages = [asdict(passage) for passage in shown]
+        passages = [{name: getattr(passage, name) for name in _FIELDS} for passage in shown]
         emit_json({"passages": passages, "more": len(found) - len(shown), "searched_transcript": is_whole})
     elif shown:
         emit(_text(shown))

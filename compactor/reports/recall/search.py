@@ -1,9 +1,11 @@
 """Ranking passages in one pass and bounded memory. Rare words count most, and then words that stand together."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from compactor.core.errors import CompactorError
 from compactor.core.events import Restart
@@ -22,7 +24,7 @@ _WEIGHT = {"user": 1.3, "project": 1.2, "agent": 1.0, "tool": 1.0, "system": 0.9
 @dataclass(slots=True)
 class _Hit:
     passage: Passage
-    terms: list[str]  # those near the match
+    terms: list[str]  # those near the match, or in the tool's name
 
 
 class Search:
@@ -45,8 +47,9 @@ class Search:
                 continue
             self._texts += 1
             lowered = _lowered(passage.text)
-            if present := [term for term in self._terms if term in lowered]:
-                self._texts_with.update(present)
+            present, naming = [term for term in self._terms if term in lowered], self._naming(passage.tool)
+            if present or naming:
+                self._texts_with.update({*present, *naming})
                 self._note(passage, lowered, present)
 
     def results(self, redact: Redactor) -> list[Passage]:
@@ -55,11 +58,17 @@ class Search:
         for hit in self._ranked():
             text = one_line(redact(hit.passage.text))
             lowered = _lowered(text)
-            if present := [term for term in hit.terms if term in lowered]:
-                excerpt = _excerpt(text, self._best_place(lowered, present)[0])
-                if not any(excerpt.strip("…") in other.text for other in found):
-                    found.append(replace(hit.passage, source=redact.keep(hit.passage.source, 60), text=excerpt))
+            present = [term for term in hit.terms if term in lowered]
+            excerpt = _excerpt(text, self._best_place(lowered, present)[0])
+            is_new = present and not any(excerpt.strip("…") in other.text for other in found)
+            if is_new or self._naming(redact(hit.passage.tool)):
+                found.append(replace(hit.passage, source=redact.keep(hit.passage.source, 60), text=excerpt))
         return found
+
+    def _naming(self, tool: str) -> list[str]:
+        """The terms that are whole words of its name, so that "as" does not find every use of Bash."""
+        words = _name_words(tool)
+        return [term for term in self._terms if words and _name_words(term) in words]
 
     def _note(self, passage: Passage, lowered: str, present: list[str]) -> None:
         place, near = self._best_place(lowered, present)
@@ -67,8 +76,9 @@ class Search:
         margin = head(text[start : place + _MARGIN + 1], place - start + _MARGIN)
         if start:
             margin = "… " + "".join(margin.split(None, 1)[1:])  # a first word may be half a secret
-        key = (passage.owner, text[max(0, place - _BEFORE) : place + _AFTER])
-        self._hits[key] = _Hit(Passage(passage.line, passage.owner, passage.source, margin), near)
+        naming = self._naming(passage.tool)
+        key = (passage.source if naming else passage.owner, text[max(0, place - _BEFORE) : place + _AFTER])
+        self._hits[key] = _Hit(replace(passage, text=margin), list(dict.fromkeys([*near, *naming])))
         if len(self._hits) > 4 * _KEPT:
             best = set(map(id, self._ranked()))
             self._hits = {key: hit for key, hit in self._hits.items() if id(hit) in best}
@@ -102,6 +112,12 @@ class Search:
 def _lowered(text: str) -> str:
     """Of the same length, so that a place in one is a place in the other."""
     return text.replace("İ", "i").lower()
+
+
+@lru_cache(maxsize=256)
+def _name_words(name: str) -> str:
+    """With a space at either end, so that `in` compares whole words."""
+    return f" {re.sub(r'[-_.:/]+', ' ', name.lower())} " if name else ""
 
 
 def _excerpt(text: str, place: int) -> str:

@@ -20,6 +20,7 @@ class Passage:
     owner: Owner
     source: str  # what sort of text it is
     text: str
+    tool: str = ""  # the name of the one that was called, which is searched too
 
 
 def in_facts(snapshot: Snapshot) -> Iterator[Passage]:
@@ -33,14 +34,15 @@ def in_events(events: Iterable[Event]) -> Iterator[Passage | Restart]:
     tools: dict[str, str | None] = {}
     for event in events:
         match event:
-            case ToolResult() if tool := tools.get(event.call_id, "tool"):
-                yield Passage(event.line, "tool", f"{tool} output", event.text)
+            case ToolResult() if (tool := tools.get(event.call_id, "")) is not None:
+                yield Passage(event.line, "tool", f"{tool or 'tool'} output", event.text, tool)
             case ToolCall():
                 is_search = any(command in event.command[:500] for command in _OWN_COMMANDS)
                 tools[event.id] = None if is_search else event.name
                 keep_latest(tools, 256)
                 if not is_search:
-                    yield Passage(event.line, "agent", f"{event.name} call", event.command or _text_of(event.arguments))
+                    text = event.command or _text_of(event.arguments)
+                    yield Passage(event.line, "agent", f"{event.name} call", text, event.name)
             case UserText():
                 yield Passage(event.line, "user", "message", event.text)
             case AgentText() | Brief():
