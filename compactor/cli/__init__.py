@@ -2,6 +2,7 @@
 
 import logging
 import pkgutil
+import re
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -25,6 +26,7 @@ def run_cli(arguments: list[str]) -> None:
         if message.startswith("Usage:"):  # the help, for a missing command; typer keeps that error's class private
             print(message, file=sys.stderr)
         else:
+            message = re.sub(r"(?<=': )(?:Value error, |Input )|, unable to parse .*", "", message)  # pydantic's words
             full_stop = "" if message.endswith((".", "?")) else "."
             tell(f"compactor: {message}{full_stop} See --help.")
         sys.exit(2)

@@ -4,11 +4,13 @@ import json
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import replace
+from types import NoneType
 from typing import Any, Unpack
+from uuid import UUID
 
 import msgspec
 
-from compactor.core.arguments import ArgumentTypeError
+from compactor.core.arguments import ArgumentTypeError, check_type
 from compactor.core.errors import CompactorError
 from compactor.core.faults import tolerating
 from compactor.core.snapshot import Snapshot
@@ -40,6 +42,7 @@ class CompactorLoop:
     """
 
     def __init__(self, session_id: str | None = None, **options: Unpack[Options]) -> None:
+        check_type("session_id", session_id, (str, int, UUID, NoneType), "an id")
         self._integration = Integration("loop", **options)
         if options.get("store") is not None and not session_id:
             raise CompactorError("a loop with a store needs a session_id")

@@ -22,6 +22,8 @@ def diff_lines(diffs: Sequence[Diff]) -> Iterator[str]:
 
 def diff_markdown(diffs: Sequence[Diff]) -> str:
     """All text from a transcript or a policy stands in code, so that it cannot be a link, a mention or markup."""
+    if not diffs:
+        return "### Snapshot diff: nothing to compare"
     parts = [f"### Snapshot diff: {sum(diff.differs for diff in diffs)} of {len(diffs)} changed"]
     for diff in diffs:
         name = _plain(diff.name)

@@ -3,7 +3,9 @@
 import os
 from functools import cache
 from pathlib import Path
+from types import NoneType
 
+from compactor.core.arguments import check_type
 from compactor.core.errors import CompactorError
 from compactor.store.files import FileStore
 from compactor.store.protocol import Store
@@ -15,6 +17,7 @@ def open_store(location: str | os.PathLike[str] | None = None) -> Store:
 
     The default is `COMPACTOR_STORE`, else files in the user's state folder.
     """
+    check_type("store", location, (str, os.PathLike, NoneType), "a URL or a folder")
     if isinstance(location, os.PathLike):
         return FileStore(Path(location).absolute())
     chosen = (location or os.environ.get("COMPACTOR_STORE", "")).strip()

@@ -1,7 +1,9 @@
 """Reading files that people write. A fault is one line: the file, the key, and the nearest valid spelling."""
 
 import os
+import re
 import tomllib
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -23,6 +25,13 @@ _EXPECTED = {
     "float_type": "a number, without quotes",
     "bool_type": "true or false, without quotes",
 }
+# A word of the parser's error, a sign in the text, and the likely cause.
+_TOML_HINTS = (
+    ("Invalid", r"(?m)^<{7} ", "it has an unresolved merge conflict"),
+    ("Invalid", r"\A\s*```", "take out the ``` lines around it"),
+    ("Unescaped", "", "put a pattern in 'single quotes', like any text with a backslash"),
+    ("Invalid", "= [“‘]|\xa0", "TOML needs straight quotes and plain spaces"),
+)
 
 
 def file_error(path: Path | str, key: str, cause: str) -> CompactorError:
@@ -44,12 +53,8 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        advice = ""
-        if "Unescaped" in str(error):
-            advice = "; put a pattern in 'single quotes', like any text with a backslash"
-        elif "Invalid" in str(error) and any(mark in text for mark in ("= “", "= ‘", "\xa0")):
-            advice = "; TOML needs straight quotes and plain spaces"
-        raise file_error(path, "", f"invalid TOML: {error}{advice}") from error
+        hints = (hint for kind, sign, hint in _TOML_HINTS if kind in str(error) and re.search(sign, text))
+        raise file_error(path, "", "; ".join([f"invalid TOML: {error}", *islice(hints, 1)])) from error
 
 
 def validated(model: type[Model], data: dict[str, Any], path: Path) -> Model:
@@ -81,6 +86,8 @@ def _cause(error: ErrorDetails, model: type[BaseModel]) -> str:
             return _unknown_key(error["loc"], model)
         case "literal_error" if choices := context["expected"].split("'")[1::2]:
             return f"unknown value {error['input']!r}; {nearest(str(error['input']), choices)}"
+        case "literal_error" if isinstance(error["input"], str):
+            return f"expected {context['expected']}, without quotes"
         case "missing":
             return "is missing"
         case "value_error":

@@ -186,6 +186,12 @@ def test_what_is_no_list_of_messages_is_refused(bad, tmp_path):
             call(bad)
 
 
+@pytest.mark.parametrize("call", [CompactorLoop, compactor.open_store])
+def test_messages_in_place_of_a_name_are_refused_and_not_quoted(call):
+    with pytest.raises(compactor.CompactorError, match=r"^\w+: expected [\w ]+, got list$"):
+        call(WHOLE)
+
+
 def test_storing_needs_a_store_and_an_id(tmp_path):
     with pytest.raises(compactor.CompactorError, match="session_id"):
         CompactorLoop(store=tmp_path)

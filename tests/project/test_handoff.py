@@ -205,3 +205,30 @@ def test_resume_names_the_commit_only_where_there_is_one(shop, cli):
     shop.commit()
     cli("handoff", shop.saved())
     assert f"\nMade on branch main at {shop.git('rev-parse', 'HEAD').decode()[:12]}.\n" in cli("resume").stdout
+
+
+def test_what_was_broken_comes_first_and_outlasts_the_policy(shop, cli):
+    policy = 'extends = "coding"\nlimits.tool_calls = 2\n[[invariant]]\nid = "no-writes"\nkind = "write"\nat_most = 0'
+    shop.write(".compactor/policy.toml", policy)
+    shop.bash("git push origin main", "main -> main")
+    cli("handoff", shop.saved())
+    Path(".compactor/policy.toml").unlink()
+    assert cli("resume").stdout.splitlines()[2:5] == [
+        "## Invariants and limits that were broken in that session",
+        "- no-writes: git push origin main (none is allowed)",
+        "- limits.tool_calls: there have been 3 tool calls, and the limit is 2",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: f"<<<<<<< HEAD\n{text}=======\n{text}>>>>>>> main\n", "an unresolved merge conflict"),
+        (lambda text: f"```toml\n{text}```\n", "take out the ``` lines"),
+        (lambda text: text.replace("format = 2", 'format = "2"'), "format: expected 2, without quotes"),
+    ],
+)
+def test_the_usual_damage_to_a_committed_file_is_named(shop, cli, refused, damage, cause):
+    cli("handoff", shop.saved())
+    HANDOFF.write_text(damage(HANDOFF.read_text()))
+    assert cause in refused("resume")

@@ -220,3 +220,8 @@ def test_a_handoff_with_no_session_keeps_the_last_ones_facts(cli, shop):
     cli("handoff", shop.saved())
     assert "No session" in cli("handoff").stdout
     assert "Never edit files under migrations/." in cli("resume").stdout
+
+
+def test_a_step_that_fails_is_named_beside_its_check(cli):
+    told = cli("ledger", "run", "port", "10", "--exec", sh("exit 3"), "--check", "false").stdout
+    assert told.endswith("`false` failed with status 1 (the step failed with status 3)\n")

@@ -160,6 +160,10 @@ def test_deleting_every_test_is_still_reviewed(diff):
     assert "1 of 2 failed" in result.stdout and "has no [[test]]" in result.stderr
 
 
+def test_markdown_counts_no_snapshots_where_there_is_no_test_to_compare_on(diff):
+    assert diff(STRICT, 'extends = "support"', "markdown").stdout.endswith("### Snapshot diff: nothing to compare\n")
+
+
 def test_a_policys_text_stays_text_in_markdown(diff):
     markdown = diff(STRICT.replace("mrn is masked", "``` @all <img src=x>"), LAX, "markdown").stdout
     outside = re.sub(r"(?ms)^(`{3,})diff\n.*?^\1$", "", markdown)

@@ -43,7 +43,7 @@ def run(
         if request.state:
             loop.restore_loop(agent, request.state)
     except (ValueError, RecursionError) as error:
-        raise CompactorError(f"stdin: {error}") from error
+        raise CompactorError(f'stdin: expected JSON such as {{"messages": []}}: {error}') from error
     prepared = agent.prepare(request.messages, request.shortened)
     if checkpoint:
         agent.checkpoint(prepared)

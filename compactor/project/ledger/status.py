@@ -92,7 +92,8 @@ def round_outcome(receipt: Round) -> str:
     if receipt.detail or not receipt.checks:
         return f"round {receipt.number} {how}: {receipt.detail}"
     endings = (f"failed with status {check.exit_status}" if check.exit_status else "passed" for check in receipt.checks)
-    return f"round {receipt.number} {how}: `{receipt.checks[0].command}` {', then '.join(endings)}"
+    step = f" (the step failed with status {receipt.exec.exit_status})" if receipt.exec.exit_status else ""
+    return f"round {receipt.number} {how}: `{receipt.checks[0].command}` {', then '.join(endings)}{step}"
 
 
 def _changes(step: ItemStep, inputs: list[str], digests: Digests) -> str:
