@@ -66,11 +66,12 @@ class Since:
 
 
 def reply_needed(turn: Turn) -> str:
-    """As much of the message that it replied to as can still take up some work, or end it."""
+    """As much of the agent's words as can still take up some work, end it, or show that the user quoted them."""
     reply = turn.utterance.reply_to
-    if turn.offer or list_accepted(turn.typed, reply):
-        return reply
-    return reply[:OPENING] if reports_completion(reply) else ""
+    echoes = [sentence.text for sentence in turn.sentences if sentence.is_echo]
+    if not (turn.offer or list_accepted(turn.typed, reply)):
+        reply = reply[:OPENING] if echoes or reports_completion(reply) else ""
+    return "\n".join([reply, *(echo for echo in echoes if echo not in reply)])
 
 
 def is_todo(fact: Fact) -> bool:

@@ -67,18 +67,22 @@ def _antecedent(turn: Turn, at: int) -> list[Sentence]:
     if at == 0 or sentence.is_item or turn.sentences[at - 1].paragraph != sentence.paragraph:
         return []
     leans_back = _is_exception(sentence) or (_LEANS_BACK(plain(sentence.text)) and len(topic_words(sentence.text)) < 4)
-    return [turn.sentences[at - 1]] if leans_back and not turn.sentences[at - 1].retired else []
+    return [turn.sentences[at - 1]] if leans_back and _stands(turn.sentences[at - 1]) else []
 
 
 def _following(turn: Turn, at: int) -> Iterator[Sentence]:
     """Its exceptions, and the list that it introduces."""
     sentence, rest = turn.sentences[at], turn.sentences[at + 1 :]
     listed = [other for other in rest if other.heading is sentence] if sentence.introduces else []
-    yield from (other for other in listed[:_MOST_INTRODUCED] if not other.retired)
+    yield from (other for other in listed[:_MOST_INTRODUCED] if _stands(other))
     for other in rest[len(listed) :]:
-        if not _is_exception(other) or other.paragraph > sentence.paragraph + 1 or other.retired:
+        if not _is_exception(other) or other.paragraph > sentence.paragraph + 1 or not _stands(other):
             return
         yield other
+
+
+def _stands(sentence: Sentence) -> bool:
+    return not (sentence.retired or sentence.is_echo)
 
 
 def _is_exception(sentence: Sentence) -> bool:

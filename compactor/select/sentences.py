@@ -65,6 +65,7 @@ class Sentence:
     verdict: Verdict = "passing"
     judged_by: JudgedBy = "classifier"
     is_plain_rule: bool = False
+    is_echo: bool = False  # the agent's words, quoted back to it
 
     # What later words did to it, or it to earlier ones.
     repeated_in: list[int] = field(default_factory=list)  # turns

@@ -9,7 +9,7 @@ from compactor.select.lists import apply_lists, retire_lifted
 from compactor.select.offers import assents
 from compactor.select.revisions import Reviser
 from compactor.select.roles import is_a_job, is_routine, role_of
-from compactor.select.sentences import Sentence, Turn, Verdict
+from compactor.select.sentences import Scores, Sentence, Turn, Verdict
 from compactor.select.wording import (
     dictated,
     hints_at_a_choice,
@@ -32,10 +32,15 @@ DOUBT = 2  # times REMARK, for a question and the like
 HINTED = 0.06  # the least score as a rule of a sentence whose words hint at one
 _SHARE_WITH_A_CUE = 0.6  # of REMARK; telling words make up the rest
 _ORDERS = ("request", "errand", "complaint")
+_QUOTABLE = 3  # the agent's last answers
+_SHORTEST_ECHO = 25  # characters; anyone might say a shorter sentence
 
 
 def judged_turns(dialogue: Dialogue) -> list[Turn]:
-    turns = [_classified(Turn(utterance)) for utterance in dialogue.utterances]
+    turns: list[Turn] = []
+    for turn in map(Turn, dialogue.utterances):
+        _mark_echoes(turn, turns)
+        turns.append(_classified(turn))
     if dialogue.lists and dialogue.lists[-1].are_complete:
         _leave_to_the_next_list(turn for turn in turns if turn.number > dialogue.lists[-1].last_turn)
     for lists in dialogue.lists:
@@ -52,6 +57,21 @@ def judged_turns(dialogue: Dialogue) -> list[Turn]:
     return turns
 
 
+def _mark_echoes(turn: Turn, earlier: list[Turn]) -> None:
+    """People paste the agent's words in order to question them. One sentence that is sent alone picks an option."""
+    if len(turn.sentences) < 2:
+        return
+    replies = _bare("\n".join(other.utterance.reply_to for other in [*earlier[1 - _QUOTABLE :], turn]))
+    for sentence in turn.sentences:
+        if len(text := _bare(sentence.text)) >= _SHORTEST_ECHO and text in replies:
+            sentence.is_echo = not any(sentence.text in other.text for other in earlier)
+
+
+def _bare(markdown: str) -> str:
+    """As it is copied from the screen."""
+    return markdown.replace("*", "").replace("`", "").strip('"“”')
+
+
 def _leave_to_the_next_list(turns: Iterable[Turn]) -> None:
     """A better judge will read these, and until then the host's summary has them. So a guess is only a remark."""
     for sentence in (sentence for turn in turns for sentence in turn.sentences):
@@ -63,6 +83,7 @@ def _classified(turn: Turn) -> Turn:
     # A command's arguments are for that one run, and dictated words are for somebody else.
     not_for_good = set(turn.sentences) if turn.command else dictated(turn)
     for sentence, scores in zip(turn.sentences, scores_of(turn), strict=True):
+        scores = Scores(paste=1) if sentence.is_echo else scores
         sentence.scores = scores._replace(rule=max(scores.rule, HINTED)) if hints_at_a_rule(sentence) else scores
         sentence.is_plain_rule = (
             sentence not in not_for_good and not scores.is_surely_pasted and is_plain_rule(sentence)
@@ -70,7 +91,7 @@ def _classified(turn: Turn) -> Turn:
         sentence.verdict = "rule" if sentence.is_plain_rule else _by_scores(sentence, turn)
         if sentence.lasts and sentence in not_for_good:
             sentence.verdict = "remark"
-    if turn.sentences and not turn.sentences[0].lasts and _chooses(turn):
+    if turn.sentences and not (turn.sentences[0].lasts or turn.sentences[0].is_echo) and _chooses(turn):
         turn.sentences[0].verdict = "settled"
     return turn
 

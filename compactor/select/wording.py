@@ -93,7 +93,7 @@ def limiting_headings(sentence: Sentence) -> list[Sentence]:
         return []
     text = heading.text.lower()
     limits = topic_words(text) - _SAYS_NOTHING or re.search(negation_pattern("always", "avoid", "donts"), text)
-    is_needed = limits and (sentence.lasts or sentence.is_item) and len(text) < 200
+    is_needed = limits and (sentence.lasts or sentence.is_item) and len(text) < 200 and not heading.is_echo
     return [*limiting_headings(heading), heading] if is_needed else limiting_headings(heading)
 
 

@@ -136,3 +136,32 @@ def test_quoted_wording_is_not_the_users_wish():
 
 def test_taking_back_a_request_leaves_the_rule_before_it():
     assert rules("Never edit the schema. Show me the slow queries.", "Scratch that.") == ["Never edit the schema."]
+
+
+ADVICE = "Always keep the old exporter as a fallback for large reports."
+
+
+def quoting_back(*between):
+    chat = said().agent(f"Two thoughts:\n\n- **Cache** the totals.\n- {ADVICE.replace('exporter', '`exporter`')}")
+    for question in between:
+        chat.user(question).agent("It sums the rows.")
+    return chat.user(f"{ADVICE}\n\nWhy would we?").agent("For safety.").user("Now write a Dockerfile for staging.")
+
+
+@pytest.mark.parametrize("between", [[], ["What does the report query do?"]])
+def test_the_agents_words_are_not_the_users_when_they_quote_them_back(between):
+    chat = quoting_back(*between)
+    assert "fallback" not in chat.snapshot().text
+    assert "fallback" not in chat.compaction(f'Standing instructions:\n- "{ADVICE}"').snapshot().text
+
+
+def test_a_quote_of_the_agent_is_still_known_once_its_message_is_dropped():
+    previous = compactor.snapshot(quoting_back("What does the report query do?").records)
+    later = [{"role": "user", "content": "Add a health check to the Dockerfile."}]
+    assert "fallback" not in compactor.snapshot(later, previous=previous).text
+
+
+def test_words_that_the_user_said_first_stay_theirs():
+    chat = said(ADVICE, "Forget the rule about the old exporter.").agent(f"I dropped this: {ADVICE}")
+    chat.user(f"I was wrong. {ADVICE}").agent("Understood.").user("Now write a Dockerfile for staging.")
+    assert shown(chat.snapshot(), "constraint") == [ADVICE]
