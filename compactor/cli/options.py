@@ -23,10 +23,3 @@ TranscriptArgument = Annotated[
     str | None,
     typer.Argument(metavar="TRANSCRIPT", help="A file, or - for stdin. Default: this project's newest session."),
 ]
-RefArgument = Annotated[
-    str | None,
-    typer.Argument(
-        metavar="REF",
-        help="A stored id or its prefix, a snapshot file, or a transcript. Default: this project's latest snapshot.",
-    ),
-]

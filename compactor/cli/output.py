@@ -37,6 +37,11 @@ def tell(message: str) -> None:
     _write(sys.stderr, one_line(Redactor()(message)))
 
 
+def warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        tell(f"compactor: warning: {warning}")
+
+
 def _write(stream: TextIO | None, text: str) -> None:
     if stream is None:  # it was closed before we started
         return

@@ -3,11 +3,10 @@ from typing import Annotated
 
 import typer
 
-from compactor.cli.inputs import current_project, open_transcript, warn
+from compactor.cli.inputs import chosen_policy, open_transcript
 from compactor.cli.options import FormatOption, PolicyOption, TranscriptArgument
-from compactor.cli.output import emit_coloured, emit_json, tell
+from compactor.cli.output import emit_coloured, emit_json, tell, warn
 from compactor.cli.progress import showing_progress
-from compactor.policy.load import find_policy
 from compactor.reports.audit import audit
 from compactor.reports.audit_text import audit_lines
 
@@ -20,7 +19,7 @@ def run(
     format: FormatOption = "text",
 ) -> None:
     """Show which rules, choices and other facts the host's summaries lost. Nothing need be installed."""
-    chosen = find_policy(policy, current_project())
+    chosen = chosen_policy(policy)
     source = open_transcript(transcript)
     with showing_progress(source):
         compactions = audit(source, chosen, every_fact)

@@ -4,20 +4,18 @@ from typing import Annotated, Literal
 import typer
 
 from compactor.cli.inputs import (
+    chosen_policy,
     current_project,
-    is_transcript,
     newest_transcript,
-    open_ref,
     open_transcript,
     project_redactor,
     snapshot_of,
-    warn,
 )
-from compactor.cli.output import emit, emit_coloured, emit_json, tell
+from compactor.cli.output import emit, emit_coloured, emit_json, tell, warn
 from compactor.cli.progress import showing_progress
+from compactor.cli.refs import is_transcript, open_ref
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
-from compactor.policy.load import find_policy
 from compactor.policy.models import Policy
 from compactor.project.handoff_file import AnyHandoff
 from compactor.reports.compactions import Moment, at_each_compaction
@@ -53,9 +51,9 @@ def run(
         if len(values) > 2:
             raise CompactorError(f"diff: {option} can be given at most twice")
     if 2 in (len(policies), len(budgets)):
-        review, diffs = _under_both(refs, policies, budgets)
+        review, diffs = _compare_settings(refs, policies, budgets)
     else:
-        review, diffs = None, _between(refs, _ends(policies)[0], _ends(budgets)[0])
+        review, diffs = None, _compare_refs(refs, _old_and_new(policies)[0], _old_and_new(budgets)[0])
     differs = any(diff.differs for diff in diffs) or bool(review and review.differs)
     if format == "json":
         of_policies = {"weakens": review.weakens, **review.model_dump(mode="json")} if review else {}
@@ -68,14 +66,13 @@ def run(
         raise typer.Exit(1)
 
 
-def _under_both(refs: list[str], policies: list[str], budgets: list[str]) -> tuple[PolicyDiff | None, list[Diff]]:
-    project = current_project()
-    old, new = (find_policy(choice, project) for choice in _ends(policies))
+def _compare_settings(refs: list[str], policies: list[str], budgets: list[str]) -> tuple[PolicyDiff | None, list[Diff]]:
+    old, new = map(chosen_policy, _old_and_new(policies))
     review = compare_policies(old, new) if len(policies) == 2 else None
-    old, new = map(Policy.with_budget, (old, new), _ends(budgets))
+    old, new = map(Policy.with_budget, (old, new), _old_and_new(budgets))
     if refs:
         return review, [_on_transcript(open_transcript(ref), old, new) for ref in refs]
-    if not review and (session := newest_transcript(project)):
+    if not review and (session := newest_transcript(current_project())):
         return None, [_on_transcript(session, old, new)]
     diffs = compare_on_tests(old, new, use_their_budgets=not budgets)
     if not diffs:
@@ -91,7 +88,7 @@ def _on_transcript(transcript: Transcript, old: Policy, new: Policy) -> Diff:
         return compare_on(transcript, transcript.name, old, new)
 
 
-def _between(refs: list[str], policy: str | None, budget: str | None) -> list[Diff]:
+def _compare_refs(refs: list[str], policy: str | None, budget: str | None) -> list[Diff]:
     if len(refs) == 2:
         if (policy or budget) and not any(map(is_transcript, refs)):
             raise CompactorError(
@@ -100,9 +97,9 @@ def _between(refs: list[str], policy: str | None, budget: str | None) -> list[Di
         first, second = _comparable(refs, policy, budget)
         return [compare(first, second, " → ".join(refs))]
     if len(refs) == 1 and is_transcript(refs[0]):
-        return _between_compactions(open_transcript(refs[0]), policy, budget)
+        return _compare_compactions(open_transcript(refs[0]), policy, budget)
     if not refs and (session := newest_transcript(current_project())):
-        return _between_compactions(session, policy, budget)
+        return _compare_compactions(session, policy, budget)
     raise CompactorError(_USAGE)
 
 
@@ -116,8 +113,8 @@ def _comparable(refs: list[str], policy: str | None, budget: str | None) -> list
     return [side for side in sides if isinstance(side, Snapshot)]
 
 
-def _between_compactions(transcript: Transcript, policy: str | None, budget: str | None) -> list[Diff]:
-    chosen = find_policy(policy, current_project()).with_budget(budget)
+def _compare_compactions(transcript: Transcript, policy: str | None, budget: str | None) -> list[Diff]:
+    chosen = chosen_policy(policy, budget)
     with showing_progress(transcript):
         snapshots = at_each_compaction(transcript, chosen, Moment.snapshot)
     warn(transcript.warnings)
@@ -126,6 +123,6 @@ def _between_compactions(transcript: Transcript, policy: str | None, budget: str
     return [compare(old, new, f"compaction {old.compaction} → {new.compaction}") for old, new in pairwise(snapshots)]
 
 
-def _ends(values: list[str]) -> tuple[str | None, str | None]:
-    """The old and the new. One value stands for both."""
+def _old_and_new(values: list[str]) -> tuple[str | None, str | None]:
+    """One value stands for both."""
     return (values[0], values[-1]) if values else (None, None)

@@ -3,16 +3,10 @@ from typing import Annotated
 
 import typer
 
-from compactor.cli.inputs import (
-    current_project,
-    is_transcript,
-    latest_or_preview,
-    open_transcript,
-    resolve,
-    snapshot_of,
-)
+from compactor.cli.inputs import current_project, open_transcript, snapshot_of
 from compactor.cli.options import BudgetOption, FormatOption, PolicyOption
 from compactor.cli.output import emit, emit_json, emit_table
+from compactor.cli.refs import is_transcript, latest_or_preview, open_snapshot
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import FactReport, Snapshot
 from compactor.text.strings import counted, one_line
@@ -41,15 +35,12 @@ def run(
 
 def _snapshot(ref: str | None, policy: str | None, budget: str | None) -> Snapshot:
     if not (policy or budget):
-        return latest_or_preview() if ref is None else resolve(ref)
-    if ref is None:
-        project = current_project()
-        return snapshot_of(open_transcript(None, project), project, policy, budget)
-    if not is_transcript(ref):
+        return latest_or_preview() if ref is None else open_snapshot(ref)
+    if ref is not None and not is_transcript(ref):
         raise CompactorError(
             "explain: --policy and --budget need a transcript, as a file; a snapshot is already packed"
         )
-    return resolve(ref, policy, budget)
+    return snapshot_of(open_transcript(ref), current_project() if ref is None else None, policy, budget)
 
 
 def _overview(snapshot: Snapshot) -> str:

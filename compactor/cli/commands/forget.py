@@ -4,9 +4,11 @@ from typing import Annotated
 
 import typer
 
-from compactor.cli import inputs
+from compactor.cli.inputs import current_project, newest_transcript, project_redactor, snapshot_of
 from compactor.cli.options import Format, FormatOption
 from compactor.cli.output import emit, emit_json, emit_result, emit_table
+from compactor.cli.refs import open_snapshot
+from compactor.cli.stored import recent_snapshots
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
 from compactor.project.forgotten import forget, forgotten_kinds, remember
@@ -28,7 +30,7 @@ def run(
     format: FormatOption = "text",
 ) -> None:
     """Remove a pin, or keep a wrongly gathered fact out of later snapshots."""
-    root = inputs.current_project()
+    root = current_project()
     if listing and fact_id is None and not undo:
         _list(root, ref, format)
         return
@@ -67,7 +69,7 @@ def _restore(root: Path, prefix: str) -> tuple[str, str, str]:
 
 
 def _forget(root: Path, prefix: str, ref: str | None) -> tuple[str, str, str]:
-    redact = inputs.project_redactor(root)
+    redact = project_redactor(root)
     files = (project_pins(root), user_pins())
     for file in files:
         pins = {pin.id: pin for pin in file.facts(redact)}
@@ -85,11 +87,11 @@ def _forget(root: Path, prefix: str, ref: str | None) -> tuple[str, str, str]:
 
 def _snapshots(root: Path, ref: str | None) -> Iterator[Snapshot]:
     if ref is not None:
-        yield inputs.resolve(ref, root=root)
+        yield open_snapshot(ref, root)
         return
-    yield from inputs.stored_snapshots(root)
-    if transcript := inputs.newest_transcript(root):
-        yield inputs.snapshot_of(transcript, root)
+    yield from recent_snapshots(root)
+    if transcript := newest_transcript(root):
+        yield snapshot_of(transcript, root)
 
 
 def _only_id(ids: Iterable[str], prefix: str) -> str | None:

@@ -3,9 +3,11 @@ from typing import Annotated
 
 import typer
 
-from compactor.cli import inputs
+from compactor.cli.inputs import current_project, newest_transcript, project_redactor, snapshot_of
 from compactor.cli.options import FormatOption
 from compactor.cli.output import emit_result
+from compactor.cli.refs import open_snapshot
+from compactor.cli.stored import recent_snapshots
 from compactor.core.snapshot import Snapshot
 from compactor.project.forgotten import without_forgotten
 from compactor.project.handoff import handoff_of, handoff_of_ledgers
@@ -24,8 +26,8 @@ def run(
     format: FormatOption = "text",
 ) -> None:
     """Write the resume point into the project, fit to commit."""
-    root = inputs.current_project()
-    redact = inputs.project_redactor(root)
+    root = current_project()
+    redact = project_redactor(root)
     source = _source(ref, root)
     handoff = handoff_of(without_forgotten(source, root), root, redact) if source else handoff_of_ledgers(root, redact)
     small_text = small_handoff(handoff, root, redact) if small else ""  # first, so that if it fails nothing is written
@@ -45,8 +47,8 @@ def run(
 def _source(ref: str | None, root: Path) -> Snapshot | None:
     """None where the project has only its ledgers to hand over."""
     if ref is None:
-        if transcript := inputs.newest_transcript(root):
-            return inputs.snapshot_of(transcript, root)
-        if plans(root) and not inputs.stored_snapshots(root, limit=1):
+        if transcript := newest_transcript(root):
+            return snapshot_of(transcript, root)
+        if plans(root) and not recent_snapshots(root, limit=1):
             return None
-    return inputs.resolve(ref, root=root)
+    return open_snapshot(ref, root)

@@ -32,12 +32,13 @@ def run(
     setups = named_setups(hosts) if hosts else setups_on_this_machine()
     changes = [install(host, setup, scope, root, dry_run, judge) for host, setup in setups.items()]
     report_changes(changes, dry_run, format)
-    if format == "text" and not dry_run and any(change.status != "failed" for change in changes):
-        for host in (change.host for change in changes if change.status != "failed"):
+    installed = [change.host for change in changes if change.status != "failed"]
+    if format == "text" and installed and not dry_run:
+        for host in installed:
             if notice := judge_notice(judge, host, setups[host].PROGRAM, root):
                 tell(notice)
         if scope == "project":
             tell("The hook names this machine's Python, so keep it out of version control.")
         compactor = as_typed()
         tell(f"`{compactor} doctor` tests the hook. `{compactor} snapshot` previews your current session's snapshot.")
-    raise typer.Exit(2 if any(change.status == "failed" for change in changes) else 0)
+    raise typer.Exit(0 if len(installed) == len(changes) else 2)

@@ -1,15 +1,15 @@
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, BinaryIO
 
 import typer
 
-from compactor.cli.inputs import current_project, project_redactor, warn
+from compactor.cli.inputs import current_project, project_redactor
 from compactor.cli.options import Format, FormatOption
-from compactor.cli.output import emit, emit_json, emit_result, emit_table, tell
+from compactor.cli.output import emit, emit_json, emit_result, emit_table, tell, warn
 from compactor.core.errors import CompactorError
 from compactor.project.facts import errors_as_warnings
-from compactor.project.ledger.history import Ledger, Receipt, plans, read_ledger
+from compactor.project.ledger.history import Ledger, Progress, Receipt, plans, read_ledger
 from compactor.project.ledger.status import replay, round_outcome
 from compactor.project.ledger.steps import Recorder
 from compactor.text.strings import counted, one_line
@@ -19,7 +19,6 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Track a pla
 
 _SHELL_OPERATORS = {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"}
 
-Progress = Literal["in-progress", "edited", "done"]
 Plan = Annotated[str, typer.Argument(metavar="PLAN", help="The plan's name.")]
 Item = Annotated[str, typer.Argument(metavar="ITEM", help="One of its items.")]
 Artifacts = Annotated[
@@ -37,8 +36,7 @@ def init(
     format: FormatOption = "text",
 ) -> None:
     """Start a plan's ledger, or add items and inputs to it."""
-    root = current_project()
-    _report(Recorder(root, plan, project_redactor(root)).init(items, inputs or []), root, format)
+    _report(_recorder(plan).init(items, inputs or []), format)
 
 
 @app.command()
@@ -54,9 +52,8 @@ def mark(
     format: FormatOption = "text",
 ) -> None:
     """Record a claim about an item. Only `check` and `run` verify one."""
-    root, values = current_project(), dict(map(_pair, settings or []))
-    ledger = Recorder(root, plan, project_redactor(root)).mark(item, progress, evidence, artifacts or [], values)
-    _report(ledger, root, format, item)
+    values = dict(map(_pair, settings or []))
+    _report(_recorder(plan).mark(item, progress, evidence, artifacts or [], values), format, item)
 
 
 @app.command()
@@ -68,9 +65,8 @@ def check(
     format: FormatOption = "text",
 ) -> None:
     """Run a command and keep a receipt. Exits 1 if the command fails."""
-    root, output = current_project(), sys.stderr if format == "json" else sys.stdout
-    ledger = Recorder(root, plan, project_redactor(root)).check(item, artifacts or [], command, output.buffer)
-    _report(ledger, root, format, item)
+    ledger = _recorder(plan).check(item, artifacts or [], command, _commands_output(format))
+    _report(ledger, format, item)
     if isinstance(receipt := ledger.step[-1], Receipt) and receipt.exit_status:
         raise typer.Exit(1)
 
@@ -91,14 +87,11 @@ def run(
 
     if not timeout > 0:
         raise CompactorError("--timeout: expected seconds, more than 0")
-    job = Job(
-        plan, item, command_words("--exec", step), command_words("--check", check), max_iterations, timeout, model
-    )
+    job = Job(item, command_words("--exec", step), command_words("--check", check), max_iterations, timeout, model)
     if operators := _SHELL_OPERATORS.intersection([*job.step, *job.check]):
         warn([f"no shell is run, so {min(operators)} is passed on as a word; for a shell use sh -c"])
-    root, output = current_project(), sys.stderr if format == "json" else sys.stdout
     rounds = []
-    for last in Loop(root, job, project_redactor(root), output.buffer).rounds():
+    for last in Loop(_recorder(plan), job, _commands_output(format)).rounds():
         rounds.append(last.model_dump(mode="json", exclude={"action", "item"}))
         if not last.stop_reason:
             tell(f"{plan} item {item}: {round_outcome(last)}")
@@ -112,8 +105,7 @@ def run(
 @app.command()
 def status(plan: Plan, format: FormatOption = "text") -> None:
     """Say where each item stands on the disk as it is now, and which is next. Runs nothing."""
-    root = current_project()
-    _report(read_ledger(root, plan), root, format)
+    _report(read_ledger(current_project(), plan), format)
 
 
 @app.command("list")
@@ -141,6 +133,15 @@ def list_plans(format: FormatOption = "text") -> None:
         raise typer.Exit(2)
 
 
+def _recorder(plan: str) -> Recorder:
+    root = current_project()
+    return Recorder(root, plan, project_redactor(root))
+
+
+def _commands_output(format: Format) -> BinaryIO:
+    return (sys.stderr if format == "json" else sys.stdout).buffer
+
+
 def _pair(setting: str) -> tuple[str, str]:
     key, sign, value = setting.partition("=")
     if not (key and sign):
@@ -148,7 +149,8 @@ def _pair(setting: str) -> tuple[str, str]:
     return key, value
 
 
-def _report(ledger: Ledger, root: Path, format: Format, only: str | None = None) -> None:
+def _report(ledger: Ledger, format: Format, only: str | None = None) -> None:
+    root = current_project()
     plan = replay(ledger, Digests(root))
     items = [{"id": one.id, "status": one.status, "reason": one.reason, "values": one.values} for one in plan.items]
     whole = {"plan": plan.plan, "next": plan.next, "items": items, "values": plan.values}

@@ -7,6 +7,7 @@ import typer
 from compactor.cli.inputs import current_project
 from compactor.cli.options import FormatOption
 from compactor.cli.output import emit_coloured, emit_json, emit_table, is_piped, tell
+from compactor.cli.stored import newest_first
 from compactor.core.snapshot import Snapshot
 from compactor.hosts import HOSTS
 from compactor.store import chosen_scope, open_store
@@ -45,16 +46,12 @@ def run(
 
 def _one_for_each_compaction(store: Store, scope: str | None, limit: int | None) -> list[Snapshot]:
     """A hook stores a snapshot before a compaction, to fall back on, and then the one that it injects."""
-    asked = limit
-    while True:
-        found = store.find(scope, limit=asked)
-        newest: dict[object, Snapshot] = {}
-        for place, snapshot in enumerate(found):
-            is_hooks = snapshot.host in HOSTS
-            newest.setdefault((SessionKey.of(snapshot), snapshot.compaction) if is_hooks else place, snapshot)
-        if limit is None or asked is None or len(newest) >= limit or len(found) < asked:
-            return list(newest.values())[:limit]
-        asked *= 2
+    newest: dict[object, Snapshot] = {}
+    for place, snapshot in enumerate(store.find(scope) if limit is None else newest_first(scope)):
+        newest.setdefault((SessionKey.of(snapshot), snapshot.compaction) if snapshot.host in HOSTS else place, snapshot)
+        if len(newest) == limit:
+            break
+    return list(newest.values())
 
 
 def _by_session(snapshots: list[Snapshot], with_scope: bool) -> Iterator[tuple[str, str | None]]:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from compactor.cli.inputs import current_project, project_redactor, warn
+from compactor.cli.inputs import current_project, project_redactor
 from compactor.cli.options import Format, FormatOption
-from compactor.cli.output import emit, emit_json, emit_result, emit_table, tell
+from compactor.cli.output import emit, emit_json, emit_result, emit_table, tell, warn
 from compactor.core.errors import CompactorError
 from compactor.policy.load import find_policy
 from compactor.project.pins import PinFile, add_pin, project_pins, user_pins

@@ -5,13 +5,13 @@ from typing import Annotated
 import tomli_w
 import typer
 
-from compactor.cli.inputs import current_project, warn
+from compactor.cli.inputs import chosen_policy, current_project
 from compactor.cli.options import Format, FormatOption
-from compactor.cli.output import emit, emit_json, emit_result, emit_table, tell
+from compactor.cli.output import emit, emit_json, emit_result, emit_table, tell, warn
 from compactor.core.errors import CompactorError
 from compactor.policy.authoring import check_policy, json_schema, merged, write_starter
 from compactor.policy.files import built_in
-from compactor.policy.load import DEFAULT, PROJECT_POLICY, default_choice, find_policy, load_policy, user_policy
+from compactor.policy.load import DEFAULT, PROJECT_POLICY, default_choice, load_policy, user_policy
 from compactor.testing.policy_tests import run_cases
 from compactor.testing.untested import untested
 from compactor.text.redact import redact
@@ -54,7 +54,7 @@ def _description(choice: str) -> str:
 @app.command()
 def show(policy: PolicyArgument = None, format: FormatOption = "text") -> None:
     """Print a policy merged with those that it extends, as TOML."""
-    data = merged(find_policy(policy, current_project()))
+    data = merged(chosen_policy(policy))
     emit_result(format, data, tomli_w.dumps(data, multiline_strings=True, indent=2))
 
 
@@ -76,7 +76,7 @@ def init(
 @app.command()
 def check(policy: PolicyArgument = None, format: FormatOption = "text") -> None:
     """Check a policy's keys, kinds, patterns, template and tests, without running the tests."""
-    checked = check_policy(find_policy(policy, current_project()))
+    checked = check_policy(chosen_policy(policy))
     passed = bool(checked.invariants or checked.tests)
     counts = f"{counted(checked.invariants, 'invariant')}, {counted(checked.extracts, 'extract')}"
     text = f"{checked.policy}: checked {counts} and {counted(checked.tests, 'test')}"
@@ -90,7 +90,7 @@ def check(policy: PolicyArgument = None, format: FormatOption = "text") -> None:
 @app.command()
 def test(policy: PolicyArgument = None, format: FormatOption = "text") -> None:
     """Run a policy's own tests, and its invariants on each."""
-    chosen = find_policy(policy, current_project())
+    chosen = chosen_policy(policy)
     invariants = check_policy(chosen).invariants
     verdicts = list(run_cases(chosen))
     failed = sum(bool(verdict.problems) for verdict in verdicts)

@@ -1,28 +1,24 @@
 import os
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from compactor.cli import inputs
+from compactor.cli.inputs import chosen_policy, current_project, newest_transcript, open_transcript
 from compactor.cli.options import FormatOption
-from compactor.cli.output import emit, emit_json, tell
+from compactor.cli.output import emit, emit_json, tell, warn
 from compactor.cli.progress import showing_progress
+from compactor.cli.refs import is_snapshot_file, is_transcript, latest_or_preview, open_snapshot
+from compactor.cli.stored import stored_of, stored_with_id
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
-from compactor.gather.masking import PathMasker, masks_with
-from compactor.gather.secrets import learning_from_all
 from compactor.hosts import READERS
 from compactor.pack.budget import SizeLimit
 from compactor.policy.load import DEFAULT, find_policy, load_policy
 from compactor.policy.models import Budget, Policy
 from compactor.reports.recall.search import Search
-from compactor.reports.recall.sources import Passage, in_events, in_facts
-from compactor.text.known_values import KnownValues
-from compactor.text.redact import LearningRedactor
-from compactor.text.secrets.known import KnownSecrets
+from compactor.reports.recall.sources import Passage
 from compactor.text.strings import counted
 from compactor.transcript.transcript import Transcript
 
@@ -44,30 +40,20 @@ def run(
     It searches this project's newest session, or else its latest snapshot. To search another, put a stored id, a
     snapshot file or a transcript before the words.
     """
-    project = inputs.current_project()
+    project = current_project()
     ref, words = _split(arguments, project)
-    search, limit = Search(words), SizeLimit(Budget.parse(budget))
-    also = [find_policy(policy, project)] if policy else []
-    source = _source(ref, project)
-    if not isinstance(source, Transcript):
-        snapshot: Snapshot | None = source
+    limit, source = SizeLimit(Budget.parse(budget)), _source(ref, project)
+    also = [chosen_policy(policy)] if policy else []
+    if isinstance(source, Snapshot):
+        search = Search(words, _policies(source, project) + also)
+        is_whole = _search_its_transcript(search, source, ref, project)
+        search.read_facts(source)
     else:  # the hook may have been given a policy by name, and only what it stored says so
-        snapshot = inputs.stored_of(source.source, project) if ref is None and isinstance(source.source, Path) else None
-    policies, known = [*_policies(snapshot, project), *also], KnownValues()
-    masker = PathMasker([path for one in policies for path in one.masked_paths], known)
-    redact = LearningRedactor([mask for one in policies for mask in masks_with(known, one)], KnownSecrets())
-
-    def read(transcript: Transcript) -> None:
-        with showing_progress(transcript):
-            search.read(in_events(learning_from_all(masker.masked(transcript.events()), redact)))
-
-    if isinstance(source, Transcript):
-        read(source)
-        is_whole = True
-    else:
-        is_whole = _search_transcript(read, source, ref, project)
-        search.read(in_facts(source))
-    found = search.results(redact)
+        stored = stored_of(source.source, project) if ref is None and isinstance(source.source, Path) else None
+        search, is_whole = Search(words, _policies(stored, project) + also), True
+        with showing_progress(source):
+            search.read_transcript(source)
+    found = search.results()
     shown = _within(limit, found)
     if format == "json":
         passages = [{name: getattr(passage, name) for name in _FIELDS} for passage in shown]
@@ -93,15 +79,15 @@ def _split(arguments: list[str], project: Path) -> tuple[str | None, list[str]]:
 
 
 def _is_an_id(word: str, project: Path) -> bool:
-    """One in the form that snapshots print counts even if it has expired, since another session is no answer."""
-    return bool(_PRINTED_ID.fullmatch(word) or inputs.stored_with_id(word, project))
+    """An id that has expired still counts, so that it is refused and no other session is searched in its place."""
+    return bool(_PRINTED_ID.fullmatch(word) or stored_with_id(word, project))
 
 
 def _names_a_file_to_read(word: str) -> bool:
-    if word.endswith((".jsonl", ".jsonl.gz")) or inputs.is_snapshot_file(word):
+    if word.endswith((".jsonl", ".jsonl.gz")) or is_snapshot_file(word):
         return True
     if not os.path.isfile(word):
-        return inputs.is_transcript(word)  # a pipe
+        return is_transcript(word)  # a pipe
     try:
         next(Transcript(Path(word), READERS).events(), None)
     except CompactorError:
@@ -111,49 +97,47 @@ def _names_a_file_to_read(word: str) -> bool:
 
 def _source(ref: str | None, project: Path) -> Transcript | Snapshot:
     if ref is not None:
-        return inputs.open_transcript(ref) if inputs.is_transcript(ref) else inputs.resolve(ref)
-    return inputs.newest_transcript(project) or inputs.latest_or_preview()
+        return open_transcript(ref) if is_transcript(ref) else open_snapshot(ref)
+    return newest_transcript(project) or latest_or_preview()
 
 
-def _search_transcript(read: Callable[[Transcript], None], snapshot: Snapshot, ref: str | None, project: Path) -> bool:
+def _search_its_transcript(search: Search, snapshot: Snapshot, ref: str | None, project: Path) -> bool:
+    """Whether it could be searched."""
     path = Path(snapshot.transcript)
     if not os.path.isfile(path):
         problem = f"The transcript {path} is gone" if snapshot.transcript else "The snapshot has no transcript file"
-    elif ref and inputs.is_snapshot_file(ref) and not _belongs_to(project, snapshot):
+    elif ref and is_snapshot_file(ref) and not _belongs_to(project, path):
         problem = f"The transcript {path} is not known as this project's"
     else:
         try:
-            read(Transcript(path, READERS))
+            with showing_progress(transcript := Transcript(path, READERS)):
+                search.read_transcript(transcript)
+            return True
         except CompactorError as error:
             problem = str(error)
-        else:
-            return True
     tell(f"{problem}; searching the stored facts.")
     return False
 
 
-def _belongs_to(project: Path, snapshot: Snapshot) -> bool:
+def _belongs_to(project: Path, transcript: Path) -> bool:
     """A snapshot file may have been committed by anyone, and may name any transcript."""
-    path = Path(snapshot.transcript)
-    return path.resolve().is_relative_to(project) or bool(inputs.stored_of(path, project))
+    return transcript.resolve().is_relative_to(project) or bool(stored_of(transcript, project))
 
 
 def _policies(snapshot: Snapshot | None, project: Path) -> list[Policy]:
     """Those to redact by: the project's, and one that the hook was given by name."""
     root = Path(snapshot.memory_scope) if snapshot and Path(snapshot.memory_scope) in project.parents else project
+    policies = []
     try:
-        policy = find_policy(None, root)
+        policies.append(find_policy(None, root))
+        if snapshot and snapshot.policy not in (policies[0].name, DEFAULT):
+            policies.append(load_policy(snapshot.policy))
     except CompactorError as error:
-        if snapshot is None or snapshot.policy != DEFAULT:
+        hook_went_without = snapshot and snapshot.policy == DEFAULT
+        if not (policies or hook_went_without):
             raise
-        inputs.warn([f"{error}; its redaction patterns are not applied"])  # the hook went on without it too
-        return []
-    if snapshot and snapshot.policy not in (policy.name, DEFAULT):
-        try:
-            return [policy, load_policy(snapshot.policy)]
-        except CompactorError as error:
-            inputs.warn([f"{error}; its redaction patterns are not applied"])
-    return [policy]
+        warn([f"{error}; its redaction patterns are not applied"])
+    return policies
 
 
 def _within(limit: SizeLimit, passages: list[Passage]) -> list[Passage]:

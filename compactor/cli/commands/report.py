@@ -3,12 +3,11 @@ from typing import Annotated
 
 import typer
 
-from compactor.cli.inputs import current_project, open_transcript, warn
+from compactor.cli.inputs import chosen_policy, open_transcript
 from compactor.cli.options import BudgetOption, FormatOption, PolicyOption, TranscriptArgument
-from compactor.cli.output import emit, emit_result
+from compactor.cli.output import emit, emit_result, warn
 from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
-from compactor.policy.load import find_policy
 from compactor.reports.session_page.page import session_page
 from compactor.system.files import write_atomically
 
@@ -23,7 +22,7 @@ def run(
     """Write a page that shows what each compaction kept and lost. It is one file, and needs no network."""
     if out != "-" and not out.lower().endswith((".html", ".htm")):  # or a slip could overwrite the transcript
         raise CompactorError(f"report: --out {out}: expected a name that ends in .html, or -")
-    chosen = find_policy(policy, current_project()).with_budget(budget)
+    chosen = chosen_policy(policy, budget)
     source = open_transcript(transcript)
     with showing_progress(source):
         page = session_page(source, chosen)

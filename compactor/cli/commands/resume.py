@@ -1,8 +1,8 @@
 import typer
 
-from compactor.cli.inputs import current_project, warn
+from compactor.cli.inputs import current_project
 from compactor.cli.options import FormatOption, RootOption
-from compactor.cli.output import emit_result
+from compactor.cli.output import emit_result, warn
 from compactor.policy.load import find_policy
 from compactor.reports.resume import resume_point
 from compactor.system.folders import work_tree

@@ -3,14 +3,13 @@ from typing import Annotated
 
 import typer
 
-from compactor.cli.inputs import current_project, open_transcript, resolve, snapshot_of, warn
+from compactor.cli.inputs import chosen_policy, current_project, open_transcript, snapshot_of
 from compactor.cli.options import BudgetOption, PolicyOption, RootOption, SnapshotFormatOption, TranscriptArgument
-from compactor.cli.output import emit_snapshot, tell
+from compactor.cli.output import emit_snapshot, tell, warn
 from compactor.cli.progress import showing_progress
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
 from compactor.judge.asking import Judge
-from compactor.policy.load import find_policy
 from compactor.system.folders import work_tree
 from compactor.transcript.transcript import Transcript
 
@@ -59,7 +58,11 @@ def _present(
 ) -> Snapshot:
     # A named transcript is checked against a work tree only if one is given.
     root = work_tree(root) or (current_project() if transcript is None else None)
-    opened, recorded = open_transcript(transcript, root), None if answers is None else resolve(answers)
+    opened, recorded = open_transcript(transcript, root), None
+    if answers is not None:
+        from compactor.cli.refs import open_snapshot
+
+        recorded = open_snapshot(answers)
     asked = None if judge is None else _judge(judge, opened)
     snapshot = snapshot_of(opened, root, policy, budget, asked, recorded.judge_answers if recorded else None)
     if recorded and recorded.classifier != snapshot.classifier:
@@ -70,7 +73,7 @@ def _present(
 def _past(transcript: str | None, number: int, policy: str | None, budget: str | None) -> Snapshot:
     from compactor.reports.compactions import snapshot_at
 
-    chosen, opened = find_policy(policy, current_project()).with_budget(budget), open_transcript(transcript)
+    chosen, opened = chosen_policy(policy, budget), open_transcript(transcript)
     with showing_progress(opened):
         snapshot = snapshot_at(opened, chosen, number)
     warn(snapshot.warnings)

@@ -4,17 +4,10 @@ from typing import Annotated
 
 import typer
 
-from compactor.cli.inputs import (
-    current_project,
-    is_snapshot_file,
-    latest_or_preview,
-    open_ref,
-    project_redactor,
-    snapshot_of,
-    warn,
-)
+from compactor.cli.inputs import current_project, project_redactor, snapshot_of
 from compactor.cli.options import FormatOption, RootOption
-from compactor.cli.output import emit_result, tell
+from compactor.cli.output import emit_result, tell, warn
+from compactor.cli.refs import is_snapshot_file, latest_or_preview, open_ref
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot, TreeRecord
 from compactor.policy.files import project_of

@@ -11,12 +11,13 @@ from pydantic import Field, model_validator
 
 from compactor.core.errors import CompactorError, nearest
 from compactor.project.paths import ProjectPath
-from compactor.project.toml_files import FORMAT, Table, editing, parse, read_in, write
+from compactor.project.toml_files import Table, editing, parse, read_in, write
 from compactor.system.folders import PROJECT_FOLDER, inside
 
 LEDGERS = f"{PROJECT_FOLDER}/ledgers"
 _PLAN_NAME = r"\w[\w.-]{0,79}"
 
+Progress = Literal["in-progress", "edited", "done"]
 StopReason = Literal["passed", "max-iterations", "no-progress", "flaky", "protected", "timeout"]
 
 
@@ -37,7 +38,7 @@ class _ItemStep(_Step):
 
 
 class Mark(_ItemStep):
-    action: Literal["in-progress", "edited", "done"]
+    action: Progress
     evidence: str = ""
     values: dict[str, str] = Field(default_factory=dict)
 
@@ -115,10 +116,7 @@ class Ledger(Table):
 
     def artifacts_of(self, item: str) -> list[str]:
         """Every artifact that was ever named for it."""
-        steps = self.steps_by_item()
-        if item not in steps:
-            raise CompactorError(f"plan {self.plan}: no item {item!r}; {nearest(item, list(steps))}")
-        return list(dict.fromkeys(path for step in steps[item] for path in step.artifacts))
+        return list(dict.fromkeys(path for step in self.steps_by_item()[item] for path in step.artifacts))
 
     @model_validator(mode="after")
     def _steps_name_items(self) -> Self:
@@ -154,7 +152,7 @@ def append(root: Path, plan: str, next_step: Callable[[Ledger], Step | None]) ->
     with editing(root, ledger_name(plan)) as path:
         text = read_in(root, ledger_name(plan))
         if text is None:
-            text = tomlkit.dumps({"format": FORMAT, "plan": plan})
+            text = tomlkit.dumps({"format": 1, "plan": plan})
         ledger = _parse(text, root, plan)
         if step := next_step(ledger):
             fields = {"action": step.action, "time": step.time} | step.model_dump(exclude_defaults=True)

@@ -8,16 +8,14 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
-from pathlib import Path
 from typing import BinaryIO
 
 from compactor.core.errors import CompactorError
-from compactor.project.ledger.history import Ran, Round, StopReason, append, read_ledger
+from compactor.project.ledger.history import Ran, Round, StopReason, append
 from compactor.project.ledger.steps import Recorder, pass_on
 from compactor.project.ledger.watch import Watch
 from compactor.system import git
 from compactor.system.processes import run_contained
-from compactor.text.redact import Redactor
 
 _COMPARED = 1 << 20  # bytes, from the end of a check's output
 # Times, durations and addresses, which differ between two runs that say the same.
@@ -29,7 +27,6 @@ _CANNOT_RUN = 127  # as a shell has it
 
 @dataclass(frozen=True)
 class Job:
-    plan: str
     item: str
     step: list[str]
     check: list[str]
@@ -63,12 +60,12 @@ class _Progress:
 
 
 class Loop:
-    def __init__(self, root: Path, job: Job, redact: Redactor, output: BinaryIO) -> None:
+    def __init__(self, recorder: Recorder, job: Job, output: BinaryIO) -> None:
         if os.name != "posix":
             raise CompactorError("ledger run needs process groups to end what it starts; on Windows, use WSL")
-        read_ledger(root, job.plan).artifacts_of(job.item)  # raises for an unknown plan or item
-        self._root, self._job, self._output = root, job, output
-        self._recorder, self._watch = Recorder(root, job.plan, redact), Watch(root)
+        recorder.ledger_with(job.item)  # before anything is run
+        self._recorder, self._job, self._output = recorder, job, output
+        self._watch = Watch(recorder.root)
         self._deadline = time.monotonic() + job.seconds
         self._last_output = b""
         self._last_failure: object = None
@@ -85,8 +82,8 @@ class Loop:
         job, recorder = self._job, self._recorder
         progress = _Progress(self._run(job.step))
         # As with `ledger check`, a verdict rests on the inputs before the check and the artifacts after it.
-        ledger = read_ledger(self._root, job.plan)
-        inputs, revision = recorder.hashes(ledger.inputs), git.head(self._root)
+        ledger = recorder.ledger_with(job.item)
+        inputs, revision = recorder.hashes(ledger.inputs), git.head(recorder.root)
         self._check(progress)
         if not progress.stop_reason and number == job.max_iterations:
             progress.stop_reason = "max-iterations"
@@ -103,7 +100,7 @@ class Loop:
             artifacts=recorder.hashes(ledger.artifacts_of(job.item)),
             inputs=inputs,
         )
-        append(self._root, job.plan, lambda _: receipt)
+        append(recorder.root, recorder.plan, lambda _: receipt)
         return receipt
 
     def _check(self, progress: _Progress) -> None:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
-from compactor.core.errors import CompactorError
-from compactor.project.ledger.history import Init, Ledger, Mark, Receipt, append, read_ledger
+from compactor.core.errors import CompactorError, nearest
+from compactor.project.ledger.history import Init, Ledger, Mark, Progress, Receipt, append, read_ledger
 from compactor.project.paths import Portable
 from compactor.system import git
 from compactor.system.folders import inside
@@ -26,7 +26,7 @@ class Recorder:
     """Records the steps of one plan. Paths are as typed in the working directory."""
 
     def __init__(self, root: Path, plan: str, redact: Redactor) -> None:
-        self._root, self._plan = root, plan
+        self.root, self.plan = root, plan
         self._portable = Portable(root, redact)
 
     def init(self, items: Sequence[str], inputs: Sequence[Path]) -> Ledger:
@@ -35,28 +35,29 @@ class Recorder:
             if not 0 < len(item) <= _LONGEST_ID or item != one_line(self._portable.redact(item)):
                 raise CompactorError(f"an item's id is one line of 1 to {_LONGEST_ID} characters, with no secret")
         paths = self._relative(inputs)
-        self._require(inputs)
+        _require_existing(inputs)
 
         def additions(ledger: Ledger) -> Init | None:
             new_items, new_inputs = _without(items, ledger.items), _without(paths, ledger.inputs)
             return Init(action="init", items=new_items, inputs=new_inputs) if new_items or new_inputs else None
 
-        return append(self._root, self._plan, additions)
+        return append(self.root, self.plan, additions)
+
+    def ledger_with(self, item: str) -> Ledger:
+        ledger = read_ledger(self.root, self.plan)
+        if item not in ledger.items:
+            raise CompactorError(f"plan {self.plan}: no item {item!r}; {nearest(item, ledger.items)}")
+        return ledger
 
     def mark(
-        self,
-        item: str,
-        status: Literal["in-progress", "edited", "done"],
-        evidence: str,
-        artifacts: Sequence[Path],
-        values: dict[str, str],
+        self, item: str, status: Progress, evidence: str, artifacts: Sequence[Path], values: dict[str, str]
     ) -> Ledger:
-        read_ledger(self._root, self._plan).artifacts_of(item)  # raises for an unknown plan or item
+        self.ledger_with(item)
         evidence, paths = self.text(evidence), self._relative(artifacts)
         if status == "done" and not evidence:
             raise CompactorError(f"item {item}: done needs --evidence; `ledger check` verifies by running a command")
         if status == "done":
-            self._require(artifacts)
+            _require_existing(artifacts)
         if any(len(key) + len(value) > _LONGEST_TEXT for key, value in values.items()):
             raise CompactorError(f"--set takes up to {_LONGEST_TEXT} characters; put more in an artifact")
         kept = {key: self._portable(value) for key, value in self._portable.redact.values(values).items()}
@@ -66,16 +67,15 @@ class Recorder:
             inputs = self.hashes(ledger.inputs if status == "done" else [])
             return Mark(action=status, item=item, evidence=evidence, values=kept, artifacts=hashes, inputs=inputs)
 
-        return append(self._root, self._plan, step)
+        return append(self.root, self.plan, step)
 
     def check(self, item: str, artifacts: Sequence[Path], command: Sequence[str], output: BinaryIO) -> Ledger:
         """Run the command, without holding the lock. It rests on the inputs before it and the artifacts after it."""
-        before = read_ledger(self._root, self._plan)
-        before.artifacts_of(item)  # raises for an unknown item
-        paths, inputs, revision = self._relative(artifacts), self.hashes(before.inputs), git.head(self._root)
+        before = self.ledger_with(item)
+        paths, inputs, revision = self._relative(artifacts), self.hashes(before.inputs), git.head(self.root)
         exit_status, digest = _run(command, output)
         if exit_status == 0:
-            self._require(artifacts)
+            _require_existing(artifacts)
 
         def receipt(ledger: Ledger) -> Receipt:
             return Receipt(
@@ -89,7 +89,7 @@ class Recorder:
                 inputs=inputs,
             )
 
-        return append(self._root, self._plan, receipt)
+        return append(self.root, self.plan, receipt)
 
     def command(self, words: Sequence[str]) -> str:
         return self.text(shlex.join(map(self._portable.redact, words)))
@@ -99,7 +99,7 @@ class Recorder:
         return cut(one_line(self._portable(text)), _LONGEST_TEXT)
 
     def _relative(self, paths: Sequence[Path]) -> list[str]:
-        root = self._root.resolve()
+        root = self.root.resolve()
         names = [inside(root, path.absolute()).relative_to(root).as_posix() for path in paths]
         for name in names:
             if (shown := self._portable.redact(name)) != name:
@@ -107,14 +107,15 @@ class Recorder:
         return names
 
     def hashes(self, paths: Sequence[str]) -> dict[str, str]:
-        digests = Digests(self._root)
+        digests = Digests(self.root)
         return {path: digests(path) for path in paths}
 
-    def _require(self, paths: Sequence[Path]) -> None:
-        """A mistyped path would never change, and so would never make its item stale."""
-        for path in paths:
-            if not (path.is_file() or path.is_dir()):
-                raise CompactorError(f"{path}: no such file or folder; nothing was recorded")
+
+def _require_existing(paths: Sequence[Path]) -> None:
+    """A mistyped path would never change, and so would never make its item stale."""
+    for path in paths:
+        if not (path.is_file() or path.is_dir()):
+            raise CompactorError(f"{path}: no such file or folder; nothing was recorded")
 
 
 def _without(wanted: Sequence[str], present: Sequence[str]) -> list[str]:

@@ -9,9 +9,16 @@ from functools import lru_cache
 
 from compactor.core.errors import CompactorError
 from compactor.core.events import Restart
-from compactor.reports.recall.sources import Passage
-from compactor.text.redact import Redactor
+from compactor.core.snapshot import Snapshot
+from compactor.gather.masking import PathMasker, masks_with
+from compactor.gather.secrets import learning_from_all
+from compactor.policy.models import Policy
+from compactor.reports.recall.sources import Passage, in_events, in_facts
+from compactor.text.known_values import KnownValues
+from compactor.text.redact import LearningRedactor
+from compactor.text.secrets.known import KnownSecrets
 from compactor.text.strings import head, one_line
+from compactor.transcript.transcript import Transcript
 
 _BEFORE, _AFTER = 100, 200  # characters shown around a match
 _MARGIN = 16_000  # kept until redaction: more than the longest secret, a private key
@@ -28,19 +35,30 @@ class _Hit:
 
 
 class Search:
-    def __init__(self, words: Sequence[str]) -> None:
+    def __init__(self, words: Sequence[str], policies: Sequence[Policy]) -> None:
+        """What any of the policies masks can be neither found nor shown."""
         terms = [word.strip("\"'`,?") for word in " ".join(words).lower().split()]
         self._terms = list(dict.fromkeys(filter(None, terms)))[:_MOST_TERMS]
         if not self._terms:
             raise CompactorError("recall needs at least one word to search for")
+        known = KnownValues()
+        self._masker = PathMasker([path for policy in policies for path in policy.masked_paths], known)
+        masks = [mask for policy in policies for mask in masks_with(known, policy)]
+        self._redact = LearningRedactor(masks, KnownSecrets())
         self._start_over()
+
+    def read_transcript(self, transcript: Transcript) -> None:
+        self._read(in_events(learning_from_all(self._masker.masked(transcript.events()), self._redact)))
+
+    def read_facts(self, snapshot: Snapshot) -> None:
+        self._read(in_facts(snapshot))
 
     def _start_over(self) -> None:
         self._texts = 0
         self._texts_with: Counter[str] = Counter()
         self._hits: dict[tuple[str, str], _Hit] = {}
 
-    def read(self, passages: Iterable[Passage | Restart]) -> None:
+    def _read(self, passages: Iterable[Passage | Restart]) -> None:
         for passage in passages:
             if isinstance(passage, Restart):
                 self._start_over()
@@ -52,9 +70,9 @@ class Search:
                 self._texts_with.update({*present, *naming})
                 self._note(passage, lowered, present)
 
-    def results(self, redact: Redactor) -> list[Passage]:
+    def results(self) -> list[Passage]:
         """The best first. The words are looked for again after redaction, so that a secret cannot be searched for."""
-        found: list[Passage] = []
+        redact, found = self._redact, list[Passage]()
         for hit in self._ranked():
             text = one_line(redact(hit.passage.text))
             lowered = _lowered(text)
