@@ -27,7 +27,7 @@ Hooks = Mapping[str, Callable[[], Hook]]  # by host; each call imports one hook
 
 DEADLINE = 10.0  # seconds
 _READING_SHARE = 0.7  # of the deadline; the rest is for packing
-_INTERRUPT_SHARE, _REPEAT_SHARE = 0.9, 0.05  # twice, since a failed build is tried again with the built-in policy
+_INTERRUPT_SHARE, _REPEAT_SHARE = 0.9, 0.05  # it repeats, since a failed build is tried again with the default policy
 _OUT_OF_TIME = "ran out of time"
 _CHUNK = 256 * 1024
 

@@ -7,6 +7,7 @@ import json
 import os
 import time
 from contextlib import suppress
+from typing import Any
 
 from compactor.core.errors import CompactorError
 from compactor.system.state_path import state_path
@@ -41,7 +42,7 @@ class ExpiringText:
         """False if it cannot be written."""
         for path in self._paths:
             with suppress(CompactorError):
-                write_expiring(path, json.dumps({"format": FORMAT, "key": key, "text": text}).encode(), seconds)
+                write_fields(path, {"key": key, "text": text}, seconds)
                 return True
         return False
 
@@ -52,14 +53,21 @@ def _text_folders() -> tuple[str, str]:
 
 
 def _read(path: str, key: str) -> str | None:
-    try:
-        with open(path, "rb") as file:
-            is_live, fields = os.fstat(file.fileno()).st_mtime > time.time(), json.load(file)
-    except (OSError, ValueError):
-        return None
-    if is_live and isinstance(fields, dict) and (fields.get("format"), fields.get("key")) == (FORMAT, key):
-        return str(fields.get("text", ""))
-    return None
+    fields = read_fields(path)
+    return str(fields.get("text", "")) if fields.get("key") == key else None
+
+
+def read_fields(path: str) -> dict[str, Any]:
+    """Empty if the file is missing, damaged, newer or expired."""
+    with suppress(OSError, ValueError, RecursionError), open(path, "rb") as file:
+        is_live, fields = os.fstat(file.fileno()).st_mtime > time.time(), json.load(file)
+        if is_live and isinstance(fields, dict) and fields.get("format") == FORMAT:
+            return fields
+    return {}
+
+
+def write_fields(path: str, fields: dict[str, Any], seconds: float) -> None:
+    write_expiring(path, json.dumps({"format": FORMAT} | fields).encode(), seconds)
 
 
 def write_expiring(path: str, data: bytes, seconds: float) -> None:

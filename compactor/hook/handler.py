@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 from compactor.core.dialogue import Dialogue
 from compactor.core.errors import CompactorError
@@ -12,12 +11,12 @@ from compactor.core.snapshot import Snapshot
 from compactor.gather.carried import dump_state
 from compactor.hook.answers import load_answers
 from compactor.hook.cache import ReadCache
-from compactor.hook.expiring import MINUTE, delete_expired
+from compactor.hook.claims import claim
 from compactor.hook.inheritance import facts_to_pass_on, load_inheritance, save_inheritance
 from compactor.hook.invocation import Invocation
 from compactor.hook.judging import Job, start_child
 from compactor.hook.log import log, log_fault
-from compactor.hook.message import summarise
+from compactor.hook.message import message_for_user
 from compactor.hook.payload import Delivery, Payload
 from compactor.hook.sweep import sweep_state
 from compactor.judge.chosen import chosen_judge
@@ -28,8 +27,7 @@ from compactor.select.inherited import inherited_facts
 from compactor.session import Built, Session
 from compactor.store import open_store
 from compactor.store.protocol import SessionKey, digest
-from compactor.system.files import make_private_folder
-from compactor.system.folders import project_root, state_folder
+from compactor.system.folders import project_root
 from compactor.system.launcher import as_typed
 from compactor.transcript.transcript import Source, Transcript
 from compactor.worktree import wording
@@ -43,20 +41,20 @@ class Handler:
     def __init__(self, invocation: Invocation, payload: Payload) -> None:
         if not payload.session_id:
             raise CompactorError("the payload names no session")
-        root = project_root(payload.folder)
+        self._root = root = project_root(payload.folder)
         self._invocation, self._source, self._event_id = invocation, payload.source, payload.event_id
         self._key = SessionKey(str(root), invocation.host, payload.session_id, payload.run_id)
         self._policy_choice = DEFAULT
         self._may_store = True
-        self._judged = load_answers(self._key)
+        self._saved_answers = load_answers(self._key)
         self._session = Session(
-            self._choose_policy(root),
+            self._choose_policy(),
             Destination(
                 root,
                 payload.cap,
                 as_typed(),
                 payload.already_compacted,
-                answers=self._judged.answers,
+                answers=self._saved_answers.answers,
                 inherited=load_inheritance(self._key),
             ),
             invocation.readers,
@@ -74,7 +72,7 @@ class Handler:
         with self._session.tolerating("nothing was carried across /clear"):
             if policy.across_clear and take_cleared and (cleared := take_cleared()):
                 inherited = self._inherit_from(Handler(self._invocation, cleared))
-        notice = StartNotice(Path(self._key.memory_scope), policy, self._add_problem)
+        notice = StartNotice(self._root, policy, self._add_problem)
         text = notice.text(inherited, self._session.destination.cap)
         parts = [f"started with {', '.join(notice.contents)}"] if text else []
         parts += self._invocation.problems
@@ -122,21 +120,21 @@ class Handler:
             return Delivery(message=f"compactor: no snapshot: {'; '.join(problems)}")
         if not self._is_first_to_deliver(f"{snapshot.compaction} {snapshot.checkpoint_id}"):
             return Delivery()
-        if built and not self._store(built):
-            snapshot = self._session.unstored(built)
         if built:
+            if not self._store(built):
+                snapshot = self._session.unstored(built)
             with self._session.tolerating("the judge was not asked"):
                 self._start_judge(built)
         has_content = snapshot.alerts or any(fact.state != "dropped" for fact in snapshot.facts)
-        return self._logged(Delivery(snapshot.text if has_content else "", summarise(snapshot, problems)))
+        return self._logged(Delivery(snapshot.text if has_content else "", message_for_user(snapshot, problems)))
 
     def _start_judge(self, built: Built) -> None:
-        judge, findings = chosen_judge(self._key.host, Path(self._key.memory_scope)), built.findings
+        judge, findings = chosen_judge(self._key.host, self._root), built.findings
         # Without the policy's redactions nothing may be sent, and a subagent has no user.
         if not judge or not self._may_store or self._key.run_id:
             return
-        if self._judged.warning:
-            self._invocation.problems.append(f"after the last compaction, {self._judged.warning}")
+        if self._saved_answers.warning:
+            self._invocation.problems.append(f"after the last compaction, {self._saved_answers.warning}")
         state = dump_state(findings.resumable, findings.policy)
         transcript = "" if findings.destination.already_compacted else built.snapshot.transcript
         start_child(Job(self._key, judge, self._policy_choice, findings.compaction, state, transcript))
@@ -152,28 +150,19 @@ class Handler:
         return self._logged(Delivery(text, ". ".join([f"compactor: {wording.summary(drift)}", *problems]) + "."))
 
     def _is_first_to_deliver(self, what: str) -> bool:
-        """The hook may be installed twice. If the first cannot be recorded, twice is better than never."""
-        # Copies of a hook run within moments of each other. A later call is a new attempt: a compaction
-        # after a rewind, or a resumed session whose snapshot never arrived.
-        delete_expired("claims", grace=MINUTE)
-        name = digest(self._key.host, self._key.session_id, self._key.run_id, self._event_id, what)
-        try:
-            (make_private_folder(state_folder() / "claims") / name).touch(0o600, exist_ok=False)
-        except (OSError, CompactorError) as error:
-            return not isinstance(error, FileExistsError)
-        return True
+        return claim(digest(self._key.host, self._key.session_id, self._key.run_id, self._event_id, what))
 
-    def _choose_policy(self, root: Path) -> Policy:
+    def _choose_policy(self) -> Policy:
         policy = None
         with tolerating(_USING_DEFAULT, self._add_problem):
-            self._policy_choice = self._invocation.options.get("--policy") or default_choice(root)
+            self._policy_choice = self._invocation.options.get("--policy") or default_choice(self._root)
             policy = load_policy(self._policy_choice)
-        policy = policy or self._substitute_policy()
+        policy = policy or self._fall_back_to_default()
         with tolerating("using the policy's budget", self._add_problem):
             return policy.with_budget(self._invocation.options.get("--budget"))
         return policy
 
-    def _substitute_policy(self) -> Policy:
+    def _fall_back_to_default(self) -> Policy:
         self._may_store = not may_be_stricter(self._policy_choice)
         self._policy_choice = DEFAULT
         return load_policy(DEFAULT)
@@ -185,7 +174,7 @@ class Handler:
         if self._session.policy.name != DEFAULT:
             if built := self._build_from(self._source, consequence=_USING_DEFAULT):
                 return built
-            self._session.policy = self._substitute_policy()  # its patterns or template may be the fault
+            self._session.policy = self._fall_back_to_default()  # its patterns or template may be the fault
         return self._build_from(self._source)
 
     def _build_from(self, source: Source, consequence: str = "") -> Built | None:

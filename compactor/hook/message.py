@@ -16,7 +16,7 @@ _NOUNS = {
 }
 
 
-def summarise(snapshot: Snapshot, problems: Sequence[str] = ()) -> str:
+def message_for_user(snapshot: Snapshot, problems: Sequence[str]) -> str:
     shown = Counter(fact.kind for fact in snapshot.facts if fact.state != "dropped")
     kept = ["the goal"] if shown.pop("goal", 0) else []
     kept += [counted(shown.pop(kind), noun) for kind, noun in _NOUNS.items() if kind in shown]

@@ -75,7 +75,7 @@ class StartNotice:
         if status.next is None:
             return []
         task = next(open_tasks(status, self._redact))
-        # An id that cannot be shown as it is would make a command that fails, and one with a dash an option.
+        # A redacted or cut id would make the command fail, and one that starts with a dash reads as an option.
         is_plain = self._redact.keep(status.next, 100) == status.next and not status.next.startswith("-")
         item = f"{plan} {shlex.quote(status.next) if is_plain else 'ITEM'}"
         self.contents.append(f"the ledger {plan}")

@@ -7,6 +7,7 @@ from compactor.core.errors import CompactorError
 from compactor.system.state_path import state_path
 
 PROJECT_FOLDER = ".compactor"
+PROJECT_FOLDERS = (f"{PROJECT_FOLDER}/", ".small/")  # facts from these are read anew, and never passed on
 
 
 def state_folder() -> Path:

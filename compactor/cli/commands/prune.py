@@ -6,8 +6,7 @@ import typer
 from compactor.cli.inputs import current_project
 from compactor.cli.options import FormatOption
 from compactor.cli.output import emit_result
-from compactor.hook.answers import delete_answers
-from compactor.hook.inheritance import delete_inheritances
+from compactor.hook.session_files import delete_session_files
 from compactor.hook.sweep import sweep_state
 from compactor.store import chosen_scope, open_store
 from compactor.text.strings import counted
@@ -29,7 +28,6 @@ def run(
     if older_than is not None:
         scope, before = chosen_scope(current_project()), datetime.now(UTC) - timedelta(days=older_than)
         deleted += store.prune(scope, before)
-        delete_answers(scope, before.timestamp())
-        delete_inheritances(scope, before.timestamp())
+        delete_session_files(scope, before.timestamp())
     sweep_state(whole_cache=older_than is not None)  # the cache holds the same words
     emit_result(format, {"deleted": deleted}, f"Deleted {counted(deleted, 'snapshot')} from {store.location}.")
