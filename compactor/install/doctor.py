@@ -43,7 +43,7 @@ class Checkup:
 
 
 def shared_problems(root: Path) -> list[str]:
-    """What would go wrong on every host, and a trial in a scratch folder cannot show."""
+    """Those that every host would have, and that a trial in a scratch folder cannot show."""
     problems = []
     try:
         find_policy(None, root)
@@ -64,21 +64,22 @@ def check_host(host: str, setup: Setup, root: Path) -> Checkup:
     fired = last_fired(host)
     when = datetime.fromtimestamp(fired, UTC).isoformat(timespec="seconds") if fired else None
     checkup = Checkup(host, version_of(setup.PROGRAM), when)
-    seen = set()
     for scope, location in setup.hook_locations(root).items():
         if scope == WORKTREE:
             continue
         try:
             text = HostFile.read(location.path).text
-            if text and location.commands(text) and location.path not in seen:
-                seen.add(location.path)  # in the home folder, both scopes may be one file
+            is_new = (
+                str(location.path) not in checkup.installed.values()
+            )  # in the home folder, both scopes are one file
+            if is_new and text and location.commands(text):
                 checkup.installed[scope] = str(location.path)
                 _check_location(checkup, setup, scope, root, text)
         except CompactorError as error:
             checkup.problems.append(str(error))
-    if checkup.installed and (refusal := too_old(setup.PROGRAM, checkup.version)):
-        checkup.problems.append(refusal)
     if checkup.installed:
+        if refusal := too_old(setup.PROGRAM, checkup.version):
+            checkup.problems.append(refusal)
         _check_judge(checkup, root)
     return checkup
 

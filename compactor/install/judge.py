@@ -36,7 +36,7 @@ def host_judge(host: str, program: Program) -> CommandJudge:
 
 
 def judge_notice(choice: str | None, host: str, program: Program, root: Path) -> str:
-    """What a judge that is being turned on sends, and where. Else, on a host that could use one, how to."""
+    """Says what a newly chosen judge is sent. With none chosen, suggests one where the host could use it."""
     if choice == OFF:
         return f"{host}: the judge is off."
     if choice:

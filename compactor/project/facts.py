@@ -21,10 +21,10 @@ def project_facts(root: Path, redact: Redactor, warnings: list[str]) -> list[Fac
     """A damaged file adds a warning, and costs only its own facts."""
     facts: list[Fact] = []
     if os.path.lexists(root / PROJECT_FOLDER):
-        from compactor.project.pins import pinned_facts
+        from compactor.project.pins import project_pins
 
         with errors_as_warnings(warnings, redact):
-            facts += pinned_facts(root, redact)
+            facts += project_pins(root).facts(redact)
         with errors_as_warnings(warnings, redact):
             facts += _ledger_facts(root, redact, warnings)
     if os.path.lexists(user_pins_path()):
@@ -34,9 +34,9 @@ def project_facts(root: Path, redact: Redactor, warnings: list[str]) -> list[Fac
             known = {fact.text for fact in facts}
             facts += [pin for pin in user_pins().facts(redact) if pin.text not in known]
     if os.path.lexists(root / ".small"):
-        from compactor.project.small import READERS
+        from compactor.project.small.facts import FACT_SOURCES
 
-        for read in READERS:
+        for read in FACT_SOURCES:
             with errors_as_warnings(warnings, redact):
                 facts += read(root, redact)
     return facts

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from compactor.core.facts import SPOKEN_KINDS, Fact
 from compactor.core.snapshot import FactReport, Snapshot
-from compactor.project.toml_files import FORMAT, Table, parse
+from compactor.project.toml_files import Table, parse
 from compactor.system.files import make_private_folder, read_text, write_atomically
 from compactor.system.folders import state_folder
 from compactor.system.locks import locked
@@ -40,10 +40,10 @@ def list_path(root: Path) -> Path:
 
 def forget(root: Path, fact: FactReport, transcript: str) -> None:
     text = fact.whole_text
-    cuts = [text, *_sentences_of(text)] if fact.owner in ("user", "agent") else [text]
+    quotes = [text, *_sentences_of(text)] if fact.owner in ("user", "agent") else [text]
     added = [
-        _Entry(id=fact.id, kind=fact.kind, words=_digest(f"{fact.owner} {cut}"), transcript=_digest(transcript))
-        for cut in cuts
+        _Entry(id=fact.id, kind=fact.kind, words=_digest(f"{fact.owner} {quote}"), transcript=_digest(transcript))
+        for quote in quotes
     ]
     with locked(make_private_folder(list_path(root).parent)):
         _save(root, list(dict.fromkeys([*_entries(root), *added])))
@@ -54,8 +54,7 @@ def forgotten_kinds(root: Path) -> dict[str, str]:
     return {entry.id: entry.kind for entry in _entries(root)}
 
 
-def remember(root: Path, fact_id: str) -> None:
-    """Undo `forget`."""
+def undo_forget(root: Path, fact_id: str) -> None:
     with locked(make_private_folder(list_path(root).parent)):
         _save(root, [entry for entry in _entries(root) if entry.id != fact_id])
 
@@ -64,24 +63,23 @@ def retire_forgotten(facts: list[Fact], root: Path, transcript: str) -> list[Fac
     entries = _entries(root)
 
     def checked(fact: Fact) -> Fact:
-        entry = _entry_for(fact, _cuts_of(fact.text, fact.message), entries, transcript)
+        entry = _entry_for(fact, _possible_quotes(fact.text, fact.message), entries, transcript)
         return replace(fact, retired=f"forgotten; `compactor forget --undo {entry.id}` restores it") if entry else fact
 
     return [checked(fact) for fact in facts] if entries else facts
 
 
-def without_forgotten(snapshot: Snapshot, root: Path) -> Snapshot:
+def without_forgotten(snapshot: Snapshot, root: Path) -> list[FactReport]:
     """For a snapshot that may have been stored before one of its facts was forgotten."""
-    entries = _entries(root)
-    kept = [
-        fact for fact in snapshot.facts if not _entry_for(fact, _cuts_of(fact.whole_text), entries, snapshot.transcript)
+    entries, transcript = _entries(root), snapshot.transcript
+    return [
+        fact for fact in snapshot.facts if not _entry_for(fact, _possible_quotes(fact.whole_text), entries, transcript)
     ]
-    return snapshot.model_copy(update={"facts": kept})
 
 
-def _entry_for(fact: Fact | FactReport, cuts: set[str], entries: list[_Entry], transcript: str) -> _Entry | None:
+def _entry_for(fact: Fact | FactReport, quotes: set[str], entries: list[_Entry], transcript: str) -> _Entry | None:
     """An id follows a fact whose wording changes, but in another session it can mean another fact."""
-    words, source = {_digest(f"{fact.owner} {cut}") for cut in cuts}, _digest(transcript)
+    words, source = {_digest(f"{fact.owner} {quote}") for quote in quotes}, _digest(transcript)
     for entry in entries:
         has_its_words = entry.words in words and fact.kind in (entry.kind, *SPOKEN_KINDS)
         if has_its_words or (entry.id, entry.transcript) == (fact.id, source):
@@ -89,16 +87,16 @@ def _entry_for(fact: Fact | FactReport, cuts: set[str], entries: list[_Entry], t
     return None
 
 
-def _cuts_of(text: str, message: str = "") -> set[str]:
-    """The ways in which these words may have been quoted: whole, by sentence, or with their neighbours."""
+def _possible_quotes(text: str, message: str = "") -> set[str]:
+    """How these words may have been quoted: whole, by sentence, or with their neighbours."""
     own = _sentences_of(text)
     said = [sentence for paragraph in message.split("\n\n") for sentence in sentences(paragraph)]
-    cuts = {text, *own}
+    quotes = {text, *own}
     for at in (at for at, sentence in enumerate(said) if sentence in own):
         for start in range(max(0, at - _LONGEST_RUN), at + 1):
             for end in range(at + 1, start + _LONGEST_RUN + 1):
-                cuts |= {" ".join(said[start:end]), SKIP.join(said[start:end])}
-    return cuts
+                quotes |= {" ".join(said[start:end]), SKIP.join(said[start:end])}
+    return quotes
 
 
 def _sentences_of(text: str) -> list[str]:
@@ -114,7 +112,7 @@ def _entries(root: Path) -> list[_Entry]:
 def _save(root: Path, entries: list[_Entry]) -> None:
     import tomli_w
 
-    table = {"format": FORMAT, "fact": [entry.model_dump() for entry in entries]}
+    table = {"format": 1, "fact": [entry.model_dump() for entry in entries]}
     write_atomically(list_path(root), tomli_w.dumps(table).encode())
 
 

@@ -3,27 +3,28 @@
 from pathlib import Path
 
 from compactor.core.facts import Evidence
-from compactor.core.snapshot import FactReport, FileRecord, InvariantReport, Snapshot, TreeRecord
+from compactor.core.snapshot import FactReport, InvariantReport, Snapshot, TreeRecord
+from compactor.project.forgotten import without_forgotten
 from compactor.project.handoff_file import BREACH, HandedCheck, HandedFact, HandedFile, Handoff, Protected, read_handoff
 from compactor.project.ledger.history import plans, read_ledger
 from compactor.project.paths import Portable
 from compactor.system import git
-from compactor.system.folders import PROJECT_FOLDER
+from compactor.system.folders import PROJECT_FOLDERS
 from compactor.text.paths import is_relative
 from compactor.text.redact import Redactor
+from compactor.worktree.baseline import without_secrets
 from compactor.worktree.tree import Tree
 
 # These are handed over even where the snapshot had no room for them. The other kinds go only if it showed them.
 _ALWAYS = ("constraint", "goal", "failure", "task", "decision", "file", "check", "write")
 _NEVER = ("remark", "read", "workspace")
-_READ_IN_PLACE = (f"{PROJECT_FOLDER}/", ".small/")
 _MOST_OF_A_KIND = 30
 
 
 def handoff_of(snapshot: Snapshot, root: Path, redact: Redactor) -> Handoff:
     portable = Portable(root, redact)
     facts = [_handed_breach(broken, portable) for broken in snapshot.broken]
-    facts += [_handed(fact, portable) for fact in _chosen(snapshot.facts)]
+    facts += [_handed(fact, portable) for fact in _chosen(without_forgotten(snapshot, root))]
     return _handoff(snapshot.id, facts, snapshot.tree or TreeRecord(), root, redact)
 
 
@@ -39,20 +40,17 @@ def handoff_of_ledgers(root: Path, redact: Redactor) -> Handoff:
         paths += ledger.inputs
         paths += [path for steps in ledger.steps_by_item().values() for step in steps for path in step.artifacts]
     files = [tree.file(path) for path in dict.fromkeys(paths) if not (root / path).is_dir()]
+    files = [file.model_copy(update={"names": without_secrets(file.names, redact)}) for file in files]
     facts = [fact for fact in earlier.facts if fact.kind != "check"] if earlier else []
-    record = TreeRecord(branch=tree.branch, head=tree.head, files=[_without_secrets(file, redact) for file in files])
+    record = TreeRecord(branch=tree.branch, head=tree.head, files=files)
     return _handoff(earlier.snapshot if earlier else "", facts, record, root, redact)
-
-
-def _without_secrets(file: FileRecord, redact: Redactor) -> FileRecord:
-    return file.model_copy(update={"names": [name for name in file.names if redact(name) == name]})
 
 
 def _handoff(snapshot_id: str, facts: list[HandedFact], tree: TreeRecord, root: Path, redact: Redactor) -> Handoff:
     portable = Portable(root, redact)
     ignored = git.ignored(root, [file.path for file in [*tree.files, *tree.protected_files]])  # no clone has these
     files = [file for file in tree.files if file.path not in ignored]
-    return Handoff(
+    handoff = Handoff(
         format=2,
         replay_id="0" * 64,
         snapshot=snapshot_id,
@@ -69,7 +67,8 @@ def _handoff(snapshot_id: str, facts: list[HandedFact], tree: TreeRecord, root: 
             for check in tree.checks
         ],
         protected=_protected(tree, ignored),
-    ).with_replay_id()
+    )
+    return handoff.model_copy(update={"replay_id": handoff.content_id})
 
 
 def _protected(tree: TreeRecord, ignored: set[str]) -> Protected:
@@ -94,7 +93,7 @@ def _is_handed_over(fact: FactReport) -> bool:
         return False
     if fact.kind == "file":
         return is_relative(fact.path or fact.text)
-    if fact.owner == "project" or fact.path.startswith(_READ_IN_PLACE):  # a user's pins are not the team's
+    if fact.owner == "project" or fact.path.startswith(PROJECT_FOLDERS):  # a user's pins are not the team's
         return False
     return fact.kind in _ALWAYS or (fact.state != "dropped" and fact.owner != "tool")
 

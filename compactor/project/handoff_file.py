@@ -3,14 +3,14 @@
 import json
 from hashlib import sha256
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 import tomli_w
 from pydantic import Field, field_validator
 
 from compactor.core.facts import Owner
 from compactor.core.snapshot import CheckRecord, FileRecord, TreeRecord
-from compactor.project.paths import ProjectPath, checked_path
+from compactor.project.paths import ProjectPath, inside_project
 from compactor.project.toml_files import Table, editing, parse, read_in, write
 from compactor.system.folders import PROJECT_FOLDER
 
@@ -57,6 +57,10 @@ class _EveryFormat(Table):
     snapshot: str
     facts: list[HandedFact] = Field(default_factory=list)
 
+    def warnings(self, name: str | Path) -> list[str]:
+        is_edited = self.replay_id != self.content_id
+        return [f"{name}: its replay id does not match its content; it has been edited"] if is_edited else []
+
     @property
     def content_id(self) -> str:
         """What `replay_id` is when it is written: the same resume point always has the same one."""
@@ -71,9 +75,6 @@ class Handoff(_EveryFormat):
     files: list[HandedFile] = Field(default_factory=list)
     checks: list[HandedCheck] = Field(default_factory=list)
     protected: Protected = Field(default_factory=Protected)
-
-    def with_replay_id(self) -> Self:
-        return self.model_copy(update={"replay_id": self.content_id})
 
     @property
     def tree(self) -> TreeRecord:
@@ -100,7 +101,7 @@ class HandoffFormat1(_EveryFormat):
     @classmethod
     def _stays_inside(cls, tree: TreeRecord) -> TreeRecord:
         for file in [*tree.files, *tree.protected_files]:
-            checked_path(file.path)
+            inside_project(file.path)
         return tree
 
 

@@ -13,13 +13,13 @@ from compactor.text.redact import Redactor
 _START = r"(?:(?<![\w.~/\\*)}\]-])|(?<=file://)|(?<= -[A-Za-z]))"
 
 
-def checked_path(path: str) -> str:
+def inside_project(path: str) -> str:
     if not is_relative(path):
         raise ValueError(f"{path!r} leads outside the project")
     return path
 
 
-ProjectPath = Annotated[str, AfterValidator(checked_path)]
+ProjectPath = Annotated[str, AfterValidator(inside_project)]
 
 
 class Portable:

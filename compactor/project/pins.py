@@ -60,10 +60,6 @@ def user_pins() -> PinFile:
     return PinFile(real.parent, real.name, shown.as_posix(), is_users=True)
 
 
-def pinned_facts(root: Path, redact: Redactor) -> list[Fact]:
-    return project_pins(root).facts(redact)
-
-
 def add_pin(file: PinFile, words: str, redact: Redactor) -> tuple[Fact, bool]:
     """The pin, and whether it is new."""
     try:

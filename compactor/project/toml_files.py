@@ -13,7 +13,6 @@ from compactor.system.files import drop_old_drafts, read_text, write_atomically
 from compactor.system.folders import inside
 from compactor.system.locks import locked
 
-FORMAT = 1
 _LARGEST = 8 * 1024 * 1024
 
 

@@ -6,8 +6,8 @@ from compactor.core.facts import Fact, Owner
 from compactor.core.snapshot import Model
 from compactor.pack.order import WORTHLESS, arrange
 from compactor.policy.models import Policy
-from compactor.reports.compactions import Moment, at_each_compaction
-from compactor.reports.matching import Summary, Verdict
+from compactor.reports.compactions import SessionSoFar, at_each_compaction
+from compactor.reports.matching import HostSummary, Verdict
 from compactor.transcript.transcript import Transcript
 
 
@@ -33,23 +33,23 @@ class AuditedCompaction(Model):
 
 def audit(transcript: Transcript, policy: Policy, every_fact: bool = False) -> list[AuditedCompaction]:
     """By default, of the facts that the policy's invariants cover or that are in its first tier."""
-    return at_each_compaction(transcript, policy, lambda now: _audited(now, _due(now.facts(), policy, every_fact)))
+    return at_each_compaction(transcript, policy, lambda session: _audited(session, every_fact))
 
 
-def _due(facts: list[Fact], policy: Policy, every_fact: bool) -> list[Fact]:
+def _to_audit(facts: list[Fact], policy: Policy, every_fact: bool) -> list[Fact]:
     covered = {step.fact.id for _, steps in arrange(facts, policy).covered for step in steps}
     live = (fact for fact in facts if not fact.retired and fact.worth >= WORTHLESS)
-    due = [fact for fact in live if every_fact or fact.id in covered or policy.tiers[fact.kind] == 1]
+    chosen = [fact for fact in live if every_fact or fact.id in covered or policy.tiers[fact.kind] == 1]
     kinds = list(policy.tiers)
-    return sorted(due, key=lambda fact: (policy.tiers[fact.kind], kinds.index(fact.kind), fact.line))
+    return sorted(chosen, key=lambda fact: (policy.tiers[fact.kind], kinds.index(fact.kind), fact.line))
 
 
-def _audited(moment: Moment, facts: list[Fact]) -> AuditedCompaction:
-    text = moment.summary
-    summary = Summary(text)
+def _audited(session: SessionSoFar, every_fact: bool) -> AuditedCompaction:
+    text = session.summary
+    summary = HostSummary(text)
     return AuditedCompaction(
-        number=moment.number,
-        line=moment.line,
+        number=session.number,
+        line=session.line,
         measurable=bool(text),
         summary_bytes=len(text.encode(errors="replace")),
         facts=[
@@ -61,6 +61,6 @@ def _audited(moment: Moment, facts: list[Fact]) -> AuditedCompaction:
                 text=fact.text,
                 status=summary.judge(fact) if text else "not measurable",
             )
-            for fact in facts
+            for fact in _to_audit(session.facts(), session.policy, every_fact)
         ],
     )

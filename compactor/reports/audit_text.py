@@ -32,10 +32,8 @@ class _History:
 
 def audit_lines(compactions: Sequence[AuditedCompaction], lists_kept: bool, width: int) -> Iterator[Line]:
     for text, colour, indent in _paragraphs(compactions, lists_kept):
-        margin = " " * indent
-        wrapper = textwrap.TextWrapper(max(width, _NARROWEST), margin, margin)
-        wrapper.break_long_words = wrapper.break_on_hyphens = False
-        yield from ((line, colour) for line in wrapper.wrap(text) or [""])
+        lines = textwrap.wrap(text, max(width, _NARROWEST) - indent, break_long_words=False, break_on_hyphens=False)
+        yield from ((" " * indent + line, colour) for line in lines or [""])
 
 
 def _paragraphs(compactions: Sequence[AuditedCompaction], lists_kept: bool) -> Iterator[tuple[str, str | None, int]]:

@@ -21,7 +21,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Moment:
+class SessionSoFar:
     """The session just before a compaction, or at its end. The walk changes `state` as it goes on."""
 
     transcript: Transcript
@@ -55,9 +55,9 @@ class Moment:
 
 
 def at_each_compaction(
-    transcript: Transcript, policy: Policy, look: Callable[[Moment], Result], *, and_at_end: bool = False
+    transcript: Transcript, policy: Policy, examine: Callable[[SessionSoFar], Result], *, and_at_end: bool = False
 ) -> list[Result]:
-    """What `look` makes of each compaction that no rewind has undone."""
+    """What `examine` makes of each compaction that no rewind has undone."""
     state = _knowing_what_to_mask(transcript, policy)
     results: list[Result] = []
     for is_boundary, events in groupby(transcript.events(), lambda event: isinstance(event, Compaction | Restart)):
@@ -66,12 +66,12 @@ def at_each_compaction(
             continue
         for event in events:
             if isinstance(event, Compaction):
-                results.append(look(Moment(transcript, policy, state, event)))
+                results.append(examine(SessionSoFar(transcript, policy, state, event)))
             else:
                 results.clear()
             state = fold([event], policy, state)
     if and_at_end:
-        results.append(look(Moment(transcript, policy, state, None)))
+        results.append(examine(SessionSoFar(transcript, policy, state, None)))
     return results
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from compactor.core.snapshot import FactReport, Size, Snapshot
 from compactor.pack.tokens import TokenCounter
-from compactor.project.forgotten import without_forgotten
 from compactor.project.handoff import handoff_of
 from compactor.project.handoff_file import AnyHandoff, HandedFact
 from compactor.text.redact import Redactor
@@ -12,7 +11,7 @@ from compactor.text.redact import Redactor
 
 def as_handed_over(side: Snapshot | AnyHandoff, root: Path, redact: Redactor) -> Snapshot:
     """A handoff holds only some of a snapshot's facts, so a snapshot is cut down in the same way first."""
-    handoff = handoff_of(without_forgotten(side, root), root, redact) if isinstance(side, Snapshot) else side
+    handoff = handoff_of(side, root, redact) if isinstance(side, Snapshot) else side
     facts = [_as_shown(fact, redact) for fact in handoff.facts]
     words = "\n".join(fact.worded() for fact in facts)
     size = Size(bytes=len(words.encode()), tokens=TokenCounter()(words))

@@ -18,7 +18,7 @@ _FEWEST_WORDS = 3  # fewer than this turn up by chance
 _NEGATION = re.compile(negation_pattern(*LEAVING_OUT, "stop"), re.IGNORECASE)
 
 
-class Summary:
+class HostSummary:
     def __init__(self, text: str) -> None:
         self._plain = _plain(text)
         self._sentences = [(part, topic_words(part)) for line in text.split("\n") for part in sentences(line)]

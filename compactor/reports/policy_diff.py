@@ -63,7 +63,7 @@ def compare_on_tests(old: Policy, new: Policy, use_their_budgets: bool) -> list[
 
 
 def compare_on(transcript: Transcript, name: str, old: Policy, new: Policy) -> Diff:
-    # The first line names a project's policy. Both sides get that line, or one would have more room.
+    # A snapshot's first line names a project's policy. Both sides get that longer line, or one would have more room.
     projects = [policy for policy in (new, old) if policy.from_project]
 
     def take(policy: Policy, reading: Transcript) -> Snapshot:

@@ -10,9 +10,9 @@ from compactor.core.snapshot import Drift, TreeRecord
 from compactor.pack.render import render_all
 from compactor.policy.models import Policy
 from compactor.policy.patterns import redactor_for
-from compactor.project import small
 from compactor.project.facts import project_facts
 from compactor.project.handoff_file import BREACH, HANDOFF, HandedFact, read_handoff
+from compactor.project.small import files as small
 from compactor.text.redact import Redactor
 from compactor.text.strings import counted
 from compactor.worktree.compare import find_drift
@@ -41,8 +41,7 @@ def resume_point(root: Path, policy: Policy) -> ResumePoint:
         source, replay_id, handed, record = HANDOFF, handoff.replay_id, handoff.facts, handoff.tree
         drift = find_drift(record, Tree(root), redact)
         verdict = list(_verdict(record, drift, redact))
-        if replay_id != handoff.content_id:
-            warnings.append(f"{root / HANDOFF}: its replay id does not match its content; it has been edited")
+        warnings += handoff.warnings(root / HANDOFF)
     facts = project_facts(root, redact, warnings)
     pinned = {(fact.kind, fact.text) for fact in facts if fact.kind == "constraint"}
     facts += [_as_fact(fact, source, redact) for fact in handed if (fact.kind, fact.text) not in pinned]

@@ -99,10 +99,10 @@ def setting_changes(old: Policy, new: Policy) -> list[SettingChange]:
     before, after = _settings(old), _settings(new)
     if old.origin.path in built_in().values():  # tests are not inherited, and nobody has removed a built-in one
         before["test"] = after["test"] = {}
-    unpromised = _unpromised_extracts(old, new)
+    harmless = _extracts_under_no_invariant(old, new)
     ranked = []
     for keys, was, now in _differences((), before, after):
-        row = None if keys[:2] in unpromised else _weakening(keys, was, now)
+        row = None if keys[:2] in harmless else _weakening(keys, was, now)
         change = SettingChange(
             key=_name(keys),
             change="added" if was is None else "removed" if now is None else "changed",
@@ -152,13 +152,13 @@ def _differences(keys: Keys, old: Any, new: Any) -> Iterator[tuple[Keys, Any, An
         yield keys, old, new
 
 
-def _unpromised_extracts(old: Policy, new: Policy) -> set[Keys]:
-    """Those on which none of the old invariants rests. A new extract can weaken one only by meeting its `requires`."""
+def _extracts_under_no_invariant(old: Policy, new: Policy) -> set[Keys]:
+    """The old policy's invariants count. A new extract can weaken one only by meeting its `requires`."""
     required = {invariant.requires for invariant in old.invariant}
     covered = required | {invariant.kind for invariant in old.invariant}
-    promised = {extract.id for extract in old.extract if extract.kind in covered}
-    promised |= {extract.id for extract in new.extract if extract.kind in required}
-    return {("extract", extract.id) for extract in (*old.extract, *new.extract) if extract.id not in promised}
+    relied_on = {extract.id for extract in old.extract if extract.kind in covered}
+    relied_on |= {extract.id for extract in new.extract if extract.kind in required}
+    return {("extract", extract.id) for extract in (*old.extract, *new.extract) if extract.id not in relied_on}
 
 
 def _weakening(keys: Keys, old: Any, new: Any) -> str | None:

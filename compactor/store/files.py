@@ -20,7 +20,6 @@ from compactor.system.files import drop_old_drafts, make_private_folder, write_a
 from compactor.system.locks import lock_file
 
 _NAME = re.compile(r"(\d+)-(\d+)-(\d+)-(\w+)\.toml")
-_HOUR = 3600
 _LOCK_TIMEOUT = 2  # seconds
 
 
@@ -70,7 +69,7 @@ class FileStore:
         now, cutoff = time.time(), created_before.timestamp() * 1e6 if created_before else 0
         ended = [entry.path for entry in self._in_scope(scope) if entry.expires <= now or entry.created < cutoff]
         ours = [path for path in ended if not is_newer(path)]
-        abandoned = [draft for draft in _paths(self._folder, "*/*/.*.tmp") if _is_older(draft, _HOUR)]
+        abandoned = [draft for draft in _paths(self._folder, "*/*/.*.tmp") if _is_an_hour_old(draft)]
         for path in ours + abandoned:
             try:
                 path.unlink(missing_ok=True)
@@ -85,7 +84,7 @@ class FileStore:
     def tidy(self) -> None:
         """Pruning lists the whole store, so it is done once an hour."""
         stamp = self._folder / "pruned"
-        if self._folder.is_dir() and (not stamp.exists() or _is_older(stamp, _HOUR)):
+        if self._folder.is_dir() and (not stamp.exists() or _is_an_hour_old(stamp)):
             write_atomically(stamp, b"")
             self.prune()
 
@@ -121,8 +120,8 @@ def _opened(entries: Iterable[_Entry], refuse_newer: bool = False) -> Iterator[S
                 yield read_snapshot(entry.path)
 
 
-def _is_older(path: Path, seconds: int) -> bool:
+def _is_an_hour_old(path: Path) -> bool:
     try:
-        return path.stat().st_mtime < time.time() - seconds
+        return path.stat().st_mtime < time.time() - 3600
     except OSError:
         return False

@@ -1,7 +1,6 @@
 """A snapshot as a versioned TOML file."""
 
 import json
-import logging
 import re
 import tomllib
 from collections.abc import Iterator
@@ -10,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
-from pydantic import ValidationError
 
 from compactor.core.errors import CompactorError
+from compactor.core.faults import log
 from compactor.core.snapshot import FORMAT, Snapshot
+from compactor.system.checked_files import validated
 from compactor.system.files import read_text
 
 
@@ -29,7 +29,7 @@ def passing_over_unreadable(refuse_newer: bool) -> Iterator[None]:
     except CompactorError as error:
         if refuse_newer and isinstance(error, NewerFormatError):
             raise
-        logging.getLogger("compactor").warning("%s", error)
+        log.warning("%s", error)
 
 
 def stored_fields(snapshot: Snapshot, mode: str = "python") -> dict[str, Any]:
@@ -68,9 +68,4 @@ def snapshot_from(data: Any, name: str) -> Snapshot:
     version = data.get("format") if isinstance(data, dict) else None
     if isinstance(version, int) and version > FORMAT:
         raise NewerFormatError(f"{name}: has format {version}; upgrade compactor to read it")
-    try:
-        return Snapshot.model_validate(data)
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = first["msg"].removeprefix("Value error, ")
-        raise CompactorError(f"{name}: not a snapshot: {'.'.join(map(str, first['loc']))}: {cause}") from error
+    return validated(Snapshot, data, f"{name}: not a snapshot")

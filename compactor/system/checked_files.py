@@ -57,7 +57,7 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
         raise file_error(path, "", "; ".join([f"invalid TOML: {error}", *islice(hints, 1)])) from error
 
 
-def validated(model: type[Model], data: dict[str, Any], path: Path) -> Model:
+def validated(model: type[Model], data: Any, path: Path | str) -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:

@@ -7,13 +7,11 @@ reads or edits it, so drift outlasts any number of snapshots.
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 
 from compactor.core.facts import Fact
 from compactor.core.snapshot import CheckRecord, FileRecord, TreeRecord
 from compactor.gather.activity import CLOCK_SLACK, Activity, Touch, seconds
 from compactor.system import git
-from compactor.system.folders import project_root
 from compactor.text.paths import is_relative
 from compactor.text.redact import MASK, Redactor
 from compactor.worktree.digests import ABSENT
@@ -92,13 +90,9 @@ class _Recorder:
             record = now if is_current else known
         else:
             record = self._first_record(fact, now, touch)
-        names = record.names if record is known else self._without_secrets(record.names)
+        names = record.names if record is known else without_secrets(record.names, self._redact)
         worked_on = [name for name in fact.names if name in names]
         return record.model_copy(update={"line": fact.line, "names": names, "worked_on": worked_on})
-
-    def _without_secrets(self, names: list[str]) -> list[str]:
-        unchanged = set(self._redact("\n".join(names)).split("\n"))
-        return [name for name in names if name in unchanged]
 
     def _agent_knows(self, now: FileRecord, touch: Touch, after_line: int) -> bool:
         """Whether the agent, since that line, has made or seen the file as it is now."""
@@ -151,14 +145,11 @@ class _Recorder:
         activity, earlier, now = self._activity, self._earlier, self._tree.branch
         if earlier.branch and max(activity.branch_line, activity.switch_line) <= earlier.line:
             return earlier.branch
-        if activity.branch in ("", now) or activity.switch_line > activity.branch_line or not self._is_in_this_tree():
+        if activity.branch in ("", now) or activity.switch_line > activity.branch_line:
+            return now
+        if not self._tree.is_project_of(activity.cwd):  # an agent in a worktree of its own is rightly on another branch
             return now
         return activity.branch if git.has_branch(self._tree.root, activity.branch) else now
-
-    def _is_in_this_tree(self) -> bool:
-        """An agent in a worktree of its own is rightly on another branch."""
-        cwd = Path(self._activity.cwd)
-        return cwd.is_absolute() and cwd.is_dir() and project_root(cwd) == self._tree.root
 
     def _protected(self, patterns: Sequence[str]) -> tuple[list[FileRecord], bool]:
         earlier = self._earlier
@@ -167,6 +158,11 @@ class _Recorder:
         paths, is_complete = self._tree.protected(patterns)
         shown = dict.fromkeys(map(self._redact, paths))  # a masked path is recorded as absent, and so never differs
         return [self._tree.file(path).model_copy(update={"names": []}) for path in shown], is_complete
+
+
+def without_secrets(names: list[str], redact: Redactor) -> list[str]:
+    unchanged = set(redact("\n".join(names)).split("\n"))
+    return [name for name in names if name in unchanged]
 
 
 def _has_passed(check: Fact) -> bool:

@@ -31,7 +31,7 @@ def digest_of(chunks: Iterable[bytes]) -> str:
 
 
 def _in_every_clone(folder: Path) -> set[Path]:
-    """Its files that git does not ignore, and their folders. One with none, such as a build's output, counts whole."""
+    """Its files that git does not ignore, and their folders. If there are none, as in a build's output, all count."""
     return {folder / part for name in map(Path, git.files(folder)) for part in (name, *name.parents)}
 
 

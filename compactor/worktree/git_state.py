@@ -7,7 +7,6 @@ from pathlib import Path
 from compactor.core.facts import Fact
 from compactor.gather.git.wording import HEADING, branch_fact, edits_fact, git_fact
 from compactor.system import git
-from compactor.system.folders import project_root
 from compactor.text.redact import MASK, Redactor
 from compactor.text.strings import counted
 from compactor.worktree.tree import Tree
@@ -18,28 +17,26 @@ _LARGEST_FILE = 500_000
 
 def with_git_state(facts: list[Fact], tree: Tree, cwd: str, redact: Redactor) -> list[Fact]:
     """The facts stay as they are if git gives no answer, or the session works in another tree."""
-    if not _works_in(tree, cwd) or not (tip := git.tip(tree.root)):
+    if (cwd and not tree.is_project_of(cwd)) or not (tip := git.tip(tree.root)):
         return facts
-    told = {fact.key: fact for fact in facts if fact.heading == HEADING}
+    from_transcript = {fact.key: fact for fact in facts if fact.heading == HEADING}
     found = [branch_fact(redact.keep(tip.branch, 300)), _commit(tip, redact)]
     replaced = {"branch", "commit", "edits"}
     if uncommitted := _uncommitted(_changed_paths(facts), tree):
         found.append(edits_fact("edited, not committed", uncommitted))
     if tip.unpushed is not None:
         replaced |= {"push"} if tip.unpushed else {"push", "failed push"}
-    if "stash" in told and not git.has_stash(tree.root):
+    if "stash" in from_transcript and not git.has_stash(tree.root):
         replaced.add("stash")
     for fact in found:
-        fact.line = told[fact.key].line if fact.key in told else 0
+        fact.line = from_transcript[fact.key].line if fact.key in from_transcript else 0
     return [fact for fact in facts if fact.heading != HEADING or fact.key not in replaced] + found
 
 
-def _works_in(tree: Tree, cwd: str) -> bool:
-    return not cwd or (Path(cwd).is_absolute() and Path(cwd).is_dir() and project_root(Path(cwd)) == tree.root)
-
-
 def _commit(tip: git.Tip, redact: Redactor) -> Fact:
-    state = {None: "", 0: "pushed"}.get(tip.unpushed, f"{counted(tip.unpushed or 0, 'commit')} not pushed")
+    state = "pushed" if tip.unpushed == 0 else ""
+    if tip.unpushed:
+        state = f"{counted(tip.unpushed, 'commit')} not pushed"
     return git_fact("commit", "last commit", f"{tip.id} {redact.keep(tip.subject, 100)}", [state])
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import FileRecord
 from compactor.system import git
-from compactor.system.folders import PROJECT_FOLDER, inside
+from compactor.system.folders import PROJECT_FOLDER, inside, project_root
 from compactor.text.definitions import defined_names
 from compactor.text.paths import is_documentation
 from compactor.worktree.digests import ABSENT, digest_of
@@ -44,10 +44,13 @@ class Tree:
     def head(self) -> str:
         return git.head(self.root)
 
+    def is_project_of(self, folder: str) -> bool:
+        return os.path.isabs(folder) and os.path.isdir(folder) and project_root(Path(folder)) == self.root
+
     def file(self, path: str, known: FileRecord | None = None) -> FileRecord:
         """It is read only if its size or times differ from `known`."""
         if path not in self._seen:
-            self._seen[path] = self._look(path, known)
+            self._seen[path] = self._read(path, known)
         return self._seen[path]
 
     def lacks(self, path: str, names: Sequence[str]) -> list[str]:
@@ -80,7 +83,7 @@ class Tree:
             return None
         return found if stat.S_ISREG(found.st_mode) else None
 
-    def _look(self, path: str, known: FileRecord | None) -> FileRecord:
+    def _read(self, path: str, known: FileRecord | None) -> FileRecord:
         found = self._stat(path)
         if found is None:
             return FileRecord(path=path, digest=ABSENT)

@@ -14,7 +14,7 @@ _LONGEST_LINE = 300
 _WORTH = {"file": 0.8, "read": 0.4, "check": 0.7}  # the least that a fact is worth once it has drifted
 
 
-def by_subject(drift: Sequence[Drift]) -> dict[str, str]:
+def _by_subject(drift: Sequence[Drift]) -> dict[str, str]:
     messages: dict[str, list[str]] = {}
     for one in drift:
         messages.setdefault(one.subject, []).append(one.message)
@@ -23,7 +23,7 @@ def by_subject(drift: Sequence[Drift]) -> dict[str, str]:
 
 def beside_facts(facts: Sequence[Fact], drift: Sequence[Drift]) -> list[Fact]:
     """What concerns no fact, such as the branch, becomes a fact of its own."""
-    unplaced = by_subject([one for one in drift if not one.fact])
+    unplaced = _by_subject([one for one in drift if not one.fact])
     checks = {one.fact: one.message for one in drift if one.fact}
     marked = []
     for fact in facts:
@@ -37,24 +37,19 @@ def beside_facts(facts: Sequence[Fact], drift: Sequence[Drift]) -> list[Fact]:
 
 
 def lines(drift: Sequence[Drift]) -> list[str]:
-    return [f"- {subject}: {said}" for subject, said in by_subject(drift).items()]
-
-
-def section(drift: Sequence[Drift]) -> str:
-    """Short enough for any host."""
-    found = [cut(line, _LONGEST_LINE) for line in lines(drift)]
-    if len(found) > _MOST_LINES:
-        found[_MOST_LINES:] = [f"- and {len(found) - _MOST_LINES} more"]
-    return "\n".join([_HEADING, *found])
+    return [f"- {subject}: {said}" for subject, said in _by_subject(drift).items()]
 
 
 def notice(drift: Sequence[Drift]) -> str:
-    """For a resumed session. It opens as a snapshot does, so that it is never read back as someone's words."""
-    return f"{OPENING} or resumption, {MAKER}. Newer messages override it.\n{section(drift)}"
+    """Short enough for any host. It opens as a snapshot does, so that it is never read back as someone's words."""
+    found = [cut(line, _LONGEST_LINE) for line in lines(drift)]
+    if len(found) > _MOST_LINES:
+        found[_MOST_LINES:] = [f"- and {len(found) - _MOST_LINES} more"]
+    return "\n".join([f"{OPENING} or resumption, {MAKER}. Newer messages override it.", _HEADING, *found])
 
 
 def summary(drift: Sequence[Drift]) -> str:
     """For the user."""
-    subjects = list(by_subject(drift))
+    subjects = list(_by_subject(drift))
     more = f" and {len(subjects) - 3} more" if len(subjects) > 3 else ""
     return f"drift in {', '.join(subjects[:3])}{more}"

@@ -9,7 +9,7 @@ from pathlib import Path
 from compactor import open_store
 from compactor.project.handoff_file import read_handoff
 from compactor.project.ledger.history import read_ledger
-from compactor.project.pins import pinned_facts
+from compactor.project.pins import project_pins
 from compactor.store.toml_format import read_snapshot
 from compactor.system.folders import state_folder
 from compactor.text.redact import Redactor
@@ -91,7 +91,7 @@ class Workplace:
         for stored in map(read_snapshot, state_folder().glob("snapshots/*/*/*.toml")):
             assert _sessions_in(stored.model_dump_json()) == {int(stored.session_id[1:])}
         sessions = {int(stored.session_id[1:]) for stored in open_store().find(str(self.root))}
-        pins = {int(fact.text.split()[-1][:-1]) for fact in pinned_facts(self.root, Redactor())}
+        pins = {int(fact.text.split()[-1][:-1]) for fact in project_pins(self.root).facts(Redactor())}
         steps = {int(step.evidence) for step in read_ledger(self.root, "plan").step[1:]}
         for job, found in (("hook", sessions), ("pin", pins), ("ledger", steps)):
             assert self.acknowledged[job] <= found, job

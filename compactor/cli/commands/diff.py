@@ -18,7 +18,7 @@ from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
 from compactor.policy.models import Policy
 from compactor.project.handoff_file import AnyHandoff
-from compactor.reports.compactions import Moment, at_each_compaction
+from compactor.reports.compactions import SessionSoFar, at_each_compaction
 from compactor.reports.diff import Diff, compare
 from compactor.reports.diff_text import diff_lines, diff_markdown, policy_lines, policy_markdown
 from compactor.reports.handoff_diff import as_handed_over
@@ -116,7 +116,7 @@ def _comparable(refs: list[str], policy: str | None, budget: str | None) -> list
 def _compare_compactions(transcript: Transcript, policy: str | None, budget: str | None) -> list[Diff]:
     chosen = chosen_policy(policy, budget)
     with showing_progress(transcript):
-        snapshots = at_each_compaction(transcript, chosen, Moment.snapshot)
+        snapshots = at_each_compaction(transcript, chosen, SessionSoFar.snapshot)
     warn(transcript.warnings)
     if len(snapshots) < 2:
         tell(f"{transcript.name}: has {counted(len(snapshots), 'compaction')}, and it takes two to compare.")

@@ -11,7 +11,7 @@ from compactor.cli.refs import open_snapshot
 from compactor.cli.stored import recent_snapshots
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
-from compactor.project.forgotten import forget, forgotten_kinds, remember
+from compactor.project.forgotten import forget, forgotten_kinds, undo_forget
 from compactor.project.pins import project_pins, remove_pin, user_pins
 
 _SHORTEST_PREFIX = 4
@@ -64,7 +64,7 @@ def _restore(root: Path, prefix: str) -> tuple[str, str, str]:
     fact_id = _only_id(forgotten_kinds(root), prefix)
     if fact_id is None:
         raise CompactorError(f"{prefix}: no forgotten fact of this project has that id")
-    remember(root, fact_id)
+    undo_forget(root, fact_id)
     return "restored", fact_id, ""
 
 

@@ -9,11 +9,10 @@ from compactor.cli.output import emit_result
 from compactor.cli.refs import open_snapshot
 from compactor.cli.stored import recent_snapshots
 from compactor.core.snapshot import Snapshot
-from compactor.project.forgotten import without_forgotten
 from compactor.project.handoff import handoff_of, handoff_of_ledgers
 from compactor.project.handoff_file import HANDOFF, write_handoff
 from compactor.project.ledger.history import plans
-from compactor.project.small_handoff import SMALL_HANDOFF, small_handoff
+from compactor.project.small.handoff import SMALL_HANDOFF, small_handoff
 from compactor.project.toml_files import editing, write
 from compactor.text.strings import counted
 
@@ -29,7 +28,7 @@ def run(
     root = current_project()
     redact = project_redactor(root)
     source = _source(ref, root)
-    handoff = handoff_of(without_forgotten(source, root), root, redact) if source else handoff_of_ledgers(root, redact)
+    handoff = handoff_of(source, root, redact) if source else handoff_of_ledgers(root, redact)
     small_text = small_handoff(handoff, root, redact) if small else ""  # first, so that if it fails nothing is written
     write_handoff(root, handoff)
     written = [HANDOFF]

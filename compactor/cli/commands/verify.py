@@ -43,8 +43,7 @@ def _what_to_check(ref: str | None, root: Path | None, project: Path) -> tuple[s
     if isinstance(opened, Transcript):
         opened = snapshot_of(opened, root or project)
     if not isinstance(opened, Snapshot):
-        if opened.replay_id != opened.content_id:
-            warn([f"{ref}: its replay id does not match its content; it has been edited"])
+        warn(opened.warnings(str(ref)))
         return opened.replay_id, opened.tree, Tree(root or project_of(Path(str(ref))) or project)
     if opened.tree is None:
         raise CompactorError(f"{ref or opened.id}: was taken without a work tree; take it with --root")

@@ -7,7 +7,7 @@ from pathlib import Path
 from compactor.core.errors import CompactorError
 from compactor.policy.load import PROJECT_POLICY, find_policy, user_policy
 from compactor.project.pins import PINS
-from compactor.project.small import small_name
+from compactor.project.small.files import small_name
 from compactor.system import git
 from compactor.system.folders import PROJECT_FOLDER, user_pins_path
 from compactor.worktree.digests import ABSENT, Digests

@@ -8,8 +8,8 @@ from compactor.core.snapshot import FactReport, Snapshot
 from compactor.pack.order import why_left_out
 from compactor.pack.tokens import TokenCounter
 from compactor.policy.models import Policy
-from compactor.reports.compactions import Moment
-from compactor.reports.matching import Summary
+from compactor.reports.compactions import SessionSoFar
+from compactor.reports.matching import HostSummary
 from compactor.text.strings import cut, one_line
 
 _LONGEST_MESSAGE = 600
@@ -66,15 +66,15 @@ def unit_of(policy: Policy) -> str:
     return "bytes" if policy.budget.bytes and not policy.budget.tokens else "tokens"
 
 
-def column_at(moment: Moment) -> Column:
-    snapshot, facts, policy = moment.snapshot(), {fact.id: fact for fact in moment.facts()}, moment.policy
-    summary = Summary(moment.summary) if moment.summary else None
+def column_at(session: SessionSoFar) -> Column:
+    snapshot, facts, policy = session.snapshot(), {fact.id: fact for fact in session.facts()}, session.policy
+    summary = HostSummary(session.summary) if session.summary else None
     cells = {fact.id: _cell(fact, facts[fact.id], summary, policy) for fact in snapshot.facts}
     lines = _lines(snapshot.text, [cell for cell in cells.values() if cell.is_shown], policy)
     return Column(
-        number=moment.number,
-        line=moment.line,
-        is_end=moment.compaction is None,
+        number=session.number,
+        line=session.line,
+        is_end=session.compaction is None,
         has_summary=summary is not None,
         snapshot=snapshot,
         cells=cells,
@@ -84,7 +84,7 @@ def column_at(moment: Moment) -> Column:
     )
 
 
-def _cell(report: FactReport, fact: Fact, summary: Summary | None, policy: Policy) -> Cell:
+def _cell(report: FactReport, fact: Fact, summary: HostSummary | None, policy: Policy) -> Cell:
     message = one_line(fact.message)
     return Cell(
         fact=report,

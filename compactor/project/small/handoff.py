@@ -7,11 +7,11 @@ from pathlib import Path
 import yaml
 
 from compactor.core.errors import CompactorError
-from compactor.project import small
 from compactor.project.facts import project_facts
 from compactor.project.handoff_file import HANDOFF, Handoff
 from compactor.project.ledger.history import LEDGERS
 from compactor.project.paths import Portable
+from compactor.project.small import files as small
 from compactor.project.toml_files import read_in
 from compactor.text.redact import Redactor
 from compactor.text.strings import one_line

@@ -1,0 +1,1 @@
+"""The SMALL Protocol's `.small/` folder."""
