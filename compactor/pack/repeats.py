@@ -8,10 +8,10 @@ from compactor.policy.models import Policy
 
 
 def own_sections(policy: Policy) -> dict[str, str]:
-    """The title of each kind that a policy adds under a heading of its own."""
+    """The title of the rules, and of each kind that a policy adds under a heading of its own."""
     titles = {kind: policy.titles.get(kind, kind.capitalize()) for kind in policy.tiers}
     built_in = {title for kind, title in titles.items() if kind in KINDS}
-    return {kind: title for kind, title in titles.items() if title not in built_in}
+    return {kind: title for kind, title in titles.items() if title not in built_in or kind == "constraint"}
 
 
 class UniquePlacements:
@@ -34,7 +34,7 @@ class UniquePlacements:
             return own
         if inner.text not in self._all_text:
             return None
-        # A policy's own heading says what the words are, which no other section that quotes them does.
+        # Such a heading says what the words are, which no other section that quotes them does.
         section = self._sections.get(inner.fact.kind)
         holders = (outer for outer in self.placements if section in (None, self._sections.get(outer.fact.kind)))
         return next((outer for outer in holders if _contains(outer, inner)), None)

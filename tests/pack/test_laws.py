@@ -140,11 +140,16 @@ def test_within_a_tier_worth_for_its_size_decides():
 
 
 def test_a_fact_within_another_is_shown_once_and_meets_its_invariant():
-    rule, goal = fact("constraint", "leave the schema alone"), fact("goal", "Add tax, but leave the schema alone.")
-    text, reports, invariants = packed([rule, goal], Budget(bytes=1000))
-    assert text.count(rule.text) == 1
+    choice, goal = fact("decision", "in whole cents"), fact("goal", "Add tax, in whole cents.")
+    text, reports, invariants = packed([choice, goal], Budget(bytes=1000))
+    assert text.count(choice.text) == 1
     assert [report.state for report in reports] == ["kept", "kept"]
     assert all(invariant.status == "held" for invariant in invariants)
+
+
+def test_a_rule_stays_among_the_instructions_though_the_goal_quotes_it():
+    rule, goal = fact("constraint", "leave the schema alone"), fact("goal", "Add tax, but leave the schema alone.")
+    assert '## Instructions the user gave\n- "leave the schema alone"' in packed([rule, goal], Budget(bytes=1000))[0]
 
 
 def test_a_users_rule_never_hides_in_the_agents_words():
