@@ -40,6 +40,8 @@ def test_a_pull_request_keeps_its_evidence():
         ("kubectl -n prod apply -f app.yaml", "", 0, "done: kubectl apply app.yaml"),
         ("make deploy", "", 0, "done: make deploy"),
         ("gh pr merge 12 --squash", "X Not mergeable", 1, "failed: gh pr merge 12: X Not mergeable"),
+        ("gh pr merge 12; gh pr view 12 --json state", '{"state":"MERGED"}', 0, "done: gh pr merge 12"),
+        ("gh pr merge 12; gh pr view 12 --json state", '{"state":"OPEN"}', 0, "outcome unknown: gh pr merge 12"),
         ("curl -X DELETE 'https://api.example.com/a/1?key=x'", "", 0, "sent: curl DELETE api.example.com/a/1"),
     ],
 )  # fmt: skip
