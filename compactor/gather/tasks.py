@@ -41,8 +41,8 @@ class Tasks(Struct):
 
     def facts(self, context: Context) -> Iterator[Fact]:
         turn = context.session.turn
-        open_so_far = 0
-        for place, task in enumerate(self.todos.values()):
+        open_so_far, listed = 0, list(self.todos.values())
+        for place, task in enumerate(listed):
             if task.status == "done":
                 fact = _fact("done", task, place, 0.08 * fade(turn - task.turn, 3))
                 fact.minor = "finished"
@@ -50,10 +50,17 @@ class Tasks(Struct):
                 continue
             fact = _fact("task", task, place, (0.75 if task.status == "in_progress" else 0.6) * fade(open_so_far, 10))
             fact.aside = "" if task.status == "pending" else task.status.replace("_", " ")
+            if task.status == "in_progress" and _was_passed(task, listed[place + 1 :]):
+                fact.aside, fact.worth = "begun, and may be done: later items are", fact.worth / 2
             if task.status == "cancelled":
                 fact.retired = "cancelled"
             open_so_far += 1
             yield fact
+
+
+def _was_passed(task: Task, rest: list[Task]) -> bool:
+    """The agent went on down the list, and perhaps forgot to tick it off."""
+    return sum(other.status == "done" and other.line > task.line for other in rest) > 1
 
 
 def _fact(kind: str, task: Task, order: float, worth: float) -> Fact:

@@ -16,6 +16,7 @@ from compactor.text.strings import counted, cut
 CALLED_OFF = "called off"
 _VAGUE = topic_words("add plan step task item todo list part whole rest work job idea approach stuff implement")
 _OLD = 8  # turns; a list so old says how old it is
+_MANY_EDITED = 8  # files
 _MOST_REQUESTS = 4  # however close to the work they are, so many later ones have replaced it
 
 
@@ -81,11 +82,18 @@ def is_todo(fact: Fact) -> bool:
 def with_todos_ended(evidence: list[Fact], turns: list[Turn], replies: list[Reply]) -> Iterator[Fact]:
     """A todo tool knows only what the agent told it. What was said since may have ended an item, or the list."""
     todos = [fact for fact in evidence if is_todo(fact)]
-    since = Since.line(max((todo.line for todo in todos), default=0), turns if todos else [], replies)
+    listed = max((todo.line for todo in todos), default=0)
+    since = Since.line(listed, turns if todos else [], replies)
     ended = since.end_of(" ".join(todo.text for todo in todos), patience=2) if todos else ""
     age = f"listed {counted(len(since.turns), 'turn')} ago" if len(since.turns) > _OLD else ""
+    is_open = False
     for fact in evidence:
         if fact.kind == "task" and is_todo(fact) and not fact.retired:
             retired = Since.line(fact.line, turns, replies).cancellation_of(fact.text) or ended
             fact = replace(fact, retired=retired, aside="; ".join(filter(None, [fact.aside, age])))
+            is_open |= not retired
         yield fact
+    edited = sum(fact.kind == "file" and fact.line > listed for fact in evidence)
+    if is_open and edited >= _MANY_EDITED:
+        text = f"Some may be done: {edited} files were edited after the list was last updated."
+        yield Fact("task", "todo list", "system", listed, text, 0.5, order=len(todos))

@@ -240,3 +240,19 @@ def test_a_checklist_in_a_message_is_open_until_it_is_ticked():
     chat.user("How are rows checked?").shell("ls").agent("Each row is compared with the header.")
     assert shown(chat.snapshot(), "task") == ["Handle quoted commas"]
     assert shown(chat.user("go on").agent("- [x] Handle quoted commas").snapshot(), "task") == []
+
+
+def test_a_todo_that_later_ones_passed_is_not_said_to_be_in_progress():
+    chat = begun().tool("TodoWrite", todos(Parse_it="in_progress", Stream_it="pending", Test_it="pending"))
+    chat.tool("TodoWrite", todos(Parse_it="in_progress", Stream_it="completed", Test_it="pending"))
+    assert "Parse it (in progress)" in chat.snapshot().text
+    chat.tool("TodoWrite", todos(Parse_it="in_progress", Stream_it="completed", Test_it="completed"))
+    assert "Parse it (begun, and may be done: later items are)" in chat.snapshot().text
+
+
+def test_a_todo_list_that_many_edits_followed_says_so():
+    chat = begun().tool("TodoWrite", todos(Parse_it="pending")).edit("parser.py")
+    assert shown(chat.snapshot(), "task") == ["Parse it"]
+    for area in "abcdefg":
+        chat.edit(f"{area}/reader.py")
+    assert "- Parse it\n- Some may be done: 8 files were edited after" in chat.snapshot().text
