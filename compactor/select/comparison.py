@@ -102,6 +102,13 @@ def withdraws_the_last(sentence: str) -> bool:
     return _WITHDRAWS_THE_LAST(plain(sentence))
 
 
+def corrects_a_number(rule: str, later: str) -> bool:
+    """It gives a new number, and names nothing else that the rule does not."""
+    old, new = _read(rule), _read(later)
+    come = new.words - old.words
+    return any(map(str.isdigit, old.words)) and bool(come) and all(map(str.isdigit, come)) and _REVISES(new.text)
+
+
 def relation(rule: str, later: str, later_lasts: bool) -> Relation:
     old, new = _read(rule), _read(later)
     if not (old.words & new.words) - {"change"}:
@@ -116,7 +123,7 @@ def relation(rule: str, later: str, later_lasts: bool) -> Relation:
     is_about_it = share_of(_subject(old), new.words) >= 0.5 and (
         not old.names or not new.names or old.names & new.names
     )
-    return "qualified" if is_about_it and may_revise(later) else ""
+    return "qualified" if (is_about_it and may_revise(later)) or corrects_a_number(rule, later) else ""
 
 
 def _subject(rule: _Reading) -> frozenset[str]:

@@ -8,7 +8,7 @@ from compactor.core.facts import Fact
 from compactor.gather.context import fade
 from compactor.select.roles import role_of
 from compactor.select.sentences import Aside, Sentence, Turn
-from compactor.select.wording import limiting_headings
+from compactor.select.wording import limiting_headings, points_elsewhere
 from compactor.text.cues import Cue, plain
 from compactor.text.sentences import SKIP, folded, shorten, topic_words
 from compactor.text.strings import cut, one_line
@@ -47,27 +47,33 @@ class Passage:
 def passages_of(turn: Turn) -> list[Passage]:
     """Each sentence that is shown is in one of them. The firmest go first, and take in what they need."""
     passages: list[Passage] = []
-    taken: set[Sentence] = set()
+    taken: dict[Sentence, Passage] = {}
     for verdict in ("rule", "settled", "remark"):
         for at, sentence in enumerate(turn.sentences):
             if sentence.verdict != verdict or sentence in taken or sentence.retired:
                 continue
-            needed = [*limiting_headings(sentence), *_antecedent(turn, at), sentence, *_following(turn, at)]
-            if passages and _continues(passages[-1], sentence, needed):
-                passages[-1].sentences += [other for other in needed if other not in passages[-1].sentences]
+            antecedent = _antecedent(turn, at)
+            needed = [*limiting_headings(sentence), *antecedent, sentence, *_following(turn, at)]
+            if antecedent and antecedent[0] in taken and verdict == "remark":
+                passage = taken[antecedent[0]]
+            elif passages and _continues(passages[-1], sentence, needed):
+                passage = passages[-1]
             else:
-                passages.append(Passage(turn, sentence, needed))
-            taken.update(needed)
+                passages.append(passage := Passage(turn, sentence, []))
+            passage.sentences += [other for other in needed if other not in passage.sentences]
+            taken |= dict.fromkeys(needed, passage)
     return passages
 
 
 def _antecedent(turn: Turn, at: int) -> list[Sentence]:
-    """A rule such as "Never do that again" needs the sentence before it."""
-    sentence = turn.sentences[at]
-    if at == 0 or sentence.is_item or turn.sentences[at - 1].paragraph != sentence.paragraph:
+    """A rule such as "Never do that again" needs the sentence before it, and so does a scrap of a remark."""
+    sentence, before = turn.sentences[at], turn.sentences[at - 1]
+    if at == 0 or sentence.is_item or before.paragraph != sentence.paragraph or not _stands(before):
         return []
-    leans_back = _is_exception(sentence) or (_LEANS_BACK(plain(sentence.text)) and len(topic_words(sentence.text)) < 4)
-    return [turn.sentences[at - 1]] if leans_back and _stands(turn.sentences[at - 1]) else []
+    words = len(topic_words(sentence.text))
+    is_a_scrap = sentence.verdict == "remark" and (words < 2 or points_elsewhere(sentence))
+    leans_back = _is_exception(sentence) or (_LEANS_BACK(plain(sentence.text)) and words < 4)
+    return [before] if is_a_scrap or leans_back else []
 
 
 def _following(turn: Turn, at: int) -> Iterator[Sentence]:

@@ -1,6 +1,9 @@
 """Later words win: they repeat, relax, lift or replace what the user said before."""
 
-from compactor.select.comparison import closeness, may_revise, relation, withdraws_the_last
+import re
+
+from compactor.select.comparison import closeness, corrects_a_number, may_revise, relation, withdraws_the_last
+from compactor.select.roles import role_of
 from compactor.select.sentences import Sentence, Turn
 from compactor.select.wording import is_hold, is_question, limiting_headings, releases
 from compactor.text.cues import Cue, plain
@@ -9,6 +12,8 @@ from compactor.text.strings import cut
 
 _MOST_COMPARED = 800  # the newest; few enough that their readings stay cached
 _UNDOES = Cue(sentence="(?:revert|undo) (?:that|it|this), never ?mind")
+_THINKS_AGAIN = re.compile(r"(?i)\W*(?:\w+\W+)?(?:actually|wait,|hold on|hang on|on second thought)")
+_GOES_ON = re.compile(r"(?i)\W*(?:or|except|unless)\b")
 
 
 class Reviser:
@@ -27,6 +32,8 @@ class Reviser:
             if shown and new.start == 0:
                 _take_back(shown, before[-1], new)
             self._revise(new)
+            if shown and new.start == 0 and not (new.retired or new.revises or is_question(new)):
+                _amend(shown, before[-1], new)
             self._remember(new)
         self._previous = turn
 
@@ -59,6 +66,17 @@ def _take_back(shown: list[Sentence], last: Sentence, new: Sentence) -> None:
     elif _UNDOES(plain(new.text)):
         for old in (old for old in shown if old.verdict == "remark"):
             _retire(old, "undone", new)
+    elif _THINKS_AGAIN.match(new.text):
+        for old in (old for old in shown if old.verdict == "remark" and role_of(old.text) in ("request", "errand")):
+            old.retired = f'thought better of: "{cut(new.text, 80)}"'
+
+
+def _amend(shown: list[Sentence], last: Sentence, new: Sentence) -> None:
+    """An afterthought, such as "except in tests" or "actually, 100", means nothing apart from what it follows."""
+    lasting = [old for old in shown if old.lasts]
+    amended = [old for old in lasting if corrects_a_number(old.text, new.text)]
+    if amended or (last in lasting and _GOES_ON.match(new.text)):
+        _show_beside(amended[-1] if amended else last, new)
 
 
 def _compare(new: Sentence, lasting: list[Sentence]) -> None:
@@ -74,8 +92,12 @@ def _compare(new: Sentence, lasting: list[Sentence]) -> None:
     doubted = [old for old, how in related if how == "qualified" and old.turn < new.turn]
     nearest = max(doubted, key=lambda old: closeness(old.text, new.text), default=None)
     if nearest and not (ended or new.lasts) and closeness(nearest.text, new.text):
-        nearest.later, new.revises = shorten(new.text, 120), True
-        new.retired = "shown beside the words that it bears on"
+        _show_beside(nearest, new)
+
+
+def _show_beside(old: Sentence, new: Sentence) -> None:
+    old.later, new.revises = shorten(new.text, 120), True
+    new.retired = "shown beside the words that it bears on"
 
 
 def _same_scope(old: Sentence, new: Sentence) -> bool:

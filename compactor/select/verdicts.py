@@ -17,21 +17,23 @@ from compactor.select.wording import (
     is_a_programs_message,
     is_a_quotation,
     is_for_now,
+    is_hedged,
     is_plain_rule,
     is_question,
     is_worded_as,
+    points_elsewhere,
     says_little_alone,
 )
-from compactor.text.sentences import topic_words
+from compactor.text.sentences import has_negation, topic_words
 
 # The scores from which the classifier's word is taken, for a sentence of 100 characters. A longer one takes more
 # room, so it must be likelier. docs/measurements.md says what they give.
 RULE, SETTLED, REMARK = 0.025, 0.7, 0.28
 MAYBE_PASTE, PASTE = 0.35, 0.6
-DOUBT = 2  # times REMARK, for a question and the like
+DOUBT = 2  # times REMARK, for words that say little or were acted on
+SUSPECT = 0.35  # the least chance of lasting for a question, a finished order, or words beside a paste
 HINTED = 0.06  # the least score as a rule of a sentence whose words hint at one
 _SHARE_WITH_A_CUE = 0.6  # of REMARK; telling words make up the rest
-_ORDERS = ("request", "errand", "complaint")
 _QUOTABLE = 3  # the agent's last answers
 _SHORTEST_ECHO = 25  # characters; anyone might say a shorter sentence
 
@@ -104,8 +106,12 @@ def _by_scores(sentence: Sentence, turn: Turn) -> Verdict:
     least = REMARK * size**0.5
     if scores.value < _SHARE_WITH_A_CUE * least or is_a_programs_message(sentence) or is_a_quotation(sentence):
         return "passing"
+    if _lacks_its_referent(sentence, turn):
+        return "passing"
     if not _may_be_spent(sentence, turn) and (verdict := _lasting_verdict(sentence, size)):
         return verdict
+    if scores.lasting < SUSPECT and _is_suspect(sentence, turn):
+        return "passing"
     return "remark" if scores.value >= least * (DOUBT if _is_doubtful(sentence, turn) else 1) else "passing"
 
 
@@ -123,16 +129,38 @@ def _may_be_spent(sentence: Sentence, turn: Turn) -> bool:
         return is_question(sentence) or is_for_now(sentence)
     if is_question(sentence) or is_for_now(sentence) or len(topic_words(sentence.text)) < 2:
         return True
-    is_an_order = turn.utterance.calls and role_of(sentence.text) in _ORDERS and not hints_at_a_choice(sentence)
-    return bool(is_an_order or _is_doubtful(sentence, turn))
+    return (_was_carried_out(sentence, turn) and not hints_at_a_choice(sentence)) or _is_doubtful(sentence, turn)
+
+
+def _is_suspect(sentence: Sentence, turn: Turn) -> bool:
+    """With no telling words few of these last, and a finished order would read as work that is still to do."""
+    if hints_at_a_rule(sentence) or hints_at_a_choice(sentence):
+        return False
+    is_spent = _was_carried_out(sentence, turn) and not has_negation(sentence.text)
+    return is_spent or is_question(sentence) or bool(turn.pasted)
 
 
 def _is_doubtful(sentence: Sentence, turn: Turn) -> bool:
     """With no telling words, it says little alone, or the agent has acted on it and the work now shows it."""
     if hints_at_a_rule(sentence) or hints_at_a_choice(sentence):
         return is_question(sentence)
-    was_acted_on = turn.utterance.edits or (turn.utterance.calls and role_of(sentence.text) in _ORDERS)
+    was_acted_on = turn.utterance.edits or _was_carried_out(sentence, turn)
     return bool(is_question(sentence) or was_acted_on or says_little_alone(sentence))
+
+
+def _was_carried_out(sentence: Sentence, turn: Turn) -> bool:
+    """It orders or suggests some work, and the agent then worked."""
+    return bool(turn.utterance.calls) and (
+        is_hedged(sentence) or role_of(sentence.text) not in ("statement", "question")
+    )
+
+
+def _lacks_its_referent(sentence: Sentence, turn: Turn) -> bool:
+    """It names nothing, or is about an "it" that neither its message nor the agent's question names."""
+    if sentence is not turn.sentences[0]:
+        return not any(map(str.isalnum, sentence.text))
+    words = topic_words(f"{sentence.text} {turn.aside.text if turn.aside else ''}")
+    return not words or (len(words) < 3 and points_elsewhere(sentence) and not is_worded_as(sentence, "rule"))
 
 
 def _chooses(turn: Turn) -> bool:

@@ -14,7 +14,9 @@ _ASKS_POLITELY = Cue("(?:can|could|would|will) you")
 _TAG_QUESTION = re.compile(r"(?i), (?:ok|okay|alright|understood|got it|tá|vale)\?\W*$")
 _ASKS = Cue(sentence="(?:what|why|how|where|which|who)(?:'?s)?, (?:is|are|does|did|has)(?! not), should (?:i|we)")
 _HAS_A_SPEAKER = Cue("i, we, you, our, my, please, should", clause="if, when")
-_POINTS = Cue(sentence="it, it'?s, that, that'?s, this, they, these, those, there")
+_POINTS = Cue(
+    r"it, them, (?:this|that|these|those)(?: ones?|(?=\W*$))", sentence="that, that'?s, this, they, these, those, there"
+)
 _PLAIN_WITHIN = 140  # characters; a "never" deep in a long sentence is mostly part of some reasoning
 _WORK = "start|begin|edit|change|touch|modify|implement|write|code|fix|make|do|commit|push|merge|run"
 _WRITE = "add|append|put|write|insert|print|display|post|send|draft|create"
@@ -66,9 +68,16 @@ def hints_at_a_choice(sentence: Sentence) -> bool:
 
 
 def says_little_alone(sentence: Sentence) -> bool:
-    """It names next to nothing, or is about an "it" that only the moment made clear."""
-    words = len(topic_words(sentence.text))
-    return words < 3 or (words < 5 and _POINTS(plain(sentence.text)))
+    return len(topic_words(sentence.text)) < 3 or points_elsewhere(sentence)
+
+
+def points_elsewhere(sentence: Sentence) -> bool:
+    """It is about an "it" that only the moment made clear."""
+    return len(topic_words(sentence.text)) < 4 and _POINTS(plain(sentence.text))
+
+
+def is_hedged(sentence: Sentence) -> bool:
+    return cue_table("hint")["doubts"](plain(sentence.text))
 
 
 def is_a_quotation(sentence: Sentence) -> bool:

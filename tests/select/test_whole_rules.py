@@ -165,3 +165,23 @@ def test_words_that_the_user_said_first_stay_theirs():
     chat = said(ADVICE, "Forget the rule about the old exporter.").agent(f"I dropped this: {ADVICE}")
     chat.user(f"I was wrong. {ADVICE}").agent("Understood.").user("Now write a Dockerfile for staging.")
     assert shown(chat.snapshot(), "constraint") == [ADVICE]
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        ["actually, 100 characters"],
+        ["actually make it 100"],
+        ["What does the report query do?", "actually, 100 characters"],
+        ["except in the generated parser"],
+        ["or 120 in tests"],
+    ],
+)
+def test_an_afterthought_is_shown_beside_its_rule(later):
+    rule = "Always keep lines under 80 characters."
+    assert f'- "{rule}" (later: "{later[-1]}")' in said(rule, *later).snapshot().text
+
+
+@pytest.mark.parametrize("later", ["actually, 100 rows", "100 characters", "or is that too strict?"])
+def test_other_words_after_a_rule_do_not_amend_it(later):
+    assert "later:" not in said("Always keep lines under 80 characters.", later).snapshot().text
