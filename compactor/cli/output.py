@@ -79,7 +79,7 @@ def emit_coloured(lines: Iterable[tuple[str, str | None]]) -> None:
 
 
 def _print_wrapped(line: str, style: str, hang: int = 4) -> None:
-    """Between words. What is carried over stands `hang` columns further in than the line's own start."""
+    """It breaks between words, and indents each further row by `hang` more columns than the first."""
     from rich.console import Console
     from rich.text import Text
 
@@ -110,7 +110,7 @@ def emit_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
             table.add_row(*map(Text, row))
         console.print(table)
         return
-    # The first columns stay in a row, as far as they fit. The last goes under it, and then the others, by name.
+    # Too narrow for that: a row has the columns that fit, the last column goes under it, and then the rest, by name.
     fitting = sum(end - 2 <= console.width for end in accumulate(width + 2 for width in widths[:-1]))
     for index, row in enumerate(cells):
         _print_wrapped("  ".join(map(str.ljust, row[:fitting], widths)).rstrip(), "dim" if index else "bold")

@@ -11,8 +11,8 @@ from compactor.install.receipts import Receipt
 # Seconds that a host should wait: longer than we do, so that it gets our message about running late.
 TIMEOUT = int(DEADLINE) + 5
 
-# The scope of a linked worktree's own file, where the host reads the main checkout's instead. Its folder must exist,
-# and an earlier version wrote the hook there.
+# In a linked worktree, a host may read the main checkout's file, provided that the worktree has the folder too.
+# This is the scope of the worktree's own file, where the first release wrote the hook.
 WORKTREE = "worktree"
 
 Command = Sequence[str] | str  # as `subprocess` takes it

@@ -72,7 +72,7 @@ def _matcher(source: str | None, respond: Callable[[Payload], Payload]) -> HookM
 class _Callbacks:
     def __init__(self, integration: Integration) -> None:
         self._integration = integration
-        self._prompted: deque[str] = deque(maxlen=_MOST_SESSIONS)  # the transcript lags, so it cannot be asked
+        self._prompted: deque[str] = deque(maxlen=_MOST_SESSIONS)  # the transcript is written too late to show this
         self._broken: dict[str, str] = {}  # why a session is to be stopped
         self._answers: dict[str, list[JudgeAnswer]] = {}  # the judge's, by session
         self._judging = Lock()  # one run at a time, so that each sees what the last has judged
@@ -89,7 +89,7 @@ class _Callbacks:
         if agent := payload.get("agent_id"):  # a subagent never gets its parent's state
             own = subagent_transcript(transcript, agent)
             return _context("SessionStart", session.build_after(None, own, "sending no snapshot"))
-        inherited = self._integration.stored(run, _inheritance(payload))
+        inherited = self._integration.stored(run, _run_id_of_inherited(payload))
         session.destination = replace(session.destination, answers=self._earlier_answers(payload))
         snapshot = session.build_after(inherited, transcript, "sending the stored snapshot, if there is one")
         if snapshot and (judge := self._integration.judge):
@@ -133,7 +133,7 @@ class _Callbacks:
         if _has_begun(Path(payload["transcript_path"])) or not (stored := self._integration.stored(_run(payload))):
             return {}
         # Its state was saved just before its own compaction, which has to be counted.
-        session = self._session(_run(payload), already_compacted=True, run_id=_inheritance(payload))
+        session = self._session(_run(payload), already_compacted=True, run_id=_run_id_of_inherited(payload))
         compaction = {"type": "compaction", "summary": _summary_after(stored)}
         if inherited := session.build_after(stored, [compaction], "sending no snapshot"):
             session.store(inherited)
@@ -149,7 +149,7 @@ def _run(payload: Payload) -> Run:
     return Run(payload["session_id"], payload)
 
 
-def _inheritance(payload: Payload) -> str:
+def _run_id_of_inherited(payload: Payload) -> str:
     return f"before-{payload['session_id']}"
 
 

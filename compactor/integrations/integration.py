@@ -60,10 +60,9 @@ class Integration:
     """
 
     def __init__(self, host: str, session_id: Name | None = None, **options: Unpack[Options]) -> None:
-        for name in options.keys() - Options.__annotations__.keys():
-            raise ArgumentTypeError(
-                f"unknown option {name!r}; {nearest(name, [*Options.__annotations__, 'session_id'])}"
-            )
+        known = [*Options.__annotations__, "session_id"]
+        if unknown := next((name for name in options if name not in known), None):
+            raise ArgumentTypeError(f"unknown option {unknown!r}; {nearest(unknown, known)}")
         if inspect.iscoroutinefunction(options.get("on_broken")):
             raise ArgumentTypeError("on_broken must be a plain function; under asyncio it is called in a worker thread")
         check_type("on_broken", options.get("on_broken"), (Callable, NoneType), "a function")
@@ -141,7 +140,7 @@ class Integration:
 
 
 def _chosen_store(choice: Store | str | os.PathLike[str] | None) -> Store | None:
-    """Storing is asked for, never assumed: an id such as "1", used again, would bring back another's rules."""
+    """There is none by default, since an id such as "1" may be used again, and would bring back another's rules."""
     if choice is None:
         return open_store() if os.environ.get("COMPACTOR_STORE") else None
     if isinstance(choice, str | os.PathLike):

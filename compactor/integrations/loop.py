@@ -12,7 +12,7 @@ import msgspec
 
 from compactor.core.arguments import ArgumentTypeError, check_type
 from compactor.core.errors import CompactorError
-from compactor.core.faults import tolerating
+from compactor.core.faults import Fault, report_to_logging, tolerating
 from compactor.core.snapshot import Snapshot
 from compactor.integrations.integration import BrokenInvariantError, Integration, Options, Run
 from compactor.integrations.loop_position import Message, Position
@@ -63,15 +63,13 @@ class CompactorLoop:
         if shortened is not None:
             _check_list("shortened", shortened)
         kept = list(messages if shortened is None else shortened)
-        refusal = None
-        with tolerating("the messages are sent as they are"):
-            try:
-                return self._prepared(messages, kept)
-            except BrokenInvariantError as error:
-                refusal = error
-        if refusal:
-            raise refusal
-        return kept
+        try:
+            return self._prepared(messages, kept)
+        except BrokenInvariantError:
+            raise
+        except Exception as error:
+            report_to_logging(Fault.of(error, "the messages are sent as they are"))
+            return kept
 
     def checkpoint(self, messages: Sequence[Any]) -> bool:
         """Store all that has happened so far, for any worker to go on from. False, and logged, if that failed."""
@@ -103,7 +101,8 @@ class CompactorLoop:
         if state.text and (fresh or not any(map(position.is_snapshot, kept))):
             kept = [message for message in kept if not position.is_snapshot(message)]
             said = list(position.read(kept))
-            kept.insert(_opening(said, expected) if said else len(kept), user_message(state.text, position.shape))
+            place = _place_for_snapshot(said, expected) if said else len(kept)
+            kept.insert(place, user_message(state.text, position.shape))
             position.sent = digest(state.text)
         if fresh:
             self._keep(fresh, session)
@@ -166,7 +165,7 @@ def _revision(snapshot: Snapshot) -> str:
     return f"{snapshot.id} {snapshot.created_at}"
 
 
-def _opening(messages: list[Message], read: list[str]) -> int:
+def _place_for_snapshot(messages: list[Message], read: list[str]) -> int:
     """After the system prompt, and after a summary or first request. No tool call waits there."""
     first = messages[0]
     awaits_answer = len(messages) == 1 and first.hash in read

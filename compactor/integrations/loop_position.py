@@ -67,7 +67,7 @@ class Position(Struct):
         self.chain = _chained(self.chain, [message.hash for message in new])
 
     def _last_overlap(self, hashes: list[str]) -> tuple[int, int]:
-        """Where it ends in each list. One message from the middle may be a "yes" that was said again."""
+        """Where it ends in each list. A lone match in the middle is none, since a "yes" may be said again."""
         blocks = SequenceMatcher(None, self.held, hashes, autojunk=False).get_matching_blocks()[:-1]
         ends = [(a + size, b + size) for a, b, size in blocks if size > 1 or a in (0, len(self.held) - 1)]
         return max(ends, default=(0, 0))

@@ -98,7 +98,7 @@ class CompactorSession(OpenAIResponsesCompactionSession):
             if _last_compaction(history)[1] != self._synced_at:
                 await to_thread(self._catch_up, history)
         if self._snapshot and self._snapshot.text:
-            items.insert(_clear_of_calls(items, end), {"role": "user", "content": self._snapshot.text})
+            items.insert(_place_after_open_calls(items, end), {"role": "user", "content": self._snapshot.text})
         return ModelInputData(input=items, instructions=data.model_data.instructions)
 
     async def clear_session(self) -> None:
@@ -107,7 +107,7 @@ class CompactorSession(OpenAIResponsesCompactionSession):
         await to_thread(self._integration.clear, self._run)
 
     def _catch_up(self, items: Sequence[Any]) -> None:
-        """With a compaction by another worker, or by the server. At worst, what is left before it is all there is."""
+        """After a compaction by another worker or the server. With no stored snapshot, only `items` can be read."""
         end, compaction = _last_compaction(items)
         was_cleared = self._synced_at and not compaction
         known = filter(None, [self._integration.stored(self._run), None if was_cleared else self._snapshot])
@@ -156,7 +156,7 @@ def _last_compaction(items: Sequence[Any]) -> tuple[int, str]:
     return next((found for found in ends if found[1]), (0, ""))
 
 
-def _clear_of_calls(items: Sequence[Any], index: int) -> int:
+def _place_after_open_calls(items: Sequence[Any], index: int) -> int:
     """The first place from `index` on that no tool call's result still follows."""
     last_use = {item.get("call_id"): at for at, item in enumerate(items) if isinstance(item, dict)}
     for at, item in enumerate(items):

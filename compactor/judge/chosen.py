@@ -62,7 +62,7 @@ def _may_be_cloned(path: Path, root: Path) -> bool:
 
 
 def _account_home() -> Path:
-    """HOME is such a variable too."""
+    """From the system's own records, since a project's settings can set HOME too."""
     with suppress(ImportError, KeyError):
         import pwd
 

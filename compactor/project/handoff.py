@@ -29,7 +29,7 @@ def handoff_of(snapshot: Snapshot, root: Path, redact: Redactor) -> Handoff:
 
 
 def handoff_of_ledgers(root: Path, redact: Redactor) -> Handoff:
-    """With no session. `resume` reads the ledgers in place, so this records the files that they name.
+    """For a project with no session. `resume` reads the ledgers in place, so this records the files that they name.
 
     An earlier handoff's facts stay, but for its checks, which ran on another tree.
     """
@@ -100,7 +100,8 @@ def _is_handed_over(fact: FactReport) -> bool:
 
 def _handed(fact: FactReport, portable: Portable) -> HandedFact:
     text = fact.whole_text
-    if fact.kind == "write" and fact.evidence and fact.evidence.status == "done":  # any other says how it ended
+    # A write that did not succeed keeps its result, which says how it ended.
+    if fact.kind == "write" and fact.evidence and fact.evidence.status == "done":
         text = _without_result(fact.evidence)
     words = {"text": text, "label": fact.label, "aside": fact.aside, "path": fact.path}
     return HandedFact(id=fact.id, kind=fact.kind, owner=fact.owner, **{k: portable(v) for k, v in words.items()})

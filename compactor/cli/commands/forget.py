@@ -44,7 +44,7 @@ def run(
 
 
 def _list(root: Path, ref: str | None, format: Format) -> None:
-    """The list holds no words, so a fact's text is shown only while a snapshot still has it."""
+    """Only hashes are stored, so a fact's text is shown only while a snapshot still has it."""
     kinds = forgotten_kinds(root)
     texts: dict[str, str] = {}
     for snapshot in _snapshots(root, ref) if kinds else ():

@@ -47,14 +47,16 @@ def _what_to_check(ref: str | None, root: Path | None, project: Path) -> tuple[s
         return opened.replay_id, opened.tree, Tree(root or project_of(Path(str(ref))) or project)
     if opened.tree is None:
         raise CompactorError(f"{ref or opened.id}: was taken without a work tree; take it with --root")
-    return opened.id, opened.tree, Tree(root or _own_tree(opened, ref, project))
+    return opened.id, opened.tree, Tree(root or _tree_it_names(opened, ref, project))
 
 
-def _own_tree(snapshot: Snapshot, ref: str | None, project: Path) -> Path:
+def _tree_it_names(snapshot: Snapshot, ref: str | None, project: Path) -> Path:
     """A snapshot file within a project may have been committed, so the folder that it names must not lead outside."""
     own = Path(os.path.realpath(snapshot.root))
-    is_shared = ref and is_snapshot_file(ref) and is_project(project) and Path(ref).absolute().is_relative_to(project)
-    if os.path.isdir(own) and (own.is_relative_to(project) or not is_shared):
+    may_be_committed = (
+        ref and is_snapshot_file(ref) and is_project(project) and Path(ref).absolute().is_relative_to(project)
+    )
+    if os.path.isdir(own) and (own.is_relative_to(project) or not may_be_committed):
         return own
     tell(f"Checking {project}, though the snapshot was taken in {snapshot.root}; --root chooses the work tree")
     return project

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from hashlib import sha256
 from typing import BinaryIO
 
@@ -49,16 +49,6 @@ def command_words(option: str, command: str) -> list[str]:
     return words
 
 
-@dataclass
-class _Progress:
-    """What one round has run and found so far."""
-
-    step: Ran
-    checks: list[Ran] = field(default_factory=list)
-    stop_reason: StopReason | None = None
-    detail: str = ""
-
-
 class Loop:
     def __init__(self, recorder: Recorder, job: Job, output: BinaryIO) -> None:
         if os.name != "posix":
@@ -80,50 +70,45 @@ class Loop:
 
     def _round(self, number: int) -> Round:
         job, recorder = self._job, self._recorder
-        progress = _Progress(self._run(job.step))
+        step, checks = self._run(job.step), list[Ran]()
         # As with `ledger check`, a verdict rests on the inputs before the check and the artifacts after it.
         ledger = recorder.ledger_with(job.item)
         inputs, revision = recorder.hashes(ledger.inputs), git.head(recorder.root)
-        self._check(progress)
-        if not progress.stop_reason and number == job.max_iterations:
-            progress.stop_reason = "max-iterations"
+        stop_reason, detail = self._cut_short(step) or self._check(checks)
+        if not stop_reason and number == job.max_iterations:
+            stop_reason = "max-iterations"
         receipt = Round(
             action="round",
             item=job.item,
             number=number,
-            exec=progress.step,
-            checks=progress.checks,
+            exec=step,
+            checks=checks,
             revision=revision,
             model=recorder.text(job.model),
-            stop_reason=progress.stop_reason,
-            detail=recorder.text(progress.detail),
+            stop_reason=stop_reason,
+            detail=recorder.text(detail),
             artifacts=recorder.hashes(ledger.artifacts_of(job.item)),
             inputs=inputs,
         )
         append(recorder.root, recorder.plan, lambda _: receipt)
         return receipt
 
-    def _check(self, progress: _Progress) -> None:
-        """A check that passes is run again, and must pass again."""
-        if self._is_cut_short(progress, progress.step):
-            return
+    def _check(self, runs: list[Ran]) -> tuple[StopReason | None, str]:
+        """Each run is added to `runs`. A check that passes is run again, and must pass again."""
         for is_repeat in (False, True):
-            check = self._run(self._job.check)
-            progress.checks.append(check)
-            if self._is_cut_short(progress, check):
-                return
+            runs.append(check := self._run(self._job.check))
+            if stop := self._cut_short(check):  # it runs code that the step wrote, so the same limits hold
+                return stop
             if check.exit_status:
-                progress.stop_reason = "flaky" if is_repeat else self._stalled()
-                return
-        progress.stop_reason = "passed"
+                return "flaky" if is_repeat else self._stalled(), ""
+        return "passed", ""
 
-    def _is_cut_short(self, progress: _Progress, last: Ran) -> bool:
-        """A check runs code that the step wrote, so it is held to the same limits."""
+    def _cut_short(self, last: Ran) -> tuple[StopReason, str] | None:
         if changed := self._watch.protected_changes():
-            progress.stop_reason, progress.detail = "protected", f"changed {', '.join(changed)}"
-        elif last.exit_status is None:
-            progress.stop_reason, progress.detail = "timeout", f"{self._job.seconds:g} s ran out at `{last.command}`"
-        return progress.stop_reason is not None
+            return "protected", f"changed {', '.join(changed)}"
+        if last.exit_status is None:
+            return "timeout", f"{self._job.seconds:g} s ran out at `{last.command}`"
+        return None
 
     def _stalled(self) -> StopReason | None:
         before = self._last_failure

@@ -18,7 +18,7 @@ _OWNED_BY_PEOPLE = (PROJECT_POLICY, PINS, small_name("intent"), small_name("cons
 
 
 class Watch:
-    """Unlike a snapshot's look at the tree, this has time for every file."""
+    """Unlike `worktree.Tree`, it has no hook's deadline to meet, so it reads every file."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
