@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from compactor.core.dialogue import Dialogue, Utterance
@@ -42,8 +43,9 @@ def judge_notice(choice: str | None, host: str, program: Program, root: Path) ->
     if choice:
         receiver = f"{program.name}'s own model" if choice == HOST else f"`{choice}`"
         return f"{host}: after each compaction, the judge sends {_SENDS} to {receiver}. `--judge {OFF}` ends that."
-    if program.can_instruct_summariser or _has_judge(host, root):
-        return ""
+    with suppress(CompactorError):  # `doctor` reports a choice that cannot be read
+        if program.can_instruct_summariser or chosen_judge(host, root):
+            return ""
     flag, receiver = (HOST, f"{program.name}'s own model") if program.one_shot else ("COMMAND", "that command")
     return (
         f"{host}: its summariser cannot be asked which of your words last. Add `--judge {flag}` to have a model tell: "
@@ -55,10 +57,3 @@ def try_judge(judge: CommandJudge) -> str:
     """What is wrong with it, if anything. It is sent one made-up message."""
     _, warning = ask_judge(judge, Dialogue([Utterance(_TRIAL, line=1, turn=1)]), Redactor())
     return warning
-
-
-def _has_judge(host: str, root: Path) -> bool:
-    try:
-        return chosen_judge(host, root) is not None
-    except CompactorError:
-        return False

@@ -9,7 +9,7 @@ from compactor.policy.models import Policy
 from compactor.project.facts import errors_as_warnings, project_facts
 from compactor.project.forgotten import retire_forgotten
 from compactor.text.redact import Redactor
-from compactor.worktree.baseline import record_tree
+from compactor.worktree.baseline import TreeRecorder
 from compactor.worktree.compare import find_drift
 from compactor.worktree.git_state import with_git_state
 from compactor.worktree.tree import Tree
@@ -36,7 +36,7 @@ def verify(
     with errors_as_warnings(warnings, redact):
         facts = retire_forgotten(facts, root, transcript)
     with errors_as_warnings(warnings, redact):
-        record = record_tree(tree, facts, activity, earlier, policy.protected, redact)
+        record = TreeRecorder(tree, facts, activity, earlier, redact).record(policy.protected)
         drift = find_drift(record, tree, redact)
     unique = {fact.id: fact for fact in beside_facts(facts, drift) if policy.gathers(fact.kind)}
     return list(unique.values()), record, drift, warnings

@@ -21,19 +21,9 @@ UNKNOWN = "unknown"  # the digest of a file that changed before any snapshot had
 _MOST = {"file": 200, "read": 20, "check": 20}
 
 
-def record_tree(
-    tree: Tree,
-    facts: Sequence[Fact],
-    activity: Activity,
-    earlier: TreeRecord | None,
-    protected: Sequence[str],
-    redact: Redactor,
-) -> TreeRecord:
+class TreeRecorder:
     """The branch, paths and names come from the disk and are stored, so a secret among them is left out."""
-    return _Recorder(tree, facts, activity, earlier, redact).record(protected)
 
-
-class _Recorder:
     def __init__(
         self, tree: Tree, facts: Sequence[Fact], activity: Activity, earlier: TreeRecord | None, redact: Redactor
     ) -> None:

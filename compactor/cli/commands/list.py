@@ -59,10 +59,9 @@ def _by_session(snapshots: list[Snapshot], with_scope: bool) -> Iterator[tuple[s
     columns = "  {:<12}  {:<16}  {:>10}  {:>6}  {}"
     yield columns.format("ID", "SAVED", "COMPACTION", "TOKENS", "INVARIANTS"), "bold"
     for key, of_session in groupby(snapshots, SessionKey.of):
-        rows = [_row(snapshot) for snapshot in of_session]
         scope = f" in {key.memory_scope}" if with_scope else ""
         yield f"{key.host} session {_session(key)}{scope}", "cyan"
-        for id, saved, _, _, compaction, tokens, invariants, _ in rows:
+        for id, saved, _, _, compaction, tokens, invariants, _ in map(_row, of_session):
             yield columns.format(id, saved, compaction, tokens, invariants), None
 
 
