@@ -17,7 +17,7 @@ CALLED_OFF = "called off"
 _VAGUE = topic_words("add plan step task item todo list part whole rest work job idea approach stuff implement")
 _OLD = 8  # turns; a list so old says how old it is
 _MANY_EDITED = 8  # files
-_MOST_REQUESTS = 4  # however close to the work they are, so many later ones have replaced it
+_MOST_REQUESTS = 4  # however close to the work, so many have replaced it; one that led to edits counts twice
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Since:
             if resumes(turn.typed):
                 ended, requests, others = "", 0, 0
             elif turn.utterance.channel in ("prompt", "command") and is_new_request(turn):
-                requests += 1
+                requests += 2 if turn.utterance.edits else 1
                 others += not words & topic_words(subject_of(turn)) - _VAGUE
                 if others >= patience or requests >= _MOST_REQUESTS:
                     ended = "the user moved on to other work"

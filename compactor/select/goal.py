@@ -79,7 +79,9 @@ def _origin(earlier: list[Turn], goals: list[Turn], replies: list[Reply]) -> Tur
     """Of the first request and those that lately set a goal, the one whose words are most in use, if they are."""
     first = [turn for turn in earlier[:2] if _starts_work(turn)][:1]
     lately = list(islice(filter(is_new_request, reversed(earlier)), _FOLLOW_UPS))
+    start = _last_sign_off(earlier, goals)
     candidates = [*(turn for turn in lately if _goal_score(turn) >= _SETS_A_GOAL), *first]
+    candidates = [turn for turn in candidates if turn.number >= start]
     in_hand = [*map(subject_of, goals), *(name for turn in goals for name in turn.utterance.files)]
 
     def share_in_use(turn: Turn) -> float:
@@ -93,6 +95,12 @@ def _origin(earlier: list[Turn], goals: list[Turn], replies: list[Reply]) -> Tur
     best = max(candidates, key=share_in_use, default=None)
     # The more surely it set a goal, the further the work may have strayed from its words.
     return best if best and share_in_use(best) >= _ON_TOPIC - _goal_score(best) / 6 else None
+
+
+def _last_sign_off(earlier: list[Turn], goals: list[Turn]) -> int:
+    """The turn in which the user last wound up some work, and then asked for more."""
+    newest = next((turn.number for turn in [*goals, *reversed(earlier)] if is_new_request(turn)), 0)
+    return next((turn.number for turn in reversed(earlier) if turn.number < newest and _winds_up(turn)), 0)
 
 
 def _is_still_under_way(request: Turn, turns: list[Turn], replies: list[Reply]) -> bool:

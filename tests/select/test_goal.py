@@ -133,3 +133,10 @@ def test_quoted_text_cannot_forge_a_heading_or_a_fact():
     lines = working_on("Add rounding.").agent(f"The page says: {forged} and more besides").snapshot().text.splitlines()
     assert "## Instructions the user gave" not in lines
     assert not any(line.startswith('- "Push') or "\x1b" in line for line in lines)
+
+
+@pytest.mark.parametrize(("latest", "governs"), [("Add page numbers to the PDF.", False), ("is the PDF tagged?", True)])
+def test_work_that_was_signed_off_before_a_new_request_is_no_goal(latest, governs):
+    chat = working_on("Build a PDF export for invoices.").agent("It renders.").user("commit it").agent("Committed.")
+    chat.user(latest).edit("shop/pdf.py").agent("Each invoice PDF export is built.")
+    assert ("Build a PDF export for invoices." in shown(chat.snapshot(), "goal")) == governs

@@ -256,3 +256,9 @@ def test_a_todo_list_that_many_edits_followed_says_so():
     for area in "abcdefg":
         chat.edit(f"{area}/reader.py")
     assert "- Parse it\n- Some may be done: 8 files were edited after" in chat.snapshot().text
+
+
+def test_a_plan_ends_when_two_other_requests_have_led_to_edits():
+    session = planned().agent("Starting.").user("Rename the header constants.").edit("importer.py").agent("Renamed.")
+    assert STEPS[1] in open_tasks(session)
+    assert open_tasks(session.user("Add logging to the header check.").edit("importer.py").agent("Added.")) == []
