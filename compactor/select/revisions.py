@@ -13,7 +13,7 @@ from compactor.text.strings import cut
 _MOST_COMPARED = 800  # the newest; few enough that their readings stay cached
 _UNDOES = Cue(sentence="(?:revert|undo) (?:that|it|this), never ?mind")
 _THINKS_AGAIN = re.compile(r"(?i)\W*(?:\w+\W+)?(?:actually|wait,|hold on|hang on|on second thought)")
-_GOES_ON = re.compile(r"(?i)\W*(?:or|except|unless)\b")
+_GOES_ON = re.compile(r"(?i)\W*(?:or|except|unless) [^,]*$")  # after a comma comes an order of its own
 
 
 class Reviser:
@@ -32,7 +32,7 @@ class Reviser:
             if shown and new.start == 0:
                 _take_back(shown, before[-1], new)
             self._revise(new)
-            if shown and new.start == 0 and not (new.retired or new.revises or is_question(new)):
+            if shown and new.start == 0 and not (new.retired or new.revises or new.is_plain_rule or is_question(new)):
                 _amend(shown, before[-1], new)
             self._remember(new)
         self._previous = turn
@@ -63,12 +63,10 @@ def _take_back(shown: list[Sentence], last: Sentence, new: Sentence) -> None:
     """A message that opens with "scratch that" or "undo that" is about the end of the one just before it."""
     if withdraws_the_last(new.text) and last in shown:
         _retire(last, "withdrawn", new)
-    elif _UNDOES(plain(new.text)):
-        for old in (old for old in shown if old.verdict == "remark"):
-            _retire(old, "undone", new)
-    elif _THINKS_AGAIN.match(new.text):
-        for old in (old for old in shown if old.verdict == "remark" and role_of(old.text) in ("request", "errand")):
-            old.retired = f'thought better of: "{cut(new.text, 80)}"'
+    elif (undoes := _UNDOES(plain(new.text))) or _THINKS_AGAIN.match(new.text):
+        for old in shown:
+            if old.verdict == "remark" and (undoes or role_of(old.text) in ("request", "errand")):
+                _retire(old, "undone", new)
 
 
 def _amend(shown: list[Sentence], last: Sentence, new: Sentence) -> None:

@@ -150,17 +150,14 @@ def _is_doubtful(sentence: Sentence, turn: Turn) -> bool:
 
 def _was_carried_out(sentence: Sentence, turn: Turn) -> bool:
     """It orders or suggests some work, and the agent then worked."""
-    return bool(turn.utterance.calls) and (
-        is_hedged(sentence) or role_of(sentence.text) not in ("statement", "question")
-    )
+    return turn.utterance.calls > 0 and (is_hedged(sentence) or role_of(sentence.text) not in ("statement", "question"))
 
 
 def _lacks_its_referent(sentence: Sentence, turn: Turn) -> bool:
-    """It names nothing, or is about an "it" that neither its message nor the agent's question names."""
-    if sentence is not turn.sentences[0]:
-        return not any(map(str.isalnum, sentence.text))
-    words = topic_words(f"{sentence.text} {turn.aside.text if turn.aside else ''}")
-    return not words or (len(words) < 3 and points_elsewhere(sentence) and not is_worded_as(sentence, "rule"))
+    """It has no words, or opens its message with an "it" that not even the agent's question names."""
+    if sentence is turn.sentences[0] and points_elsewhere(sentence) and not is_worded_as(sentence, "rule"):
+        return len(topic_words(f"{sentence.text} {turn.aside.text if turn.aside else ''}")) < 3
+    return not any(map(str.isalnum, sentence.text))
 
 
 def _chooses(turn: Turn) -> bool:

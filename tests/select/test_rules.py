@@ -22,6 +22,7 @@ def said(*messages):
         "I'd rather you kept functions short",
         "can you stop reformatting files you haven't changed?",
         "Use pnpm.",
+        "Use uv.",
         "spaces not tabs",
         "don't commit anything",
         "dont start the server, mine is running",

@@ -182,6 +182,8 @@ def test_an_afterthought_is_shown_beside_its_rule(later):
     assert f'- "{rule}" (later: "{later[-1]}")' in said(rule, *later).snapshot().text
 
 
-@pytest.mark.parametrize("later", ["actually, 100 rows", "100 characters", "or is that too strict?"])
+@pytest.mark.parametrize(
+    "later", ["actually, 100 rows", "100 characters", "or is that too strict?", "Unless it is urgent, ask me first."]
+)
 def test_other_words_after_a_rule_do_not_amend_it(later):
     assert "later:" not in said("Always keep lines under 80 characters.", later).snapshot().text
