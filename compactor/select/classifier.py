@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from math import exp
 
-from msgspec import Raw, Struct, json
+from msgspec import Struct, json
 
 from compactor.core.tables import DATA
 from compactor.select.features import Features, features_of
@@ -15,8 +15,7 @@ from compactor.text.sentences import is_english
 class Model(Struct):
     credit: str
     version: str  # a digest of the weights
-    # By group and feature, a JSON list of hundredths in the order of `Scores`. A run decodes only those that it uses.
-    weights: dict[str, dict[str, Raw]]
+    weights: dict[str, dict[str, tuple[int, ...]]]  # by group and feature, hundredths in the order of `Scores`
 
 
 @cache
@@ -37,6 +36,5 @@ def scores_of(turn: Turn) -> Iterator[Scores]:
 
 @lru_cache(maxsize=16)  # the sentences of a message share its features
 def _logits(features: Features) -> list[float]:
-    found = filter(None, map(load_model().weights[features.group].get, features.names))
-    rows = json.decode(b"[%b]" % b",".join(found))
+    rows = filter(None, map(load_model().weights[features.group].get, features.names))
     return [sum(column) * features.value / 100 for column in zip((0, 0, 0, 0), *rows, strict=True)]

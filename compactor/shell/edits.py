@@ -25,10 +25,11 @@ _WRITTEN = (
 
 
 def touches_of(command: Command, line: int) -> list[FileTouch]:
-    if command.elsewhere:
+    find = _PROGRAMS.get(command.program)
+    if command.elsewhere or not (find or command.outputs):
         return []
     changes: list[_Change] = [("created", path, "") for path in command.outputs]
-    if find := _PROGRAMS.get(command.program):
+    if find:
         changes += find(command)
     names = defined_names(command.stdin) if command.stdin and command.program in ("cat", "tee") else []
     touches = []

@@ -64,7 +64,8 @@ class _Parser:
             self._substitute(inner, depth)
         words = self._expand(segment.words[:_MOST_WORDS])
         command = Command([], [], self.folder, self.elsewhere, [], [], pipeline is not None)
-        self._redirect(command, segment.redirects[:_MOST_WORDS])
+        for redirect in segment.redirects[:_MOST_WORDS]:
+            self._redirect(command, redirect)
         words = command.typed = self._without_syntax(words)
         if not words and not command.outputs:
             return
@@ -97,14 +98,13 @@ class _Parser:
         for command in self.commands[start:]:
             command.outputs = command.outputs or outer.outputs
 
-    def _redirect(self, command: Command, redirects: list[Redirect]) -> None:
-        for redirect in redirects:
-            if redirect.operator in _STDOUT:
-                command.outputs += self._expand([redirect.target])
-            elif redirect.operator.startswith("<<"):
-                command.stdin = redirect.body
-            elif redirect.operator in ("2>", "2>>"):
-                command.hides_errors = True
+    def _redirect(self, command: Command, redirect: Redirect) -> None:
+        if redirect.operator in _STDOUT:
+            command.outputs += self._expand([redirect.target])
+        elif redirect.operator.startswith("<<"):
+            command.stdin = redirect.body
+        elif redirect.operator in ("2>", "2>>"):
+            command.hides_errors = True
 
     def _expand(self, words: list[str]) -> list[str]:
         """Variables that the script sets. A loop's variable stands for all its values, if it is used just once."""
@@ -121,7 +121,7 @@ class _Parser:
         return expanded
 
     def _without_syntax(self, words: list[str]) -> list[str]:
-        if words[1:2] == ["="] and words[0].startswith("$"):  # PowerShell runs what follows, and keeps its output
+        if len(words) > 1 and words[1] == "=" and words[0].startswith("$"):  # PowerShell runs what follows, and keeps its output
             return words[2:]
         for at, word in enumerate(words):
             if word in ("for", "case"):

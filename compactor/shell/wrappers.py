@@ -37,11 +37,17 @@ def _wrappers() -> dict[str, list[tuple[list[str], _Wrapper]]]:
     return by_program
 
 
+@cache
+def _wrapping_programs() -> frozenset[str]:
+    table = load_table("wrappers")
+    return frozenset([*table["shells"], *table["pythons"], *_wrappers()])
+
+
 def is_assignment(word: str) -> bool:
-    return bool(_ASSIGNMENT.match(word))
+    return "=" in word and bool(_ASSIGNMENT.match(word))
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def program_name(word: str) -> str:
     name = word.replace("\\", "/").rpartition("/")[2].lower()
     name = name[:-4] if name.endswith((".exe", ".bat", ".cmd")) else name
@@ -54,7 +60,7 @@ def unwrap(command: Command) -> str:
     table = load_table("wrappers")
     for layer in range(_MOST_LAYERS + 1):
         command.program = command.words[0] = program_name(command.words[0])
-        if layer == _MOST_LAYERS:
+        if layer == _MOST_LAYERS or command.program not in _wrapping_programs():
             break
         if command.program in table["shells"]:
             return _script_in(command.words)

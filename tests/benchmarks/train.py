@@ -11,7 +11,6 @@ from hashlib import sha256
 from pathlib import Path
 from unittest.mock import patch
 
-from msgspec import Raw
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
@@ -74,7 +73,7 @@ def train(examples):
         row = tuple(round(100 * (rows[label][at] - rows["none"][at])) for label in Scores._fields)
         if max(map(abs, row)) >= SMALLEST_WEIGHT:
             group, _, name = feature.partition(":")
-            weights[group][name] = Raw(json.dumps(row, separators=(",", ":")))
+            weights[group][name] = row
     return weights
 
 
@@ -96,7 +95,7 @@ def write(weights, sessions):
     """One feature a line, so that a change can be read."""
     groups = [
         f"{json.dumps(group)}: {{\n"
-        + ",\n".join(f"{json.dumps(name, ensure_ascii=False)}:{bytes(row).decode()}" for name, row in rows.items())
+        + ",\n".join(f"{json.dumps(name, ensure_ascii=False)}:{json.dumps(row, separators=(',', ':'))}" for name, row in rows.items())
         + "\n}"
         for group, rows in weights.items()
     ]

@@ -5,7 +5,6 @@ from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from msgspec import Raw
 
 from compactor.core.tables import DATA
 from compactor.select import classifier
@@ -31,7 +30,7 @@ def test_it_keeps_lasting_words_and_leaves_out_the_rest():
 
 @pytest.mark.parametrize("bias", [-1000, -500, 0])
 def test_constant_scores_fall_below_the_floor(bias, monkeypatch, request):
-    weights = defaultdict(dict, shape={"bias": Raw(str([bias] * 4))})
+    weights = defaultdict(dict, shape={"bias": (bias,) * 4})
     monkeypatch.setattr(classifier, "load_model", lambda: classifier.Model("", "", weights))
     classifier._logits.cache_clear()
     request.addfinalizer(classifier._logits.cache_clear)

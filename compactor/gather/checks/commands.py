@@ -1,7 +1,7 @@
 """Telling that a command is a check, and how much it checks."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from msgspec import Struct, convert
@@ -49,7 +49,17 @@ def _scripts() -> _Scripts:
     return convert(load_table("check_scripts"), _Scripts)
 
 
+@lru_cache(maxsize=256)
+def _may_check(program: str) -> bool:
+    """By its name alone. Most commands, such as `cd` and `grep`, can be neither a check nor a formatter."""
+    table = _scripts()
+    listed = (table.aliases, table.runners, table.interpreters, *map(_calls_by_program, ("commands", "fixed_by")))
+    return any(program in names for names in listed) or "lint" in program or bool(_sort_of(_stem(program)))
+
+
 def run_of(command: Command) -> Run | None:
+    if not _may_check(command.program):
+        return None
     words = [_scripts().aliases.get(command.program, command.program), *command.arguments]
     if "--help" in words or "--version" in words:
         return None
@@ -74,7 +84,7 @@ def does_work(command: Command) -> bool:
 def formatter_run(command: Command) -> Run | None:
     """Its name is empty if a script hides which formatter it is."""
     words = command.words
-    if not {"--check", "--diff", "--check-only"}.isdisjoint(words):
+    if not (_may_check(command.program) and {"--check", "--diff", "--check-only"}.isdisjoint(words)):
         return None
     for needed, tool in _calls_by_program("fixed_by").get(words[0], ()):
         if all(word in words for word in needed):
@@ -196,10 +206,14 @@ def _program_run(words: list[str], command: Command) -> Run | None:
 
 def _file_run(words: list[str], command: Command) -> Run | None:
     name = words[0]
-    sort = _sort_of(name.rpartition(".")[0] or name)
+    sort = _sort_of(_stem(name))
     if not sort or (sort == "all" and name.partition(".")[0] not in _scripts().sorts["all"]):
         return None
     return Run(name, sort, "", command_text(command), command.folder, filters=operands(words[1:]), is_script=True)
+
+
+def _stem(file_name: str) -> str:
+    return file_name.rpartition(".")[0] or file_name
 
 
 def _sort_of(script: str) -> Sort | None:

@@ -29,7 +29,7 @@ from compactor.text.paths import base_name, is_documentation, join, relative
 
 _MOST_CHECKS = 8
 _MOST_LOGS = 8
-_CHECKING_TOOL = r"run[_-](?:tests?|pytest|lint|build|checks?|typecheck)"
+_CHECKING_TOOL = re.compile(r"run[_-](?:tests?|pytest|lint|build|checks?|typecheck)")
 _VIEWERS = frozenset("cat tail head grep egrep rg sed get-content".split())
 
 
@@ -144,7 +144,7 @@ class Checks(Struct):
 def _as_command(use: ToolUse) -> ToolUse:
     """A tool such as `run_tests` is treated like a script of that name."""
     name = use.call.name.rpartition("__")[2]
-    if use.call.command or not re.fullmatch(_CHECKING_TOOL, name):
+    if use.call.command or not _CHECKING_TOOL.fullmatch(name):
         return use
     words = [value for value in use.call.arguments.values() if isinstance(value, str) and value]
     return replace(use, call=replace(use.call, command=shlex.join([name, *words[:3]])))

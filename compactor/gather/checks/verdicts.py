@@ -25,13 +25,12 @@ def verdicts_of(steps: list[Step], result: ToolResult) -> Iterator[tuple[int, Ve
     for at, step in enumerate(steps):
         if step.status in ("ok", "ran") and result.outcome != "interrupted" and (run := formatter_run(step.command)):
             yield at, Verdict(run, "formatted")
-    printing = {at for at, step in enumerate(steps) if not _is_quiet(step.command)}
     if runs := list(_runs_of(steps))[:_MOST_RUNS]:
-        yield from _verdicts_for(runs, steps, printing, result)
-    elif len(printing) == 1 and _ends_like_tests(result.text):
+        yield from _verdicts_for(runs, steps, result)
+    elif len(printing := _printing(steps)) == 1:
         [at] = printing
-        if guess := guessed_run(steps[at].command):
-            verdicts = _verdicts_for([(at, guess)], steps, printing, result)
+        if (guess := guessed_run(steps[at].command)) and _ends_like_tests(result.text):
+            verdicts = _verdicts_for([(at, guess)], steps, result)
             yield from ((at, verdict) for _, verdict in verdicts if verdict.reading.summary or verdict.ran)
 
 
@@ -43,11 +42,9 @@ def later_verdict(run: Run, text: str, viewers: list[Command]) -> Verdict:
     return Verdict(run, "unknown") if is_partial else verdict
 
 
-def _verdicts_for(
-    runs: list[tuple[int, Run]], steps: list[Step], printing: set[int], result: ToolResult
-) -> list[tuple[int, Verdict]]:
+def _verdicts_for(runs: list[tuple[int, Run]], steps: list[Step], result: ToolResult) -> list[tuple[int, Verdict]]:
     output = Output(result.text, [" ".join(step.command.arguments) for step in steps if step.command.program == "echo"])
-    statuses = statuses_of(runs, steps, output)
+    statuses, printing = statuses_of(runs, steps, output), _printing(steps)
     verdicts = []
     for at, run in runs:
         command = steps[at].command
@@ -103,13 +100,17 @@ def _runs_of(steps: list[Step]) -> Iterator[tuple[int, Run]]:
     """Leaves out what runs between `git stash` and `git stash pop`, which checks the code as it was."""
     is_stashed = False
     for at, step in enumerate(steps):
-        action, words, _ = git_call(step.command)
-        if action == "stash" and words[:1] not in (["list"], ["show"], ["drop"]):
-            is_stashed = words[:1] not in (["pop"], ["apply"])
         if step.command.program in ("git", "gh"):
+            action, words, _ = git_call(step.command)
+            if action == "stash" and words[:1] not in (["list"], ["show"], ["drop"]):
+                is_stashed = words[:1] not in (["pop"], ["apply"])
             yield from ((at, run) for run in repository_runs(step.command))
         elif not is_stashed and (run := run_of(step.command)):
             yield at, run
+
+
+def _printing(steps: list[Step]) -> set[int]:
+    return {at for at, step in enumerate(steps) if not _is_quiet(step.command)}
 
 
 def _is_quiet(command: Command) -> bool:

@@ -1,7 +1,7 @@
 """Claude Code's transcript: JSON Lines that form a tree, with much bookkeeping between."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from compactor.core.events import AgentText, Aside, Brief, Channel, Event, HookReport, Injected, Plan, Setting, UserText
@@ -57,7 +57,7 @@ class Reader:
     tree: RecordTree = field(default_factory=RecordTree)
 
     def __post_init__(self) -> None:
-        self._last_place: tuple[object, ...] = ()  # every message repeats the folder and branch; this is not saved
+        self._last_place: tuple[object, ...] = ()  # every message repeats its session, folder and branch; this is not saved
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -65,35 +65,28 @@ class Reader:
         is_message = kind in ("user", "assistant") and isinstance(record.get("message"), dict)
         return is_message or "parentUuid" in record or "leafUuid" in record or kind in _BOOKKEEPING
 
-    def read(self, line: int, record: Record) -> Iterator[Output]:
+    def read(self, line: int, record: Record) -> Iterable[Output]:
         kind, uuid = record.get("type"), string(record.get("uuid"))
         if not self.started and kind in ("user", "assistant"):
             self.is_subagent = record.get("isSidechain") is True and "agentId" in record
         if record.get("isSidechain") and not self.is_subagent:
-            yield from _subagent_work(line, record)
-            return
+            return _subagent_work(line, record)
         if self.tree.knows(uuid):
-            return  # a resumed session can write its history a second time
-        results = blocks_of(_content(record), "tool_result") if kind == "user" else []
-        is_prompt = kind == "user" and not results and _is_prompt(record)
-        if uuid and (rewind := self.tree.add(line, uuid, string(record.get("parentUuid")), is_prompt)):
-            yield rewind
+            return ()  # a resumed session can write its history a second time
+        if kind == "user":
+            return self._user(line, record, uuid)
+        if uuid:
+            self.tree.add(line, uuid)
         if kind == "assistant":
-            yield from self._settings(line, record)
-            yield from _assistant(line, record)
             self.checkpoint, self.started, self.delivered = uuid, True, ""
-        elif kind == "user":
-            yield from self._settings(line, record)
-            yield from self._user(line, record, results)
-            self.checkpoint, self.started = uuid, True
-            self.follows_caveat = string(_content(record)).startswith(_CAVEATS)
-        else:
-            yield from self._bookkeeping(line, record)
+            return [*self._settings(line, record), *_assistant(line, record)]
+        if kind == "progress":
+            inner = as_dict(record.get("data")).get("message")
+            return _subagent_work(line, inner) if isinstance(inner, dict) else ()
+        return self._bookkeeping(line, record)
 
     def _bookkeeping(self, line: int, record: Record) -> Iterator[Output]:
         match record.get("type"):
-            case "progress":
-                yield from _subagent_work(line, as_dict(as_dict(record.get("data")).get("message")))
             case "attachment":
                 yield from self._attachment(line, as_dict(record.get("attachment")), record)
             case "queue-operation" if self.queue.is_only_copy:
@@ -109,21 +102,32 @@ class Reader:
         kept = texts_of(as_dict(as_dict(record.get("compactMetadata")).get("preservedMessages")).get("uuids"))
         self.kept_turns = sum(uuid in kept for uuid in self.last_prompts)
 
-    def _settings(self, line: int, record: Record) -> Iterator[Setting]:
-        self.session = string(record.get("sessionId")) or self.session
-        if (place := (record.get("cwd"), record.get("gitBranch"))) != self._last_place:
-            self._last_place = place
-            yield from self.settings.change(line, "cwd", place[0])
-            yield from self.settings.change(line, "branch", place[1])
+    def _settings(self, line: int, record: Record) -> list[Setting]:
+        changes: list[Setting] = []
+        if (place := (record.get("sessionId"), record.get("cwd"), record.get("gitBranch"))) != self._last_place:
+            session, cwd, branch = self._last_place = place
+            self.session = string(session) or self.session
+            changes += [*self.settings.change(line, "cwd", cwd), *self.settings.change(line, "branch", branch)]
         if "permissionMode" in record:
-            yield from self.settings.change(line, "mode", record["permissionMode"])
+            changes += self.settings.change(line, "mode", record["permissionMode"])
+        return changes
 
-    def _user(self, line: int, record: Record, results: list[Record]) -> Iterator[Output]:
+    def _user(self, line: int, record: Record, uuid: str) -> Iterator[Output]:
+        content = _content(record)
+        results, text = blocks_of(content, "tool_result"), text_of(content)
+        if uuid and (results or not _is_prompt(record, text)):
+            self.tree.add(line, uuid)
+        elif uuid and (rewind := self.tree.add_prompt(line, uuid, string(record.get("parentUuid")))):
+            yield rewind
+        yield from self._settings(line, record)
         self.queue.note_version(string(record.get("version")))
         yield from self._results(line, record, results)
-        content = _content(record)
-        if not (text := text_of(content)):
-            return
+        if text:
+            yield from self._user_text(line, record, text, "feedback" if results else "prompt")
+        self.checkpoint, self.started = uuid, True
+        self.follows_caveat = isinstance(content, str) and content.startswith(_CAVEATS)
+
+    def _user_text(self, line: int, record: Record, text: str, channel: Channel) -> Iterator[Output]:
         if record.get("isCompactSummary") or text.startswith(_SUMMARY):
             yield from self._summary(line, text, record)
         elif record.get("isMeta") or text.startswith(_HOST_PROMPTS):
@@ -133,8 +137,7 @@ class Reader:
         elif text.startswith(_PLAN_PROMPT):
             yield Plan(line, text.removeprefix(_PLAN_PROMPT).partition("If you need specific details from")[0])
         else:
-            channel: Channel = "feedback" if results else "prompt"
-            for event in self._typed_text(line, content, channel, record.get("origin"), record):
+            for event in self._typed_text(line, _content(record), channel, record.get("origin"), record):
                 if isinstance(event, UserText):
                     self.last_prompts = [*self.last_prompts[-_MOST_KEPT:], string(record.get("uuid"))]
                 yield event
@@ -233,19 +236,20 @@ def _content(record: Record) -> object:
     return as_dict(record.get("message")).get("content")
 
 
-def _is_prompt(record: Record) -> bool:
+def _is_prompt(record: Record, text: str) -> bool:
     if record.get("isMeta") or record.get("isCompactSummary"):
         return False
-    return not text_of(_content(record)).startswith(("<local-command", "[Request interrupted", "<task-notification"))
+    return not text.startswith(("<local-command", "[Request interrupted", "<task-notification"))
 
 
 def _assistant(line: int, record: Record) -> Iterator[Event]:
     message = as_dict(record.get("message"))
     if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
         return
-    if text := text_of(message.get("content")):
+    content = message.get("content")
+    if text := text_of(content):
         yield AgentText(line, text)
-    for block in blocks_of(message.get("content"), "tool_use"):
+    for block in blocks_of(content, "tool_use"):
         yield tool_call(line, block, record)
 
 

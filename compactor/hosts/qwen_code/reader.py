@@ -31,7 +31,7 @@ class Reader:
 
     def read(self, line: int, record: Record) -> Iterator[Output]:
         kind, uuid, parent = record.get("type"), string(record.get("uuid")), string(record.get("parentUuid"))
-        self.tree.add(line, uuid, parent, is_prompt=False)
+        self.tree.add(line, uuid)
         if kind == "system":
             yield from self._system(line, record, parent)
             return
