@@ -6,6 +6,7 @@ They are matched against `plain` text.
 
 import re
 from functools import cache, cached_property, lru_cache
+from itertools import repeat
 
 from compactor.core.tables import load_table
 
@@ -56,7 +57,7 @@ class Cue:
 
 @lru_cache(maxsize=64)  # the classifier and the tests that follow it look for the same cues
 def _occurs(cue: Cue, text: str) -> bool:
-    return any(pattern.search(text) for pattern in cue.patterns)
+    return any(map(re.Pattern.search, cue.patterns, repeat(text)))
 
 
 @cache

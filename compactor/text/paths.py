@@ -9,7 +9,7 @@ UNKNOWN = "$"  # a folder that depends on a variable
 _DRIVE = re.compile(r"[A-Za-z]:(?:/|$)")
 _TEMPORARY = ("/tmp/", "/var/tmp/", "/var/folders/", "/private/", "/dev/shm/")
 # A `.txt` file is as often a build's input, like requirements.txt, so only the usual names of documents count.
-_DOCUMENTATION = r"(?i)\.(?:md|rst|adoc)$|(?:^|/)(?:readme|licen[cs]e|authors|changes|changelog|notes|todo)\.txt$"
+_TEXT_DOCUMENTS = [f"{name}.txt" for name in "readme licence license authors changes changelog notes todo".split()]
 
 
 def is_absolute(path: str) -> bool:
@@ -40,6 +40,8 @@ def is_relative(path: str) -> bool:
 def is_within(path: str, folder: str) -> bool:
     if not folder:
         return not is_absolute(path) and not path.startswith("../")
+    if path == folder:
+        return True
     head, rest = path[: len(folder)], path[len(folder) :]
     is_head = head == folder or (_ignores_case(folder) and head.lower() == folder.lower())
     return is_head and (not rest or rest.startswith("/") or folder.endswith("/"))
@@ -68,7 +70,8 @@ def is_temporary(path: str) -> bool:
 
 
 def is_documentation(path: str) -> bool:
-    return bool(re.search(_DOCUMENTATION, path))
+    name = base_name(path).lower()
+    return name.endswith((".md", ".rst", ".adoc")) or name in _TEXT_DOCUMENTS
 
 
 def parent(path: str) -> str:

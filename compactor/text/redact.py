@@ -35,7 +35,7 @@ class Redactor:
     def __init__(self, extra: Sequence[Callable[[str], str]] = (), known: KnownSecrets | None = None) -> None:
         self._extra = extra
         self._known = known or KnownSecrets()
-        self._remembered = lru_cache(maxsize=64)(self._redact)  # several gatherers keep the same path or message
+        self._remembered = lru_cache(maxsize=256)(self._redact)  # paths and commands recur, and gatherers share them
 
     def __call__(self, text: str) -> str:
         return self._remembered(text) if len(text) <= _LONGEST_REMEMBERED else self._redact(text)

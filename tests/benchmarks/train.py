@@ -95,7 +95,10 @@ def write(weights, sessions):
     """One feature a line, so that a change can be read."""
     groups = [
         f"{json.dumps(group)}: {{\n"
-        + ",\n".join(f"{json.dumps(name, ensure_ascii=False)}:{json.dumps(row, separators=(',', ':'))}" for name, row in rows.items())
+        + ",\n".join(
+            f"{json.dumps(name, ensure_ascii=False)}:{json.dumps(row, separators=(',', ':'))}"
+            for name, row in rows.items()
+        )
         + "\n}"
         for group, rows in weights.items()
     ]

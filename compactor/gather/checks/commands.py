@@ -99,7 +99,12 @@ def formatter_run(command: Command) -> Run | None:
 def runs_announced(output: str) -> list[str]:
     """The names of the tools and scripts that a script runner says it runs."""
     scripts = re.findall(r"\n(?:\[\S*\] )?[>$] (.+)", f"\n{output}")[:30]
-    return [run.name for script in scripts for run in map(run_of, parse(script)) if run]
+    return [name for script in scripts for name in _names_run_by(script)]
+
+
+@lru_cache(maxsize=16)  # a project's few scripts are run again and again
+def _names_run_by(script: str) -> list[str]:
+    return [run.name for run in map(run_of, parse(script)) if run]
 
 
 @cache

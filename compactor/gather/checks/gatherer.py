@@ -154,7 +154,7 @@ def _contains(wide: Run, narrow: Run) -> bool:
     """Whether the first run checks all that the second does."""
     is_test_behind_script = wide.sort == narrow.sort == "test" and wide.is_script != narrow.is_script
     is_same_check = (wide.name, wide.runner) == (narrow.name, narrow.runner) or is_test_behind_script
-    return wide.key == narrow.key or (is_same_check and not wide.filters and all(map(wide.reaches, narrow.places)))
+    return is_same_check and (wide.key == narrow.key or (not wide.filters and all(map(wide.reaches, narrow.places))))
 
 
 def _logs_of(command: Command) -> list[str]:

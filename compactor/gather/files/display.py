@@ -1,5 +1,7 @@
 """How a path is shown, and how much a file in that place matters."""
 
+from functools import lru_cache
+
 from compactor.core.tables import load_table
 from compactor.gather.context import Context
 from compactor.text.paths import base_name, is_absolute, is_temporary, is_within, join, parent, relative
@@ -17,10 +19,12 @@ def is_outside(path: str) -> bool:
     return is_absolute(path) or path.startswith("../")
 
 
+@lru_cache(maxsize=128)  # a session keeps coming back to the same files
 def is_made_by_tools(path: str) -> bool:
     return not set(path.split("/")).isdisjoint(load_table("folders")["made_by_tools"])
 
 
+@lru_cache(maxsize=128)
 def is_scratch(path: str) -> bool:
     """`path` is relative if it is in the project, which may itself be in a temporary folder."""
     name, table = base_name(path).lower(), load_table("folders")

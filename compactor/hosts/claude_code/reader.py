@@ -57,7 +57,9 @@ class Reader:
     tree: RecordTree = field(default_factory=RecordTree)
 
     def __post_init__(self) -> None:
-        self._last_place: tuple[object, ...] = ()  # every message repeats its session, folder and branch; this is not saved
+        self._last_place: tuple[
+            object, ...
+        ] = ()  # every message repeats its session, folder and branch; this is not saved
 
     @staticmethod
     def recognises(record: Record) -> bool:
