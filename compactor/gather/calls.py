@@ -1,6 +1,5 @@
 """Joining tool calls to their results, which can come much later, through a poll or a notification."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from hashlib import sha256
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from compactor.core.events import AgentText, Effect, FileTouch, ToolCall, ToolResult, UserText
+from compactor.core.events import AgentText, FileTouch, ToolCall, ToolResult, UserText
 from compactor.gather.approval import question_in, withholds_approval
 from compactor.gather.context import Context
 from compactor.gather.records import UserMessage
@@ -92,10 +91,10 @@ class Calls(Struct):
         del self.waiting[:-_MOST_WAITING]
         return kept
 
-    def finish(self, result: ToolResult) -> Iterator[ToolUse | Effect]:
+    def finish(self, result: ToolResult) -> ToolUse | None:
         use, result = self._take_use(result)
         if use is None:
-            return
+            return None
         if self.said and self.said == use.after and withholds_approval(use.call, result):
             self.said = replace(self.said, text="", question="")
         if use.call.command and use.result and not result.text.startswith(use.result.text):
@@ -106,9 +105,7 @@ class Calls(Struct):
         ended = ToolUse(use.call, result, use.after, use.step)
         if self.waiting and "kill" in use.call.command and ended.has_ended:
             self._forget_killed(ended)
-        yield ended
-        if result.outcome == "ok":
-            yield from use.call.effects
+        return ended
 
     def _take_use(self, result: ToolResult) -> tuple[ToolUse | None, ToolResult]:
         """The answer to a poll or a stop is the result of the call that started the job."""

@@ -1,7 +1,7 @@
 """Recording what was said. What the words mean is for `select` to judge."""
 
 from compactor.core.dialogue import ApprovedPlan, Assignment, Dialogue, Reply, Utterance
-from compactor.core.events import AgentText, Brief, Compaction, Event, FileTouch, Plan, Todos, ToolCall, UserText
+from compactor.core.events import AgentText, Brief, Compaction, Event, FileTouch, Plan, Todos, UserText
 from compactor.gather.context import Context
 from compactor.gather.lists import read_lists
 from compactor.text.strings import head
@@ -13,8 +13,6 @@ _LONGEST_TEXT = 40_000
 
 def record_speech(dialogue: Dialogue, event: Event, context: Context) -> None:
     match event:
-        case ToolCall():
-            _record_call(dialogue, context)
         case AgentText():
             _record_reply(dialogue, event, context)
         case FileTouch() if event.how != "read" and dialogue.utterances:
@@ -47,7 +45,7 @@ def _record_lists(dialogue: Dialogue, event: Compaction, context: Context) -> No
     dialogue.summarised_turn = last_turn
 
 
-def _record_call(dialogue: Dialogue, context: Context) -> None:
+def record_call(dialogue: Dialogue, context: Context) -> None:
     if dialogue.utterances:
         dialogue.utterances[-1].calls += 1
     _keep_turn_open(dialogue, context)

@@ -25,7 +25,7 @@ from compactor.gather.activity import Activity
 from compactor.gather.calls import Calls, ToolUse
 from compactor.gather.checks.gatherer import Checks
 from compactor.gather.context import Context, Gatherer, Session
-from compactor.gather.conversation import record_speech
+from compactor.gather.conversation import record_call, record_speech
 from compactor.gather.extracts.gatherer import Extracts
 from compactor.gather.files.gatherer import Files
 from compactor.gather.git.gatherer import Git
@@ -119,34 +119,54 @@ class _Fold:
                 self._watchers[event_type].append(gatherer)
 
     def add(self, event: Event) -> None:
-        for seen in self.state.calls.finish(event) if isinstance(event, ToolResult) else [self._advance(event)]:
-            if not isinstance(seen, ToolUse):
-                record_speech(self.state.dialogue, seen, self._context)
-            elif seen.result:
-                learn_from_result(seen.call, seen.result, self._redact)
-                self._mask_learnt()
-            for gatherer in self._watchers[type(seen)]:
-                gatherer.see(seen, self._context)
-        self._mask_learnt()
+        if isinstance(event, ToolCall):
+            self._start(event)
+        elif isinstance(event, ToolResult):
+            self._finish(event)
+        else:
+            self._advance(event)
+            self._record(event)
+        if self._redact.learnt:
+            self._mask_learnt()
+
+    def _start(self, call: ToolCall) -> None:
+        self.state.session.step += 1
+        self.state.session.tool_calls += 1
+        learn_from_call(call, self._redact)
+        record_call(self.state.dialogue, self._context)
+        self._show(self.state.calls.start(call, self._context))
+
+    def _finish(self, result: ToolResult) -> None:
+        if not (use := self.state.calls.finish(result)) or not use.result:
+            return
+        learn_from_result(use.call, use.result, self._redact)
+        if self._redact.learnt:
+            self._mask_learnt()
+        self._show(use)
+        if use.result.outcome == "ok":
+            for effect in use.call.effects:
+                self._record(effect)
+
+    def _record(self, event: Event) -> None:
+        record_speech(self.state.dialogue, event, self._context)
+        self._show(event)
+
+    def _show(self, event: Event | ToolUse) -> None:
+        for gatherer in self._watchers[type(event)]:
+            gatherer.see(event, self._context)
 
     def _mask_learnt(self) -> None:
         """At once, so that a command's next run still matches its record. Calls that wait stay raw."""
-        if self._redact.learnt:
-            calls = self.state.calls
-            waiting, calls.waiting = calls.waiting, []
-            mask_learnt([self.state, [use.after for use in waiting]], self._redact.learnt, self.state.secrets)
-            calls.waiting = waiting
-            self._redact.learnt.clear()
+        calls = self.state.calls
+        waiting, calls.waiting = calls.waiting, []
+        mask_learnt([self.state, [use.after for use in waiting]], self._redact.learnt, self.state.secrets)
+        calls.waiting = waiting
+        self._redact.learnt.clear()
 
-    def _advance(self, event: Event) -> Event:
-        """Move the session's clock on, and return the event as the gatherers see it."""
+    def _advance(self, event: Event) -> None:
+        """Move the session's clock on."""
         session = self.state.session
         match event:
-            case ToolCall():
-                session.step += 1
-                session.tool_calls += 1
-                learn_from_call(event, self._redact)
-                return self.state.calls.start(event, self._context)
             case AgentText():
                 session.step += 1
                 self.state.calls.note_question(event, self._context)
@@ -166,4 +186,3 @@ class _Fold:
             case Setting(name="cwd"):
                 session.cwd = self._context.redact.keep(event.value, 500)
                 session.start_folder = session.start_folder or session.cwd
-        return event

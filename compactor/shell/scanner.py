@@ -12,6 +12,7 @@ _NEXT = re.compile(
     r"|(?P<redirect>&>>?|[\d*]?(?:<<<|<<-?|>>|>\||>&|<&|[<>](?!\()))"
     r"|(?P<operator>&&|\|\||\|&|;;|[;&|()\n]|\Z)"
     r"|\\\r?\n|#[^\n]*"
+    r"""|(?P<quoted>'[^']*+'|"(?:[^"\\$]|\\[^$`"\\\n])*+")(?=[ \n;&|]|\Z)"""  # with nothing in it to expand
     r"|(?P<word>))"
 )
 # A backslash before a letter is kept: it is far more often a Windows path than an escape.
@@ -70,6 +71,8 @@ class _Scanner:
             match piece.lastgroup:
                 case "plain":
                     words = piece["plain"].split()
+                case "quoted":
+                    words = [piece["quoted"][1:-1]]
                 case "operator":
                     segment.end = piece["operator"] or "\n"
                     break

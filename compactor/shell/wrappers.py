@@ -55,30 +55,29 @@ def program_name(word: str) -> str:
     return versioned[1] if (versioned := _VERSIONED.fullmatch(name)) else name
 
 
-def unwrap(command: Command) -> str:
+def unwrap(command: Command, layers: int = _MOST_LAYERS) -> str:
     """Make it the innermost command. If that is a shell that was handed a script, return the script."""
-    table = load_table("wrappers")
-    for layer in range(_MOST_LAYERS + 1):
-        command.program = command.words[0] = program_name(command.words[0])
-        if layer == _MOST_LAYERS or command.program not in _wrapping_programs():
-            break
-        if command.program in table["shells"]:
-            return _script_in(command.words)
-        words, inner = command.words, []
-        if command.program in table["pythons"] and "-m" in words[1:4]:
-            inner = words[words.index("-m") + 1 :]
-        elif candidates := _wrappers().get(command.program):
-            words = _without_compose_options(words)
-            for start, wrapper in candidates:
-                if words[: len(start)] == start:
-                    inner = _skip_own_arguments(wrapper, words[len(start) :], command)
-                    if wrapper.takes_script:
-                        return " ".join(inner)
-                    break
-        if not inner:
-            break
-        command.words = inner
-    return ""
+    command.program = command.words[0] = program_name(command.words[0])
+    if not layers or command.program not in _wrapping_programs():
+        return ""
+    table, words = load_table("wrappers"), command.words
+    if command.program in table["shells"]:
+        return _script_in(words)
+    inner = []
+    if command.program in table["pythons"] and "-m" in words[1:4]:
+        inner = words[words.index("-m") + 1 :]
+    else:
+        words = _without_compose_options(words)
+        for start, wrapper in _wrappers().get(command.program, ()):
+            if words[: len(start)] == start:
+                inner = _skip_own_arguments(wrapper, words[len(start) :], command)
+                if wrapper.takes_script:
+                    return " ".join(inner)
+                break
+    if not inner:
+        return ""
+    command.words = inner
+    return unwrap(command, layers - 1)
 
 
 def _script_in(words: list[str]) -> str:

@@ -24,7 +24,7 @@ class RecordTree:
         return Rewind(line, parent_line) if parent_line and parent_line < previous else None
 
     def add_leaf(self, line: int, record_id: str, parent_id: str) -> Rewind | None:
-        """Like `add_prompt`, for formats in which each record's parent is the one before it unless the user went back."""
+        """For formats in which each record's parent is the one before it, unless the user went back."""
         starts_over = not parent_id and self.last_prompt > 0
         rewind = self.add_prompt(line, record_id, parent_id)
         return Rewind(line, 0) if starts_over else rewind
