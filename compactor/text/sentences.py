@@ -19,7 +19,6 @@ _END = re.compile(  # the last mark of a sentence, and the gap after it
 _CLAUSE_END = re.compile(r"(?<=[.!?;,:])\s+|\s+(?=[—–-] |(?:and|but|so|which|because|since) )")
 _NEGATION = re.compile(negation_pattern(*LEAVING_OUT, "nor", "none", "nothing", "instead"), re.IGNORECASE)
 _CONDITION = re.compile(r"(?i)\b(?:if|unless|until|when(?:ever)?|only|except|before|after|provided|as long as)\b")
-_NAME = re.compile(r"`[^`]+`|[a-z][_./][a-z]|[a-z][A-Z]|#\d|https?://")
 _DANGLING = re.compile(r"(?i)(?:n't|\b(?:never|do not|to|the|a|and|or|of|if|unless))\s*$")
 _ENGLISH = re.compile(r"(?i)\b(?:the|and|to|of|that|it|we|you|this|with|for)\b")
 _WORD = re.compile(r"[^\W_]+")
@@ -114,11 +113,6 @@ def has_negation(text: str) -> bool:
 
 def is_english(text: str) -> bool:
     return bool(_ENGLISH.search(text))
-
-
-def names_something(text: str) -> bool:
-    """An identifier, a path, a number with a hash, or a link."""
-    return bool(_NAME.search(text))
 
 
 def share_of(words: frozenset[str], within: frozenset[str]) -> float:

@@ -53,8 +53,9 @@ def _scripts() -> _Scripts:
 def _may_check(program: str) -> bool:
     """By its name alone. Most commands, such as `cd` and `grep`, can be neither a check nor a formatter."""
     table = _scripts()
-    listed = (table.aliases, table.runners, table.interpreters, *map(_calls_by_program, ("commands", "fixed_by")))
-    return any(program in names for names in listed) or "lint" in program or bool(_sort_of(_stem(program)))
+    tools = {*_calls_by_program("commands"), *_calls_by_program("fixed_by")}
+    is_listed = program in tools.union(table.aliases, table.runners, table.interpreters)
+    return is_listed or "lint" in program or bool(_sort_of(_stem(program)))
 
 
 def run_of(command: Command) -> Run | None:
