@@ -40,6 +40,7 @@ def test_one_snapshot_stands_in_the_callers_shape(shape, tmp_path):
 @pytest.mark.filterwarnings("ignore")  # LangChain's own, about `load`
 @pytest.mark.parametrize("form", ["objects", "to_dict", "dumpd", "model_dump"])
 def test_langchain_reads_the_snapshot_back(form):
+    pytest.importorskip("langchain_core")
     from langchain_core.load import dumpd, load
     from langchain_core.messages import HumanMessage, convert_to_messages, messages_from_dict, messages_to_dict
 
