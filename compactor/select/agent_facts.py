@@ -136,6 +136,8 @@ def _choices(newest_first: list[Reply], session: Session) -> Iterator[Fact]:
         for sentence in reversed(prose(reply.text)) if gives_a_reason(reply.text) else ():
             if len(sentence) > _LONGEST or not gives_a_reason(sentence) or claim_of(sentence) != "choice":
                 continue
+            if sentence.endswith(":"):
+                continue  # it only explains the next tool call
             words, age = topic_words(sentence), session.turn - reply.turn
             if not any(share_of(words, other) > 0.4 for other in later):
                 yield _fact("decision", sentence, reply, 0.4 * fade(age, 20), label="The agent", aside=_ago(age))

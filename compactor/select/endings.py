@@ -94,6 +94,8 @@ def with_todos_ended(evidence: list[Fact], turns: list[Turn], replies: list[Repl
             is_open |= not retired
         yield fact
     edited = sum(fact.kind == "file" and fact.line > listed for fact in evidence)
-    if is_open and edited >= _MANY_EDITED:
-        text = f"Some may be done: {edited} files were edited after the list was last updated."
-        yield Fact("task", "todo list", "system", listed, text, 0.5, order=len(todos))
+    has_committed = any(fact.kind == "workspace" and fact.key == "commit" and fact.line > listed for fact in evidence)
+    if is_open and (has_committed or edited >= _MANY_EDITED):
+        work = "a commit was made" if has_committed else f"{edited} files were edited"
+        text = f"Some may be done: {work} after this list was last updated."
+        yield Fact("task", "todo list", "system", listed, text, 0.8, order=-1)

@@ -16,6 +16,7 @@ _SETS_A_GOAL, _MAY_SET_A_GOAL = 0.5, 0.25  # the classifier's scores
 _ON_TOPIC = 0.33  # the share of a request's words that the latest work must still be using
 _FOLLOW_UPS = 5  # turns, not counting nods and rules
 _MOST_IN_ONE_TURN = 3
+_LONG_AT_WORK = 20  # tool calls
 _MID_TURN = ("queued", "feedback")
 
 
@@ -25,9 +26,7 @@ def goal_turns(turns: list[Turn], replies: list[Reply]) -> dict[Turn, str]:
     if not said:
         return {}
     is_answered = turns[-1].utterance.is_answered and not goes_on(replies[-1].text)
-    goals = {
-        said[-1]: "Latest message, answered; it is the user's turn" if is_answered else "Latest message, still open"
-    }
+    goals = {said[-1]: _latest_label(said[-1], is_answered)}
     start = len(said) - 1
     while start and said[start].utterance.channel in _MID_TURN and not is_answered:
         start -= 1
@@ -36,8 +35,17 @@ def goal_turns(turns: list[Turn], replies: list[Reply]) -> dict[Turn, str]:
     goals |= dict.fromkeys(_followed_up(said[: start + 1], is_answered), "Earlier request")
     earlier = said[: min(map(said.index, goals))]
     if origin := _origin(earlier, list(goals), replies):
-        goals[origin] = "The session began with" if origin.number == 1 else "This work began with"
+        is_first = origin.number == 1 and not origin.utterance.reply_to
+        goals[origin] = "The session began with" if is_first else "This work began with"
     return dict(sorted(goals.items(), key=lambda goal: goal[0].number))
+
+
+def _latest_label(turn: Turn, is_answered: bool) -> str:
+    if is_answered:
+        return "Latest message, answered; it is the user's turn"
+    if turn.utterance.calls >= _LONG_AT_WORK:
+        return f"Latest message, {turn.utterance.calls} tool calls ago; the work has gone on since"
+    return "Latest message, still open"
 
 
 def _followed_up(turns: list[Turn], is_answered: bool) -> Iterator[Turn]:
@@ -152,11 +160,13 @@ def is_new_request(turn: Turn) -> bool:
 
 
 def goal_sentences(turn: Turn, room: int) -> list[Sentence]:
-    """Whole sentences that stand together, around what it asks. Its rules and choices have their own sections."""
+    """Whole sentences that stand together, around what it asks. Rules and choices at its edges are shown elsewhere."""
     typed = [s for s in turn.sentences if s.verdict != "pasted"]
     own = [s for s in typed if not s.lasts and not s.retired and not s.text.startswith("#")]
     if all(role_of(sentence.text) == "filler" for sentence in own):
         own = typed
+    else:
+        own = [s for s in typed if s in own or (s.lasts and not s.retired and own[0].start < s.start < own[-1].start)]
     if turn.pasted:
         own = _standing_alone(own, turn)
     if not own:

@@ -154,7 +154,9 @@ def _was_carried_out(sentence: Sentence, turn: Turn) -> bool:
 
 
 def _lacks_its_referent(sentence: Sentence, turn: Turn) -> bool:
-    """It has no words, or opens its message with an "it" that not even the agent's question names."""
+    """It has no words, answers a numbered question, or opens with an "it" that not even the agent's question names."""
+    if sentence.is_item and assents(sentence.text) and len(topic_words(sentence.text)) < 4:
+        return True
     if sentence is turn.sentences[0] and points_elsewhere(sentence) and not is_worded_as(sentence, "rule"):
         return len(topic_words(f"{sentence.text} {turn.aside.text if turn.aside else ''}")) < 3
     return not any(map(str.isalnum, sentence.text))

@@ -85,6 +85,8 @@ def _git(command: Command) -> Iterator[_Change]:
         changes += _move(words)
     elif action == "rm" and not {"--cached", "-n", "--dry-run"} & set(words):
         changes += [("deleted", path, "") for path in operands(words)]
+    elif action == "submodule" and words[:1] == ["add"]:
+        changes += [("modified", path, "") for path in operands(words, ("-b", "--branch", "--name", "--depth"))[2:3]]
     return ((how, join(folder, path), old and join(folder, old)) for how, path, old in changes)
 
 

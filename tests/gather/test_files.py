@@ -17,6 +17,8 @@ from tests.gather.session import Session
         ("mv a.py b.py lib/", ["lib/a.py (renamed from a.py)", "lib/b.py (renamed from b.py)"]),
         ("git rm -q a.py && git rm --cached b.py", ["a.py (deleted)"]),
         ("cp a.py b.py", ["b.py"]),
+        ("git rm -f vendor/ui && git submodule add -b main ../ui.git vendor/ui", ["vendor/ui"]),
+        ("rm -r docs && mkdir -p docs/api && touch docs/api/index.md", ["docs/api/index.md"]),
         ("F=src/a.py; sed -i s/a/b/ $F", ["src/a.py"]),
         ('for f in a b; do sed -i s/a/b/ "src/$f.py"; done', ["src/a.py", "src/b.py"]),
         ("python3 - <<EOF\np = 'a.py'\ns = open(p).read()\nopen(p, 'w').write(s)\nopen('b.py')\nEOF", ["a.py"]),

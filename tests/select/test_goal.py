@@ -19,6 +19,25 @@ def test_the_latest_request_is_open_until_the_agent_has_the_last_word():
     assert "Latest message, still open" in chat.shell("ls").snapshot().text
 
 
+def test_a_request_that_much_work_followed_is_not_called_open():
+    chat = working_on("Delete the old exporter and write it again.")
+    for _ in range(24):
+        chat.shell("ls")
+    assert "Latest message, 25 tool calls ago; the work has gone on since" in chat.snapshot().text
+
+
+def test_a_rule_in_the_middle_of_a_request_leaves_no_gap_in_it():
+    request = "Add rounding to invoices. Never touch the tax table. Then update the invoice template."
+    snapshot = working_on(request).snapshot()
+    assert (shown(snapshot, "goal"), shown(snapshot, "constraint")) == ([request], ["Never touch the tax table."])
+
+
+def test_a_session_that_the_agent_opened_did_not_begin_with_the_first_request():
+    chat = Conversation().agent("I read the attached ticket, and added a draft.")
+    chat.user("Build an invoice export to CSV for the finance team.").edit("shop/export.py").agent("It is in.")
+    assert "This work began with" in chat.user("Add a totals row to the invoice export.").snapshot().text
+
+
 @pytest.mark.parametrize("reply", ["2", "the second one", "go with 2", "option 2 please"])
 def test_a_pick_carries_its_option_and_the_request_goes_on(reply):
     snapshot = working_on("Add rounding to invoices.").agent(OPTIONS).user(reply).snapshot()

@@ -36,6 +36,13 @@ def test_a_fact_or_a_correction_outlasts_the_work(words):
     assert words in after_work(words)
 
 
+def test_a_bare_answer_to_a_numbered_question_is_left_out():
+    kept = remarks(said().agent("Two questions.").user("1. yes retry twice\n2. invoices live on the billing host"))
+    assert [remark for remark in kept if "retry" in remark or "billing" in remark] == [
+        "invoices live on the billing host"
+    ]
+
+
 def test_a_request_goes_when_the_user_at_once_thinks_again():
     request = "let's announce the export in the newsletter"
     assert request not in remarks(said(request, "actually, the totals look odd"))

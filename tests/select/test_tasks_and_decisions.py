@@ -218,6 +218,7 @@ def test_the_users_choice_is_a_decision_beside_their_request():
 def test_the_agents_choice_is_a_decision_with_its_reason():
     choice = "I'll use the csv module instead of pandas because it streams."
     assert shown(begun().agent(choice).edit("importer.py").snapshot(), "decision") == [choice]
+    assert shown(begun().agent(choice.replace(".", ":")).edit("importer.py").snapshot(), "decision") == []
 
 
 def test_a_proposal_is_a_decision_only_once_it_is_accepted():
@@ -255,7 +256,14 @@ def test_a_todo_list_that_many_edits_followed_says_so():
     assert shown(chat.snapshot(), "task") == ["Parse it"]
     for area in "abcdefg":
         chat.edit(f"{area}/reader.py")
-    assert "- Parse it\n- Some may be done: 8 files were edited after" in chat.snapshot().text
+    assert "Open tasks\n- Some may be done: 8 files were edited after" in chat.snapshot().text
+
+
+def test_a_todo_list_that_a_commit_followed_says_so():
+    chat = begun().tool("TodoWrite", todos(Parse_it="pending")).edit("parser.py")
+    chat.shell("git commit -am 'Parse rows'", "[main 1a2b3c4] Parse rows")
+    assert "Some may be done: a commit was made after this list" in chat.snapshot().text
+    assert "Some may be done" not in chat.tool("TodoWrite", todos(Stream_it="pending")).snapshot().text
 
 
 def test_a_plan_ends_when_two_other_requests_have_led_to_edits():

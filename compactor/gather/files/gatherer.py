@@ -93,6 +93,7 @@ class Files(Struct):
                 for moved in self._at(old) or [old]:
                     self._rename(moved, path + moved[len(old) :], now, context)
             case _:
+                self._revive(parent(path))
                 change = self._change(path, now)
                 change.is_new |= touch.how == "created" and change.first_step == now.step and path not in self.read
         if touch.names and path in self.changed:
@@ -114,6 +115,13 @@ class Files(Struct):
         change.at, change.tool, change.time = now, self.tool, self.time
         change.is_deleted = change.is_restored = False
         return change
+
+    def _revive(self, folder: str) -> None:
+        """A folder that was deleted is there again once a file is written in it."""
+        while folder:
+            if folder in self.changed and self.changed[folder].is_deleted:
+                del self.changed[folder]
+            folder = parent(folder)
 
     def _delete_all(self, path: str, now: SessionTime) -> None:
         for gone in self._at(path) or [path]:
