@@ -1,5 +1,6 @@
 """A project's policy may arrive with a cloned repository."""
 
+import gc
 import itertools
 import json
 import os
@@ -30,6 +31,9 @@ def with_extract(**keys):
 def short_limits(monkeypatch):
     monkeypatch.setattr("compactor.policy.patterns.PROJECT_SECONDS", 0.2)
     monkeypatch.setattr("compactor.policy.template.PROJECT_SECONDS", 0.2)
+    gc.disable()  # in a process with the frameworks loaded, one collection can take all that time
+    yield
+    gc.enable()
 
 
 @pytest.mark.parametrize("key", ["extends", "template_file"])
