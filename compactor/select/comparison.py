@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from compactor.text.cues import Cue, plain
+from compactor.text.cues import Cue, any_cue, plain
 from compactor.text.negation import LEAVING_OUT, negation_pattern
 from compactor.text.sentences import share_of, topic_words
 
@@ -42,7 +42,7 @@ _UNSETTLES = Cue(
     go ahead, ignore my, unlocked, ahora, puedes, jetzt, darfst, maintenant, peux, agora, теперь, можно""",
     unspaced="现在, 可以, いいです, 이제",
 )
-_MAY_REVISE = (_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST, _UNSETTLES)
+_MAY_REVISE = any_cue(_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST, _UNSETTLES)
 _ADDS = Cue("also, too, as well, either, another, additionally, in addition, plus, same (?:for|goes|with)")
 _CORRECTS_A_BAN = Cue("instead, i meant, make (?:it|that)")
 _SWAPS = re.compile(r"^\W*(?:\w+\W+)?actually\b|\binstead\b|¶switch\b")
@@ -89,8 +89,7 @@ def _spelling(text: str) -> list[str]:
 
 
 def may_revise(sentence: str) -> bool:
-    text = plain(sentence)
-    return any(cue(text) for cue in _MAY_REVISE)
+    return _MAY_REVISE(plain(sentence))
 
 
 def closeness(rule: str, later: str) -> int:

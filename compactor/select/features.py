@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from compactor.select.sentences import Sentence, Turn
-from compactor.text.cues import cue_table, plain
 
 _TOKEN = re.compile(r"[a-z]+(?:'[a-z]+)?|\d|[^\W\d]|[^\w\s]")  # other scripts go by the character
 _NUMBER = re.compile(r"\d+")
@@ -69,7 +68,6 @@ def _message_shape(turn: Turn, words: frozenset[str]) -> frozenset[str]:
 
 
 def _sentence_shape(sentence: Sentence, place: int, count: int) -> frozenset[str]:
-    text = plain(sentence.text)
     return frozenset(
         [
             f"length {len(sentence.text).bit_length()}",
@@ -77,6 +75,6 @@ def _sentence_shape(sentence: Sentence, place: int, count: int) -> frozenset[str
             f"from the end {(count - 1 - place).bit_length()}",
             f"item {sentence.is_item}",
             f"capital {sentence.text[0].isupper()}, full stop {sentence.text.endswith('.')}",
-            *(f"cue {name}" for name, cue in cue_table("hint").items() if cue(text)),
+            *(f"cue {name}" for name in sentence.hints),
         ]
     )

@@ -9,7 +9,7 @@ from compactor.gather.context import fade
 from compactor.select.roles import role_of
 from compactor.select.sentences import Aside, Sentence, Turn
 from compactor.select.wording import limiting_headings, points_elsewhere
-from compactor.text.cues import Cue, plain
+from compactor.text.cues import Cue
 from compactor.text.sentences import SKIP, folded, shorten, topic_words
 from compactor.text.strings import cut, one_line
 
@@ -72,7 +72,7 @@ def _antecedent(turn: Turn, at: int) -> list[Sentence]:
         return []
     words = len(topic_words(sentence.text))
     is_a_scrap = sentence.verdict == "remark" and (words < 2 or points_elsewhere(sentence))
-    leans_back = _is_exception(sentence) or (_LEANS_BACK(plain(sentence.text)) and words < 4)
+    leans_back = _is_exception(sentence) or (_LEANS_BACK(sentence.plain) and words < 4)
     return [before] if is_a_scrap or leans_back else []
 
 
@@ -92,7 +92,7 @@ def _stands(sentence: Sentence) -> bool:
 
 
 def _is_exception(sentence: Sentence) -> bool:
-    return _EXCEPTS(plain(sentence.text)) or bool(_CONTRASTS.match(sentence.text[:200]))
+    return _EXCEPTS(sentence.plain) or bool(_CONTRASTS.match(sentence.text[:200]))
 
 
 def _continues(passage: Passage, sentence: Sentence, needed: list[Sentence]) -> bool:

@@ -9,7 +9,8 @@ from compactor.gather.context import fade
 from compactor.select.endings import CALLED_OFF, Since
 from compactor.select.offers import list_accepted
 from compactor.select.sentences import Turn
-from compactor.text.cues import cue_table, plain
+from compactor.select.wording import has_plain_cue
+from compactor.text.cues import plain
 from compactor.text.markdown import Line, markdown_lines
 from compactor.text.sentences import sentences
 from compactor.text.strings import counted, cut
@@ -95,7 +96,7 @@ def _choices(lines: list[Line]) -> list[Line]:
 
 
 def _is_firm(text: str) -> bool:
-    return any(cue(plain(text)) for cue in cue_table("plain").values()) or " must " in text
+    return has_plain_cue(plain(text)) or " must " in text
 
 
 def _steps(lines: list[Line]) -> list[Line]:

@@ -6,7 +6,7 @@ from compactor.select.comparison import closeness, corrects_a_number, may_revise
 from compactor.select.roles import role_of
 from compactor.select.sentences import Sentence, Turn
 from compactor.select.wording import is_hold, is_question, limiting_headings, releases
-from compactor.text.cues import Cue, plain
+from compactor.text.cues import Cue
 from compactor.text.sentences import shorten
 from compactor.text.strings import cut
 
@@ -63,7 +63,7 @@ def _take_back(shown: list[Sentence], last: Sentence, new: Sentence) -> None:
     """A message that opens with "scratch that" or "undo that" is about the end of the one just before it."""
     if withdraws_the_last(new.text) and last in shown:
         _retire(last, "withdrawn", new)
-    elif (undoes := _UNDOES(plain(new.text))) or _THINKS_AGAIN.match(new.text):
+    elif (undoes := _UNDOES(new.plain)) or _THINKS_AGAIN.match(new.text):
         for old in shown:
             if old.verdict == "remark" and (undoes or role_of(old.text) in ("request", "errand")):
                 _retire(old, "undone", new)

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from compactor.core.dialogue import Utterance
 from compactor.core.facts import JudgedBy
 from compactor.select.offers import option_picked, question_answered
+from compactor.text.cues import cue_table, plain
 from compactor.text.pastes import split_pasted
 from compactor.text.sentences import SKIP, pieces, topic_words
 from compactor.text.strings import cut, one_line
@@ -73,6 +74,13 @@ class Sentence:
     later: str = ""  # words that may have relaxed it
     retired: str = ""
     revises: bool = False
+
+    plain: str = field(init=False)  # as cues are matched against it
+    hints: set[str] = field(init=False)  # the names of the `hint` cues that it has
+
+    def __post_init__(self) -> None:
+        self.plain = plain(self.text)
+        self.hints = {name for name, cue in cue_table("hint").items() if cue(self.plain)}
 
     @property
     def end(self) -> int:

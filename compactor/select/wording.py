@@ -6,11 +6,15 @@ from typing import Literal
 from compactor.select.roles import role_of
 from compactor.select.sentences import Sentence, Turn
 from compactor.text.assent import GO_AHEAD
-from compactor.text.cues import Cue, cue_table, plain
+from compactor.text.cues import Cue, any_cue, cue_table, plain
 from compactor.text.negation import negation_pattern
 from compactor.text.sentences import topic_words
 
+has_plain_cue = any_cue(*cue_table("plain").values())
+
+_HINTS_AT_A_RULE = ("forbids", "requires", "prefers", "each_time")
 _ASKS_POLITELY = Cue("(?:can|could|would|will) you")
+_ENDS_IN_A_QUESTION_MARK = re.compile(r"[?？؟]\W*$")
 _TAG_QUESTION = re.compile(r"(?i), (?:ok|okay|alright|understood|got it|tá|vale)\?\W*$")
 _ASKS = Cue(sentence="(?:what|why|how|where|which|who)(?:'?s)?, (?:is|are|does|did|has)(?! not), should (?:i|we)")
 _HAS_A_SPEAKER = Cue("i, we, you, our, my, please, should", clause="if, when")
@@ -42,29 +46,27 @@ _SAYS_NOTHING = topic_words(
 
 
 def is_plain_rule(sentence: Sentence) -> bool:
-    text, cues = plain(sentence.text), cue_table("plain")
-    if is_for_now(sentence) or (is_question(sentence) and not _ASKS_POLITELY(text)):
-        return False
     if sentence.heading and cue_table("heading")["rules"](plain(sentence.heading.text.strip("#*: ") + ":")):
-        return not sentence.introduces
-    return any(cue(text[:_PLAIN_WITHIN]) for cue in cues.values())
+        is_rule = not sentence.introduces
+    else:
+        is_rule = has_plain_cue(sentence.plain[:_PLAIN_WITHIN])
+    return is_rule and not is_for_now(sentence) and (not is_question(sentence) or _ASKS_POLITELY(sentence.plain))
 
 
 def is_worded_as(sentence: Sentence, cue: Literal["rule", "settled", "message"]) -> bool:
-    return cue_table("likely")[cue](plain(sentence.text))
+    return cue_table("likely")[cue](sentence.plain)
 
 
 def is_a_programs_message(sentence: Sentence) -> bool:
-    return is_worded_as(sentence, "message") and not _HAS_A_SPEAKER(plain(sentence.text))
+    return is_worded_as(sentence, "message") and not _HAS_A_SPEAKER(sentence.plain)
 
 
 def hints_at_a_rule(sentence: Sentence) -> bool:
-    hints = (cue_table("hint")[name] for name in ("forbids", "requires", "prefers", "each_time"))
-    return any(hint(plain(sentence.text)) for hint in hints) or is_worded_as(sentence, "rule")
+    return not sentence.hints.isdisjoint(_HINTS_AT_A_RULE) or is_worded_as(sentence, "rule")
 
 
 def hints_at_a_choice(sentence: Sentence) -> bool:
-    return cue_table("hint")["chooses"](plain(sentence.text))
+    return "chooses" in sentence.hints
 
 
 def says_little_alone(sentence: Sentence) -> bool:
@@ -73,11 +75,11 @@ def says_little_alone(sentence: Sentence) -> bool:
 
 def points_elsewhere(sentence: Sentence) -> bool:
     """It is about an "it" that only the moment made clear."""
-    return len(topic_words(sentence.text)) < 4 and _POINTS(plain(sentence.text))
+    return len(topic_words(sentence.text)) < 4 and _POINTS(sentence.plain)
 
 
 def is_hedged(sentence: Sentence) -> bool:
-    return cue_table("hint")["doubts"](plain(sentence.text))
+    return "doubts" in sentence.hints
 
 
 def is_a_quotation(sentence: Sentence) -> bool:
@@ -87,13 +89,12 @@ def is_a_quotation(sentence: Sentence) -> bool:
 
 
 def is_for_now(sentence: Sentence) -> bool:
-    return cue_table("hint")["for_now"](plain(sentence.text))
+    return "for_now" in sentence.hints
 
 
 def is_question(sentence: Sentence) -> bool:
-    if _TAG_QUESTION.search(sentence.text):
-        return False
-    return bool(re.search(r"[?？؟]\W*$", sentence.text)) or _ASKS(plain(sentence.text))
+    asks = _ENDS_IN_A_QUESTION_MARK.search(sentence.text) or _ASKS(sentence.plain)
+    return bool(asks) and not _TAG_QUESTION.search(sentence.text)
 
 
 def limiting_headings(sentence: Sentence) -> list[Sentence]:
@@ -111,7 +112,7 @@ def dictated(turn: Turn) -> set[Sentence]:
     found: set[Sentence] = set()
     paragraph = None
     for sentence in turn.sentences:
-        if ":" in sentence.text and _DICTATES(plain(sentence.text)):
+        if ":" in sentence.text and _DICTATES(sentence.plain):
             paragraph = sentence.paragraph
         if sentence.paragraph == paragraph or sentence.heading in found:
             found.add(sentence)
@@ -119,7 +120,7 @@ def dictated(turn: Turn) -> set[Sentence]:
 
 
 def is_hold(sentence: Sentence) -> bool:
-    text = plain(sentence.text)
+    text = sentence.plain
     is_ban_for_now = is_for_now(sentence) and cue_table("plain")["ban"](text)
     return (_HOLDS(text) or is_ban_for_now) and not re.search(
         r"\b(?:never|always|ever|without|unless|any ?more)\b", text
@@ -128,7 +129,7 @@ def is_hold(sentence: Sentence) -> bool:
 
 def releases(hold: Sentence, later: Sentence) -> bool:
     """It says to go on, or asks for the very thing that was held."""
-    text = plain(later.text)
+    text = later.plain
     if re.search(negation_pattern(), text) or (is_question(later) and not _ASKS_POLITELY(text)):
         return False
     held, asked = topic_words(hold.text), topic_words(later.text)

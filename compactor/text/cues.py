@@ -23,6 +23,12 @@ _CONTRACTION = re.compile(
 )
 _NEGATED = re.compile(r"n(?:'?[tr]|not)\b")
 _IRREGULAR = {"ca": "can", "wo": "will"}
+_PLACES = {
+    "anywhere": r"[ ¶](?:{})(?!\w)",
+    "clause": r"¶(?:{})(?!\w)",
+    "sentence": r"\A[^¶]*+¶(?:{})(?!\w)",
+    "unspaced": "{}",
+}
 _QUOTED = re.compile(r'"[^"]{12,}"|“[^”]{12,}”|`[^`]*`| (?:(?<=error: )|(?<=warning: )|(?<=it says ))[^.]*')
 
 
@@ -43,21 +49,19 @@ class Cue:
     """Phrases that may stand `anywhere`, open a `clause`, open the `sentence`, or are in an `unspaced` script."""
 
     def __init__(self, anywhere: str = "", *, clause: str = "", sentence: str = "", unspaced: str = "") -> None:
-        self._places = {"[ ¶]": anywhere, "¶": clause, r"\A[^¶]*+¶": sentence}
-        self._unspaced = unspaced
+        self.phrases = {"anywhere": anywhere, "clause": clause, "sentence": sentence, "unspaced": unspaced}
 
     @cached_property
     def patterns(self) -> list[re.Pattern[str]]:
-        spaced = [rf"{start}(?:{_either(phrases)})(?!\w)" for start, phrases in self._places.items() if phrases]
-        return [re.compile(pattern) for pattern in [*spaced, _either(self._unspaced)] if pattern]
+        return [re.compile(_PLACES[place].format(_either(own))) for place, own in self.phrases.items() if own]
 
     def __call__(self, text: str) -> bool:
-        return _occurs(self, text)
+        return any(map(re.Pattern.search, self.patterns, repeat(text)))
 
 
-@lru_cache(maxsize=64)  # the classifier and the tests that follow it look for the same cues
-def _occurs(cue: Cue, text: str) -> bool:
-    return any(map(re.Pattern.search, cue.patterns, repeat(text)))
+def any_cue(*cues: Cue) -> Cue:
+    """One that occurs wherever any of them does, and is found in a single search."""
+    return Cue(**{place: "\n".join(cue.phrases[place] for cue in cues).strip() for place in cues[0].phrases})
 
 
 @cache

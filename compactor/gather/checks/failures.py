@@ -85,8 +85,7 @@ def _why_doubtful(failure: Failure, verdict: Verdict) -> str:
     """Why a failure that was never run again can no longer be said to hold."""
     if failure.is_pushed_over and failure.edited:
         return "changed code was pushed since"
-    is_fault = not failure.tests and not files_at_fault(failure).isdisjoint(failure.edited)
-    if is_fault and verdict.run.name == "git commit":
+    if verdict.run.name == "git commit" and not failure.tests and files_at_fault(failure).intersection(failure.edited):
         return "the file at fault was edited and committed since"
     return f"files were edited, and {_later(verdict)}" if casts_doubt(verdict, failure) else ""
 
