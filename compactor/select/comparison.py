@@ -13,11 +13,16 @@ from compactor.text.sentences import share_of, topic_words
 
 Relation = Literal["repeated", "lifted", "replaced", "qualified", ""]
 
+_ON_PURPOSE = (
+    r"(?:(?:just|let'?s|(?:you|we) (?:can|may)(?: now)?|feel free to|(?:i|we)(?:'m|'re|'ve| am| are| have)) )?"
+)
+_A_RULE = "(?:rule|instruction|restriction|ban)s?"
 _REVOKES = Cue(
-    r"""(?<!not )(?<!never )(?:forget|ignore|disregard) (?:about|what i said|.{3,40}(?:rule|instruction))
-    (?:drop|lift|scrap|scratch|remov)\w* (?:the|that|my) .{0,40}(?:rule|restriction|ban), never ?mind, nvm
-    changed my mind, i take back, do not bother
-    no longer appl\w+, not apply any ?more, (?:rule|restriction|ban) is (?:lifted|gone|off|dropped)"""
+    r"""changed my mind, i take back
+    no longer appl\w+, not apply any ?more, (?:rule|restriction|ban) is (?:lifted|gone|off|dropped)""",
+    # "You always forget the rule" is a complaint, and "forget about the docs" only changes the subject.
+    clause=rf"""{_ON_PURPOSE}(?:forget|ignore|disregard|never ?mind|nvm) (?:about )?(?:what i said|.{{3,40}}{_A_RULE})
+    {_ON_PURPOSE}(?:drop|lift|scrap|scratch|remov)\w* (?:the|that|my) .{{0,40}}{_A_RULE}""",
 )
 _PERMITS = Cue(
     r"""(?:you|u) (?:can|may)(?! not)
@@ -25,13 +30,15 @@ _PERMITS = Cue(
     (?:ok|okay|fine) to, feel free
     no longer (?:off[- ]limits|frozen|forbidden)"""
 )
-_EXCUSES = Cue("no need to, (?:do not|no longer) (?:need|have) to, you can (?:stop|skip)")
+_EXCUSES = Cue("no need to, (?:do not|no longer) (?:need|have) to, you can (?:stop|skip), do not bother")
+_FOR_GOOD = Cue("any ?more, no longer, from now on, going forward, you can stop")
 _WITHDRAWS_THE_LAST = Cue(
     sentence=r"(?:(?:scratch|forget|ignore|disregard|never ?mind) that(?: rule)?|i take that back)(?=[.,!;]|\s*$| [—-])"
 )
 _LIMITED = Cue(
-    "this (?:time|once|one), just once, for now, only, except, but ¶?(?:not|never|do not), still, either", sentence="if"
+    "this (?:time|once|one), just once, for (?:now|today), only, except, but ¶?(?:not|never|do not), still, either"
 )
+_CONDITION = re.compile(r"\b(?:if|when|once|while|until|unless|after|before|provided|as (?:long|soon) as)\b")
 _REVISES = Cue(
     r"actually, instead, from now on, going forward, after all, make (?:it|that), change of plan, i meant, "
     r"switch(?! (?:back )?to (?:the )?(?:main|master|\S+ branch))"
@@ -39,13 +46,15 @@ _REVISES = Cue(
 # Too little to retire a rule, but enough to show the two together.
 _UNSETTLES = Cue(
     r"""\w+ now, any ?more, no longer, back to, allow\w*, fine, (?:is|are) ok\w*, too strict, dropped, scratch that
-    go ahead, ignore my, unlocked, ahora, puedes, jetzt, darfst, maintenant, peux, agora, теперь, можно""",
+    go ahead, ignore my, forget about, never ?mind, nvm, unlocked
+    ahora, puedes, jetzt, darfst, maintenant, peux, agora, теперь, можно""",
     unspaced="现在, 可以, いいです, 이제",
 )
 _MAY_REVISE = any_cue(_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST, _UNSETTLES)
 _ADDS = Cue("also, too, as well, either, another, additionally, in addition, plus, same (?:for|goes|with)")
 _CORRECTS_A_BAN = Cue("instead, i meant, make (?:it|that)")
-_SWAPS = re.compile(r"^\W*(?:\w+\W+)?actually\b|\binstead\b|¶switch\b")
+_SWAPS = re.compile(r"\binstead\b|¶switch\b")
+_CORRECTS = re.compile(r"\W*(?:\w+\W+)?actually\b")
 _BANS = ("stop", "instead of", "rather than", "off[- ]limits", "alone")
 _NEGATION = "(?!no (?:need|longer))" + negation_pattern(*LEAVING_OUT, *_BANS)
 _NAME = r"[\w./-]*(?:\d|\w[_/.]\w)[\w./-]*"
@@ -101,6 +110,12 @@ def withdraws_the_last(sentence: str) -> bool:
     return _WITHDRAWS_THE_LAST(plain(sentence))
 
 
+def sets_a_limit(rule: str, later: str) -> bool:
+    """It holds for one occasion, or on a condition that is not the rule's own."""
+    text = _read(later).text
+    return _LIMITED(text) or not set(_CONDITION.findall(text)) <= set(_CONDITION.findall(_read(rule).text))
+
+
 def corrects_a_number(rule: str, later: str) -> bool:
     """It gives a new number, and names nothing else that the rule does not."""
     old, new = _read(rule), _read(later)
@@ -114,10 +129,10 @@ def relation(rule: str, later: str, later_lasts: bool) -> Relation:
         return ""
     if later_lasts and old.refused == new.refused and _spelling(old.text) == _spelling(new.text):
         return "repeated"
-    if not (_LIMITED(new.text) or _ADDS(new.text)):
+    if not (sets_a_limit(rule, later) or _ADDS(new.text)):
         if new.names <= old.names and _lifts(old, new):
             return "lifted"
-        if (later_lasts or _REVISES(new.text)) and _replaces(old, new):
+        if (later_lasts or _REVISES(new.text)) and _replaces(old, new, later_lasts):
             return "replaced"
     is_about_it = share_of(_subject(old), new.words) >= 0.5 and (
         not old.names or not new.names or old.names & new.names
@@ -133,13 +148,13 @@ def _lifts(old: _Reading, new: _Reading) -> bool:
     if _REVOKES(new.text) and share_of((new.core or new.words) - {"change"}, old.words) > 0.6:
         return True
     if _EXCUSES(new.text):
-        relaxes = not old.negations or "without" in old.text
+        relaxes = _FOR_GOOD(new.text) and (not old.negations or "without" in old.text)
     else:
         relaxes = bool(old.negations) and _PERMITS(new.text) and not new.negations
-    return relaxes and share_of(_subject(old), new.words) >= 0.75 and new.core <= old.words
+    return relaxes and share_of(_subject(old), new.words) == 1 and new.core <= old.words
 
 
-def _replaces(old: _Reading, new: _Reading) -> bool:
+def _replaces(old: _Reading, new: _Reading, new_lasts: bool) -> bool:
     gone, come = old.core - new.words, new.core - old.words
     if gone and come and all(map(str.isdigit, gone)):
         # Another number may be a new limit, or a second customer. Only a word of correction tells which.
@@ -149,7 +164,8 @@ def _replaces(old: _Reading, new: _Reading) -> bool:
         return not (new.negations or gone or come) and bool(old.refused) and _REVISES(new.text)
     if new.negations:
         return _refuses_just_that(old, new) and len(gone) <= 1
-    return len(gone) == len(come) == 1 and bool(_SWAPS.search(new.text))
+    # "Actually, run the linter" may be just the next order.
+    return len(gone) == len(come) == 1 and bool(_SWAPS.search(new.text) or (new_lasts and _CORRECTS.match(new.text)))
 
 
 def _refuses_just_that(old: _Reading, new: _Reading) -> bool:

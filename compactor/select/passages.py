@@ -53,7 +53,8 @@ def passages_of(turn: Turn) -> list[Passage]:
             if sentence.verdict != verdict or sentence in taken or sentence.retired:
                 continue
             antecedent = _antecedent(turn, at)
-            needed = [*limiting_headings(sentence), *antecedent, sentence, *_following(turn, at)]
+            above = [sentence.lead_in] if sentence.lead_in else limiting_headings(sentence)
+            needed = list(dict.fromkeys([*above, *antecedent, sentence, *_following(turn, at)]))
             if antecedent and antecedent[0] in taken and verdict == "remark":
                 passage = taken[antecedent[0]]
             elif passages and _continues(passages[-1], sentence, needed):
@@ -112,6 +113,8 @@ def passage_fact(passage: Passage, now: int) -> Fact:
     fact.worth = max(_worth(sentence) for sentence in passage.sentences)
     if main.later:
         fact.aside = str(Aside("later", main.later))
+    elif turn.command:
+        fact.aside = f"to {turn.command}"
     elif main is turn.sentences[0] and not main.is_plain_rule and turn.aside and turn.aside.relation != "pasted":
         fact.aside = str(turn.aside)
         fact.key += f" {turn.aside}"  # one "yes" is not another

@@ -2,10 +2,17 @@
 
 import re
 
-from compactor.select.comparison import closeness, corrects_a_number, may_revise, relation, withdraws_the_last
+from compactor.select.comparison import (
+    closeness,
+    corrects_a_number,
+    may_revise,
+    relation,
+    sets_a_limit,
+    withdraws_the_last,
+)
 from compactor.select.roles import role_of
 from compactor.select.sentences import Sentence, Turn
-from compactor.select.wording import is_hold, is_question, limiting_headings, releases
+from compactor.select.wording import is_hold, is_question, limiting_headings, releases, says_little_alone
 from compactor.text.cues import Cue
 from compactor.text.sentences import shorten
 from compactor.text.strings import cut
@@ -26,23 +33,23 @@ class Reviser:
 
     def add(self, turn: Turn) -> None:
         before = self._previous.sentences if self._previous and self._previous.number == turn.number - 1 else []
-        for new in (sentence for sentence in turn.sentences if sentence.verdict != "pasted"):
+        for new in (sentence for sentence in turn.sentences if sentence.verdict != "pasted" and not sentence.lead_in):
             shown = [old for old in before if old.verdict != "passing" and not old.retired]
             _replace_resent(shown, new)
             if shown and new.start == 0:
                 _take_back(shown, before[-1], new)
-            self._revise(new)
+            self._revise(new, turn)
             if shown and new.start == 0 and not (new.retired or new.revises or new.is_plain_rule or is_question(new)):
                 _amend(shown, before[-1], new)
             self._remember(new)
         self._previous = turn
 
-    def _revise(self, new: Sentence) -> None:
+    def _revise(self, new: Sentence, turn: Turn) -> None:
         for hold in self._holds:
             if hold.turn < new.turn and releases(hold, new):
                 _retire(hold, "released", new)
         if new.lasts or (may_revise(new.text) and not is_question(new)):
-            _compare(new, [old for old in self._lasting[-_MOST_COMPARED:] if not old.retired])
+            _compare(new, turn, [old for old in self._lasting[-_MOST_COMPARED:] if not old.retired])
 
     def _remember(self, new: Sentence) -> None:
         self._holds = [hold for hold in self._holds if not hold.retired]
@@ -77,25 +84,34 @@ def _amend(shown: list[Sentence], last: Sentence, new: Sentence) -> None:
         _show_beside(amended[-1] if amended else last, new)
 
 
-def _compare(new: Sentence, lasting: list[Sentence]) -> None:
+def _compare(new: Sentence, turn: Turn, lasting: list[Sentence]) -> None:
     related = [(old, relation(old.text, new.text, new.lasts)) for old in lasting if _same_scope(old, new)]
     for old, how in related:
         if how == "repeated":
             _note_repeat(old, new)
             return
-    ended = [(old, how) for old, how in related if how in ("lifted", "replaced") and old.turn < new.turn]
+    related = [(old, how) for old, how in related if how and old.turn < new.turn]
+    limit = _limit_after(new, turn) if related else []
+    is_partial = limit or turn.command  # a command's arguments are for that one run
+    ended = [] if is_partial else [(old, how) for old, how in related if how in ("lifted", "replaced")]
     for old, how in ended:
         _retire(old, how, new)
         new.verdict = old.verdict if how == "replaced" else "remark"
-    doubted = [old for old, how in related if how == "qualified" and old.turn < new.turn]
-    nearest = max(doubted, key=lambda old: closeness(old.text, new.text), default=None)
+    nearest = max((old for old, _ in related), key=lambda old: closeness(old.text, new.text), default=None)
     if nearest and not (ended or new.lasts) and closeness(nearest.text, new.text):
-        _show_beside(nearest, new)
+        _show_beside(nearest, new, *limit)
 
 
-def _show_beside(old: Sentence, new: Sentence) -> None:
-    old.later, new.revises = shorten(new.text, 120), True
-    new.retired = "shown beside the words that it bears on"
+def _limit_after(new: Sentence, turn: Turn) -> list[Sentence]:
+    """The next sentence, if it is a scrap such as "Just this once." """
+    following = turn.sentences[turn.sentences.index(new) + 1 :][:1]
+    return [other for other in following if says_little_alone(other) and sets_a_limit("", other.text)]
+
+
+def _show_beside(old: Sentence, *later: Sentence) -> None:
+    old.later = " ".join(shorten(new.text, 120) for new in later)
+    for new in later:
+        new.revises, new.retired = True, "shown beside the words that it bears on"
 
 
 def _same_scope(old: Sentence, new: Sentence) -> bool:

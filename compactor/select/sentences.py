@@ -67,6 +67,7 @@ class Sentence:
     judged_by: JudgedBy = "classifier"
     is_plain_rule: bool = False
     is_echo: bool = False  # the agent's words, quoted back to it
+    lead_in: "Sentence | None" = None  # says that these words are dictated, or somebody else's; it may be this one
 
     # What later words did to it, or it to earlier ones.
     repeated_in: list[int] = field(default_factory=list)  # turns

@@ -11,7 +11,6 @@ from compactor.select.revisions import Reviser
 from compactor.select.roles import is_a_job, is_routine, role_of
 from compactor.select.sentences import Scores, Sentence, Turn, Verdict
 from compactor.select.wording import (
-    dictated,
     hints_at_a_choice,
     hints_at_a_rule,
     is_a_programs_message,
@@ -21,6 +20,7 @@ from compactor.select.wording import (
     is_plain_rule,
     is_question,
     is_worded_as,
+    mark_lead_ins,
     points_elsewhere,
     says_little_alone,
 )
@@ -82,16 +82,14 @@ def _leave_to_the_next_list(turns: Iterable[Turn]) -> None:
 
 
 def _classified(turn: Turn) -> Turn:
-    # A command's arguments are for that one run, and dictated words are for somebody else.
-    not_for_good = set(turn.sentences) if turn.command else dictated(turn)
+    mark_lead_ins(turn)
     for sentence, scores in zip(turn.sentences, scores_of(turn), strict=True):
         scores = Scores(paste=1) if sentence.is_echo else scores
         sentence.scores = scores._replace(rule=max(scores.rule, HINTED)) if hints_at_a_rule(sentence) else scores
-        sentence.is_plain_rule = (
-            sentence not in not_for_good and not scores.is_surely_pasted and is_plain_rule(sentence)
-        )
+        may_bind = not (turn.command or sentence.lead_in)  # a command's arguments are for that one run
+        sentence.is_plain_rule = may_bind and not scores.is_surely_pasted and is_plain_rule(sentence)
         sentence.verdict = "rule" if sentence.is_plain_rule else _by_scores(sentence, turn)
-        if sentence.lasts and sentence in not_for_good:
+        if sentence.lasts and not may_bind:
             sentence.verdict = "remark"
     if turn.sentences and not (turn.sentences[0].lasts or turn.sentences[0].is_echo) and _chooses(turn):
         turn.sentences[0].verdict = "settled"

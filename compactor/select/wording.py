@@ -28,10 +28,17 @@ _A_TEXT = (
     r"(?:line|sentence|text|note|comment|message|word|warning|paragraph|heading|say|read)s?|this|following|saying"
     r"|readme|docs|\w+\.\w{2,4}"
 )
-# "Add this line to the README:" is followed by words for somebody else.
-_DICTATES = Cue(
-    clause=rf"(?:{_WRITE}) [^:]{{0,80}}\b(?:{_A_TEXT})\b[^:]{{0,60}}:, [^:]{{0,80}}(?:should|to) (?:say|read)[^:]*:"
+# "Add this line to the README:" is followed by words for somebody else, and "Sam wrote:" by somebody else's.
+_LEADS_IN = Cue(
+    r"(?:this|message|comment|mail|email|reply|slack|dm) from (?!now|here|me\b)(?:\w+ ){0,2}\w+:",
+    sentence=r"(?![^:]*\b(?:i|we|as|like|that|already)\b)[^:]{1,60} (?:said|wrote):",
+    clause=rf"""(?:{_WRITE}) [^:]{{0,80}}\b(?:{_A_TEXT})\b[^:]{{0,60}}:, [^:]{{0,80}}(?:should|to) (?:say|read)[^:]*:
+    (?:change|set|update) [^:]{{0,80}}\b(?:text|message|label|title|wording) to:, (?:translate|reword)[^:]{{0,40}}:
+    (?:commit|reply|respond) [^:]{{0,60}}with (?:this|the) (?:message|text|following)[:.]""",
 )
+_ENDS_ITS_QUOTE = re.compile(r""": ["“`'].*["”`']\W?$""")
+# The word after one of these is what the user asks for.
+_ORDERS = re.compile(r"(?:¶|\b(?:you|we|can|may|should|to|let'?s|just|now|then) )(?=(\w+))")
 # A ban on the work itself, and not on a way of doing it, waits for the word to go on.
 _HOLDS = Cue(
     clause=rf"""do not (?:start|begin)(?: \w+ing| on| work| with), do not (?:proceed|continue), hold off
@@ -39,6 +46,7 @@ _HOLDS = Cue(
 )
 _OF_ANY_ORDER = topic_words("add create install remove update run write change come later step point stage")
 _OF_A_HOLD = topic_words("edit change touch modify implement write code fix apply start begin continue build")
+_STEPS = topic_words("commit push merge run")
 _SAYS_NOTHING = topic_words(
     "rules constraints conventions guidelines important notes remember ground house few couple things points "
     "requirements context thoughts feedback answers comments following repo project session"
@@ -107,16 +115,19 @@ def limiting_headings(sentence: Sentence) -> list[Sentence]:
     return [*limiting_headings(heading), heading] if is_needed else limiting_headings(heading)
 
 
-def dictated(turn: Turn) -> set[Sentence]:
-    """The words that the agent is asked to write down, with the sentence that asks."""
-    found: set[Sentence] = set()
-    paragraph = None
+def mark_lead_ins(turn: Turn) -> None:
+    """Words that are dictated or passed on fill the rest of the paragraph, or else the list or paragraph below."""
+    lead_in, paragraph = None, None
     for sentence in turn.sentences:
-        if ":" in sentence.text and _DICTATES(sentence.plain):
+        if (":" in sentence.text or sentence.text.endswith("following.")) and _LEADS_IN(sentence.plain):
+            sentence.lead_in = lead_in = sentence
+            paragraph = None if _ENDS_ITS_QUOTE.search(sentence.text[:1000]) else sentence.paragraph
+        elif lead_in and lead_in.text.endswith("following.") and 0 <= sentence.start - lead_in.end < 3:
             paragraph = sentence.paragraph
-        if sentence.paragraph == paragraph or sentence.heading in found:
-            found.add(sentence)
-    return found
+        if sentence.paragraph == paragraph:
+            sentence.lead_in = lead_in
+        elif sentence.heading and not sentence.lead_in:
+            sentence.lead_in = sentence.heading.lead_in
 
 
 def is_hold(sentence: Sentence) -> bool:
@@ -132,9 +143,10 @@ def releases(hold: Sentence, later: Sentence) -> bool:
     text = later.plain
     if re.search(negation_pattern(), text) or (is_question(later) and not _ASKS_POLITELY(text)):
         return False
-    held, asked = topic_words(hold.text), topic_words(later.text)
-    if is_for_now(hold) and role_of(later.text) == "request" and held & asked - _OF_ANY_ORDER:
+    held, asked = topic_words(hold.text), topic_words(" ".join(_ORDERS.findall(text)))
+    named = held & topic_words(later.text) - _OF_ANY_ORDER - _STEPS
+    if is_for_now(hold) and role_of(later.text) == "request" and named:
         return True
     if held & _OF_A_HOLD:
         return bool(re.search(rf"\b{GO_AHEAD}\b|¶(?:go|let'?s go)\b", text) or asked & _OF_A_HOLD)
-    return bool(held & asked & topic_words("commit push merge run"))
+    return bool(held & asked & _STEPS)

@@ -17,6 +17,7 @@ _FENCED = re.compile(
 _FOREIGN_REST = re.compile(
     r"(?im)^\W{0,20}(?:(?:begin )?forwarded (?:message|e?-?mail|from .{1,80})|original message)\W*$"
     r"|^On .{6,120} wrote:$|^fwd?: |^from: .{1,200}\n(?:to|sent|date|subject): |^---\n\w+: "
+    r"|^-{5,} ?\w[\w ]{0,40}-{5,}\n(?:von|de|da|van|od|от|发件人|差出人) ?[:：]"
 )
 # Prompts, quotes and diffs; times and line numbers; log levels; errors; traces; code; JSON and markup.
 _MACHINE_LINE = re.compile(
