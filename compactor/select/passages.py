@@ -23,14 +23,16 @@ _PASSING_LASTS = 20  # turns, where a policy asks for full detail
 _EXCEPTS = Cue(
     sentence=r"""unless, except, excepting, apart from, other than, with the exception
     (?:the )?(?:only |one )?exceptions?
-    only (?:if|when|for|on|in|after), (?:not|never) (?:on|in|for|if|when|with|to|at|during|the|before), just not
+    only (?:if|when|for|on|in|after|those|the ones?), (?:\w+ ){1,3}only(?=[.,!)]|$)
+    (?:skip|ignore) (?:this|that|it) (?:if|when|for|on|in), [^¶]{1,80} (?:is|are) (?:fine|ok|okay),? ¶?though
+    (?:not|never) (?:on|in|for|if|when|with|to|at|during|the|before), just not
     otherwise, however, though, (?:this|that|it) (?:only|does not) (?:applies|apply|holds?|counts?)
     salvo, excepto, exceto, sauf, außer, кроме"""
 )
 _CONTRASTS = re.compile(r"(?i)\W*(?:but|pero|mais|aber|mas)\b|.*\b(?:is|are) (?:exempt|an exception|the exception)\b")
 _LEANS_BACK = Cue(
     r"(?:do|doing|touch|use|change|keep|leave|edit|run|delete) (?:that|it|them|those|this|these)"
-    r"(?! (?:\w+s|file|folder)\b)",
+    r"(?! (?:\w+s|file|folder)\b), its, their",
     sentence="if so, if not, otherwise, because, (?:in )?(?:that|this) case, there",
 )
 # A short block of code, or one indented or prompted line.

@@ -15,6 +15,7 @@ from compactor.text.sentences import SKIP, pieces, topic_words
 from compactor.text.strings import cut, one_line
 
 _MOST_SENTENCES = 1000
+_LONGEST_TITLE = 60
 
 # A remark may last or may not. What is passing or pasted is not shown.
 Verdict = Literal["rule", "settled", "remark", "passing", "pasted"]
@@ -60,7 +61,8 @@ class Sentence:
     start: int  # in its turn's `text`
     paragraph: int
     is_item: bool  # it opens a list item
-    heading: "Sentence | None"  # of the list or section that it is in
+    depth: int
+    heading: "Sentence | None" = None  # of the list or section that it is in
 
     scores: Scores = field(default_factory=Scores)
     verdict: Verdict = "passing"
@@ -76,10 +78,12 @@ class Sentence:
     retired: str = ""
     revises: bool = False
 
+    introduces: bool = field(init=False)  # it is a heading, or leads to what follows
     plain: str = field(init=False)  # as cues are matched against it
     hints: set[str] = field(init=False)  # the names of the `hint` cues that it has
 
     def __post_init__(self) -> None:
+        self.introduces = self.text.rstrip("*").endswith((":", "：")) or self.text.startswith("#")
         self.plain = plain(self.text)
         self.hints = {name for name, cue in cue_table("hint").items() if cue(self.plain)}
 
@@ -91,10 +95,6 @@ class Sentence:
     def lasts(self) -> bool:
         return self.verdict in ("rule", "settled")
 
-    @property
-    def introduces(self) -> bool:
-        return self.text.rstrip("*").endswith((":", "：")) or self.text.startswith("#")
-
 
 class Turn:
     def __init__(self, utterance: Utterance) -> None:
@@ -102,6 +102,7 @@ class Turn:
         self.text = one_line(utterance.text)
         self.typed, self.pasted = split_pasted(utterance.text)
         self.sentences = list(islice(self._sentences(), _MOST_SENTENCES))
+        _set_headings(self.sentences)
 
     @property
     def command(self) -> str:
@@ -139,24 +140,38 @@ class Turn:
         return text
 
     def _sentences(self) -> Iterator[Sentence]:
-        last: Sentence | None = None
-        heading: Sentence | None = None
+        end = 0
         for number, paragraph in enumerate(self.typed.split("\n\n")):
-            for text, _, is_item in pieces(paragraph):
-                if (start := self.text.find(text, last.end if last else 0)) < 0:
-                    continue
-                sentence = Sentence(text, self.number, start, number, is_item, heading)
-                if last and heading and _leaves(heading, last, sentence):
-                    sentence.heading = heading = None
-                if sentence.introduces:
-                    # A heading within a list is itself under the list's heading.
-                    outer = heading.heading if heading and heading.is_item else heading
-                    sentence.heading, heading = outer if is_item else None, sentence
-                yield (last := sentence)
+            for text, _, is_item, depth in pieces(paragraph):
+                if (start := self.text.find(text, end)) >= 0:
+                    end = start + len(text)
+                    yield Sentence(text, self.number, start, number, is_item, depth)
+
+
+def _set_headings(sentences: list[Sentence]) -> None:
+    for line, following in pairwise(sentences):
+        line.introduces |= _is_a_title(line, following)
+    for last, sentence in pairwise(sentences):
+        heading = last if last.introduces else last.heading
+        while heading and _leaves(heading, last, sentence):
+            heading = heading.heading
+        sentence.heading = heading if sentence.is_item or not sentence.introduces else None
+
+
+def _is_a_title(line: Sentence, following: Sentence) -> bool:
+    """A few words above a list need no colon."""
+    is_above_a_list = following.is_item and following.depth > line.depth and following.start - line.end < 10
+    return is_above_a_list and len(line.text) <= _LONGEST_TITLE and line.text[-1] not in ".!?。！？"
 
 
 def _leaves(heading: Sentence, last: Sentence, sentence: Sentence) -> bool:
-    """A title holds until the next one. A colon holds for a list, or for the paragraph right after it."""
-    is_new_paragraph = sentence.paragraph != last.paragraph and not sentence.is_item
+    """A # title holds until the next one. Any other holds for a list, or for the paragraph right after it."""
+    if heading.text.startswith("#"):
+        return False
+    ends_the_list = sentence.depth <= heading.depth < last.depth
+    if heading.is_item and (ends_the_list or (sentence.introduces and sentence.depth <= heading.depth)):
+        return True
+    if sentence.is_item:
+        return False
     follows_it = last is heading and sentence.start - heading.end < 3
-    return is_new_paragraph and not follows_it and not heading.text.startswith("#")
+    return (sentence.paragraph != last.paragraph and not follows_it) or (ends_the_list and ":" not in heading.text)

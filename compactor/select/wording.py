@@ -54,11 +54,14 @@ _SAYS_NOTHING = topic_words(
 
 
 def is_plain_rule(sentence: Sentence) -> bool:
-    if sentence.heading and cue_table("heading")["rules"](plain(sentence.heading.text.strip("#*: ") + ":")):
-        is_rule = not sentence.introduces
-    else:
-        is_rule = has_plain_cue(sentence.plain[:_PLAIN_WITHIN])
+    is_rule = has_plain_cue(sentence.plain[:_PLAIN_WITHIN]) or (_is_under_rules(sentence) and not sentence.introduces)
     return is_rule and not is_for_now(sentence) and (not is_question(sentence) or _ASKS_POLITELY(sentence.plain))
+
+
+def _is_under_rules(sentence: Sentence) -> bool:
+    if (heading := sentence.heading) is None:
+        return False
+    return cue_table("heading")["rules"](plain(heading.text.strip("#*: ") + ":")) or _is_under_rules(heading)
 
 
 def is_worded_as(sentence: Sentence, cue: Literal["rule", "settled", "message"]) -> bool:

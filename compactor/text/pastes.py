@@ -25,7 +25,7 @@ _MACHINE_LINE = re.compile(
         [$>❯➜│┃|⎿⏺●✓✔✗✖×]\s | [─━═╭╰┌└├█] | @@ | diff\s--git | [+-](?:\t|\s\s|[+-]{2}) | // | /\*
       | \[?\d{1,4}[-/:]\d\d[-/:]\d | \d+\s*[|→]
       | (?:WARN(?:ING)?|ERROR|INFO|DEBUG|FATAL|FAIL(?:ED)?|PASS|E\s\s|Traceback|npm\s(?:ERR|WARN|warn|error))\b
-      | (?:[\w.]*(?:Error|Exception|Warning)|error|warning|fatal|hint|panic|remote)(?:\[\w+\])?:
+      | (?:[\w.]*(?:Error|\BException|\.Exception|Warning)|error|warning|fatal|hint|panic|remote)(?:\[\w+\])?:
       | at\s\S+\s?\( | File\s" | \S{1,200}\.\w{1,5}:\d | \S{1,60}@\S{1,200}[$\#%]\s | PS\s\w:
       | (?:def|func|fn|const|import|return|from)\s\S+(?:\(|\s=\s|\sfrom\s|\simport\s)
       | "[\w.-]{1,60}":\s | </?[a-z]\w*[\s>]
@@ -35,7 +35,7 @@ _MACHINE_LINE = re.compile(
 _CODE_ENDINGS = ("{", "}", ");", "];", "};", "[", "(", "},", "],")
 _OPENS_WITH_WORDS = re.compile(
     r"(?:[-*] )?(?!(?:public|private|protected|static|export|async|return|const|final|pub) )"
-    r"[A-Za-z][a-z']*,?(?: [a-z']+,?){2} "
+    r"(?:[A-Za-z][a-z']*,?(?: [a-z']+,?){2}|(?i:never|always|don'?t) [a-z]+) "
 )
 _LEAD_IN = r"[A-Za-z][a-z' ]* [^:{}\n]{12,300}:(?=\s|\S+@)"
 # A tag, columns, a nested setting, a chat's name and time. People type one such line, and programs many.

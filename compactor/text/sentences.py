@@ -43,6 +43,7 @@ class Piece(NamedTuple):
     text: str
     gap: str  # what parts it from the sentence before: a space, nothing, or SKIP
     is_item: bool  # it opens a list item
+    depth: int  # greater the further its line is indented, and for an item than for a plain line
 
 
 def sentences(paragraph: str) -> Iterator[str]:
@@ -52,32 +53,33 @@ def sentences(paragraph: str) -> Iterator[str]:
 
 def pieces(paragraph: str) -> Iterator[Piece]:
     gap = SKIP
-    for block, is_item in _blocks(paragraph):
+    for block, is_item, depth in _blocks(paragraph):
         start, gap = 0, SKIP if is_item else gap
         for end in _END.finditer(block):
             text = block[start : end.start() + 1]
             is_open = text.count("`") % 2 or text.count('"') % 2 or text.count("(") > text.count(")")
             if end.end() < len(block) and (not is_open or len(text) > 400):
-                yield Piece(text, gap, is_item and not start)
+                yield Piece(text, gap, is_item and not start, depth)
                 start, gap = end.end(), end[0][1:]
         if block:
-            yield Piece(block[start:], gap, is_item and not start)
+            yield Piece(block[start:], gap, is_item and not start, depth)
             gap = " "
 
 
-def _blocks(paragraph: str) -> Iterator[tuple[str, bool]]:
+def _blocks(paragraph: str) -> Iterator[tuple[str, bool, int]]:
     block: list[str] = []
-    is_item = False
+    is_item, depth = False, 0
     for line in paragraph.split("\n"):
         item = ITEM.match(line)
         was_wrapped = block and len(block[-1]) > 55 and not item and not block[-1].rstrip().endswith(":")
         dangles = block and not item and _DANGLING.search(block[-1][-12:])
         if block and not dangles and not (was_wrapped and (len(block[-1]) < 130 or line.lstrip()[:1].islower())):
-            yield one_line(" ".join(block)), is_item
+            yield one_line(" ".join(block)), is_item, depth
             block = []
-        is_item = is_item if block else bool(item)
+        if not block:
+            is_item, depth = bool(item), len(line) - len(line.lstrip()) + bool(item)
         block.append(line[item.end() :] if item else line)
-    yield one_line(" ".join(block)), is_item
+    yield one_line(" ".join(block)), is_item, depth
 
 
 @lru_cache(maxsize=512)  # the sentences that are remembered are ranked again and again

@@ -20,6 +20,12 @@ def rules(*messages):
         "Always restart the worker after a change. But not the scheduler.",
         "Never skip the hooks. Only if I say so.",
         "Always squash. Not for vendored code, though.",
+        "Always reset the database first. Locally only, of course.",
+        "Always clear the caches. (Only those of this project!)",
+        "Always tag the build. Skip that for drafts.",
+        "Never use globals. Constants are fine, though.",
+        "This is the scratch cluster. Always wipe its disks.",
+        "Never call process.exit(1);",
         "Never call ```os.system``` from a handler.",
         "Always end a migration with conn.commit();",
         "Never open the cache with open(",
@@ -39,6 +45,8 @@ def test_a_rule_is_shown_whole(message):
             "## Staging only … Never ask before a reset.",
         ),
         ("On my laptop:\n\n- the disk is slow\n- never run the full suite", "On my laptop: … never run the full suite"),
+        ("**Sandbox**\n\n- always skip the backup", "**Sandbox** - always skip the backup"),
+        ("Always squash.\n\nException: release branches.", "Always squash. Exception: release branches."),
         ("Always format with:\n\n```sh\ncd web\nnpm run fmt\n```", "Always format with: … cd web … npm run fmt"),
         ("Never run this:\n$ make nuke", "Never run this: … $ make nuke"),
     ],
@@ -111,7 +119,14 @@ def test_a_go_ahead_releases_no_rule():
 
 @pytest.mark.parametrize(
     "wish",
-    ["please reply in German", "háblame en español", "réponds-moi en français", "请用中文回答", "отвечай по-русски"],
+    [
+        "please reply in German",
+        "háblame en español",
+        "réponds-moi en français",
+        "请用中文回答",
+        "отвечай по-русски",
+        "pisz po polsku",
+    ],
 )
 def test_a_reply_language_never_ages_out(wish):
     assert rules(wish, *(f"Rename the column number {number}." for number in range(60))) == [wish]
@@ -255,3 +270,17 @@ def test_the_users_own_lead_in_leaves_a_rule_a_rule(rule):
 
 def test_a_rule_after_dictated_words_in_quotes_is_a_rule():
     assert rules('Change the label to: "Save". Never edit the schema.') == ["Never edit the schema."]
+
+
+def test_a_title_with_no_colon_limits_its_own_list_and_no_other():
+    assert rules("Laptop\n- always skip the backup\nServer\n- never skip the backup\nNever push.") == [
+        "Laptop - always skip the backup",
+        "Server - never skip the backup",
+        "Never push.",
+    ]
+
+
+@pytest.mark.parametrize("colon", ["", ":"])
+def test_an_item_limits_only_those_that_are_nested_in_it(colon):
+    message = f"Rules:\n- Web{colon}\n  - tabs for indents\n- Server{colon}\n  - four spaces\n- never push"
+    assert rules(message) == [f"Web{colon} - tabs for indents", f"Server{colon} - four spaces", "never push"]
