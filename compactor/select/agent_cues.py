@@ -83,6 +83,11 @@ def heads_a_proposal(heading: str) -> bool:
     return _HEADS_A_PROPOSAL(plain(heading))
 
 
+def suggests(heading: str) -> bool:
+    """What stands under it is for the user to take or leave, even with checkboxes."""
+    return heads_a_proposal(heading) and _PROPOSES(plain(heading).replace("'d ", " would "))
+
+
 def looks_ahead(sentence: str) -> bool:
     return _LOOKS_AHEAD(plain(sentence))
 

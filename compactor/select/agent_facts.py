@@ -16,6 +16,7 @@ from compactor.select.agent_cues import (
     heads_open_work,
     is_an_offer,
     looks_ahead,
+    suggests,
 )
 from compactor.select.goal import is_new_request
 from compactor.select.offers import closing_question
@@ -60,7 +61,8 @@ def checklist_facts(replies: list[Reply]) -> list[Fact]:
     reply = next((reply for reply in reversed(replies) if re.search(r"(?m)^\W+\[[ xX]\] ", reply.text)), None)
     if reply is None or reply.text.rstrip().endswith(("?", "？")):
         return []
-    items = [line.text for line in markdown_lines(reply.text) if line.is_ticked is False][:_MOST_TASKS]
+    lines = markdown_lines(reply.text)
+    items = [line.text for line in lines if line.is_ticked is False and not suggests(line.under)][:_MOST_TASKS]
     return [Fact("task", folded(text), "agent", reply.line, text, 0.45, order=at) for at, text in enumerate(items)]
 
 
@@ -125,7 +127,8 @@ def _undone(passages: list[Passage]) -> list[str]:
     for passage in passages:
         is_open = heads_open_work(passage.heading)
         found += [sentence for sentence in passage.sentences if claim_of(sentence) == "left open"]
-        found += [item.text for item in passage.items if item.is_ticked is False or (is_open and not item.is_ticked)]
+        items = [] if suggests(passage.heading) and not is_open else passage.items
+        found += [item.text for item in items if item.is_ticked is False or (is_open and not item.is_ticked)]
     return found
 
 

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from compactor.core.dialogue import Assignment, Reply
 from compactor.core.facts import Fact
 from compactor.select.agent_cues import goes_on
-from compactor.select.roles import called_off, is_routine, role_of, signs_off
+from compactor.select.roles import adds_a_job, called_off, is_routine, role_of, signs_off
 from compactor.select.sentences import Sentence, Turn
 from compactor.text.sentences import share_of, shorten, topic_words
 from compactor.text.strings import counted, cut, one_line
@@ -28,7 +28,7 @@ def goal_turns(turns: list[Turn], replies: list[Reply]) -> dict[Turn, str]:
     is_answered = turns[-1].utterance.is_answered and not goes_on(replies[-1].text)
     goals = {said[-1]: _latest_label(said[-1], is_answered)}
     start = len(said) - 1
-    while start and said[start].utterance.channel in _MID_TURN and not is_answered:
+    while start and _joins(said[start], said[start - 1]) and not is_answered:
         start -= 1
     interrupted = [turn for turn in said[start:-1] if not _is_a_nod(turn)]
     goals |= dict.fromkeys(interrupted[-_MOST_IN_ONE_TURN:], "Earlier in this turn")
@@ -38,6 +38,11 @@ def goal_turns(turns: list[Turn], replies: list[Reply]) -> dict[Turn, str]:
         is_first = origin.number == 1 and not origin.utterance.reply_to
         goals[origin] = "The session began with" if is_first else "This work began with"
     return dict(sorted(goals.items(), key=lambda goal: goal[0].number))
+
+
+def _joins(turn: Turn, before: Turn) -> bool:
+    """It came in mid-turn. Not every host marks that, and an unmarked one may mean to replace the work."""
+    return turn.utterance.channel in _MID_TURN or (not before.utterance.is_answered and adds_a_job(turn.typed))
 
 
 def _latest_label(turn: Turn, is_answered: bool) -> str:

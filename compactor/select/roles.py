@@ -39,6 +39,7 @@ _COMPLAINS = Cue(
 )
 _SUPPOSES = Cue(sentence="if, when, whenever")
 _SIGNS_OFF = Cue(r"commit(?:ted)?, push(?:ed)?, merged?, ship it, pr, pull request, (?:it|that) (?:works|worked)")
+_ADDS_A_JOB = Cue("also, as well, while you(?:'re| are) (?:at it|there), after that, when you(?:'re| are) done")
 _RESUMES = Cue(
     r"(?:back to|continue|carry on|resume|go on|proceed|finish)(?: with)? (?:the )?(?:plan|list|rest|todos?)"
 )
@@ -47,7 +48,8 @@ _CANCELS = (
     r"scrap|scratch|forget(?: about)?|skip|abandon|shelve|never ?mind|hold off on|leave out|change of(?= plan)"
     r"|(?:drop|cancel|ditch|stop|kill|abort)(?= (?:that|it|this)\W*(?:$|¶)| [\w ]*(?:plan|idea|task|step|part|work)\b)"
     r"|(?:(?:we|i) )?do not (?:bother(?: with)?|do|need|want)|(?:we )?no (?:need (?:for|to)|longer need)"
-    r"|we(?:'re| are) (?:not (?:doing|going ahead with)|dropping|skipping)"
+    r"|we(?:'re| are) (?:not (?:doing|going ahead with)|dropping|skipping)|not (?:do|go (?:ahead )?with)"
+    r"|no(?= [^¶]+ after all)|(?:vergiss den|olvida el|oublie le)(?= plan)"
 )
 _CALLS_OFF = re.compile(
     rf"¶(?:(?:let'?s|we(?:'ll| can| will| should)?|you can|just) )*(?:{_CANCELS})\b(?P<object>[^¶]*)"
@@ -76,6 +78,10 @@ def role_of(sentence: str) -> Role:
 def signs_off(text: str) -> bool:
     """It winds up a piece of work."""
     return len(text) < 60 and _SIGNS_OFF(plain(text))
+
+
+def adds_a_job(text: str) -> bool:
+    return _ADDS_A_JOB(plain(text[:200]))
 
 
 def resumes(text: str) -> bool:

@@ -4,12 +4,11 @@ import re
 from typing import NamedTuple
 
 from compactor.shell.command import Command
-from compactor.shell.git import GitCall, git_call
+from compactor.shell.git import NEW_COMMIT, GitCall, git_call
 from compactor.shell.steps import Step
 from compactor.shell.wrappers import operands, option_values
 from compactor.text.paths import join
 
-_ANNOUNCED = r"(?m)^\[(detached HEAD|\S{1,200}) (?:\(root-commit\) )?([0-9a-f]{7,40})\] ([^\n]*)"
 _MOVES_HEAD = frozenset("am cherry-pick commit merge pull rebase revert".split())
 _LOOKED_AT = 30_000  # characters at the end of the output; a commit hook can print a lot before that
 
@@ -21,7 +20,7 @@ class NewCommit(NamedTuple):
 
 
 def announced_commits(output: str) -> list[NewCommit]:
-    found = re.findall(_ANNOUNCED, output[-_LOOKED_AT:])
+    found = re.findall(NEW_COMMIT, output[-_LOOKED_AT:])
     return [NewCommit(id, subject, "" if " " in branch else branch) for branch, id, subject in found]
 
 

@@ -11,6 +11,7 @@ class GitCall(NamedTuple):
     folder: str  # given with -C
 
 
+NEW_COMMIT = r"(?m)^\[(detached HEAD|\S{1,200}) (?:\(root-commit\) )?([0-9a-f]{7,40})\] ([^\n]*)"
 _NOT_GIT = GitCall("", [], "")
 
 

@@ -405,3 +405,9 @@ def test_an_old_failure_says_how_old_it_is():
     for _ in range(6):
         session.say("And?")
     assert session.shown("failure") == [f"{SHOWN} (6 turns ago)"]
+
+
+@pytest.mark.parametrize("rehearsal", ["make -n test", "make test --dry-run"])
+def test_a_rehearsal_is_no_pass(rehearsal):
+    session = Session().run("make test", FAILED, 2).run(rehearsal, "pytest tests\n")
+    assert [fact.text[:11] for fact in session.facts("failure") if not fact.retired] == ["`make test`"]

@@ -135,3 +135,10 @@ def test_a_policy_without_the_workspace_still_shows_the_last_push():
     policy = POLICY.model_copy(update={"tiers": {"write": 1}})
     (fact,) = facts_of(fold(Session().run("git push -u origin cart").run("git push").events, policy), policy)
     assert (fact.label, fact.text, fact.retired, fact.minor) == ("last push", "git push", "", "")
+
+
+def test_a_chain_that_fails_after_its_commit_failed_at_the_push():
+    output = f"{COMMIT[1]}\nfatal: Could not read from remote repository."
+    assert Session().run(f"{COMMIT[0]} && git push", output, 128).shown("write") == [
+        "last push failed: git push: fatal: Could not read from remote repository."
+    ]

@@ -127,3 +127,17 @@ def test_a_retry_whose_output_powershell_keeps_replaces_the_failure():
         Session().run("gh pr create --fill", "error: no commits", 1).run("$link = gh pr create --fill; $link", LINK)
     )
     assert session.shown("write") == ["done: gh pr create → #12"]
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("envsubst < app.yaml | kubectl apply -f -", ["done: kubectl apply"]),
+        ("test -f app.yaml || cat base.yaml | kubectl apply -f -", []),
+        ("(crontab -l; echo '0 1 * * * backup') | crontab -", ["done: crontab"]),
+        ("crontab -l", []),
+        ("systemctl enable --now sweep.timer", ["done: systemctl enable sweep.timer"]),
+    ],
+)
+def test_the_end_of_a_pipeline_and_a_scheduled_job_are_writes(command, shown):
+    assert Session().run(command).shown("write") == shown

@@ -159,3 +159,9 @@ def test_work_that_was_signed_off_before_a_new_request_is_no_goal(latest, govern
     chat = working_on("Build a PDF export for invoices.").agent("It renders.").user("commit it").agent("Committed.")
     chat.user(latest).edit("shop/pdf.py").agent("Each invoice PDF export is built.")
     assert ("Build a PDF export for invoices." in shown(chat.snapshot(), "goal")) == governs
+
+
+@pytest.mark.parametrize(("message", "is_kept"), [("Also update", True), ("Stop. Update", False)])
+def test_a_job_that_is_added_before_any_answer_leaves_the_request_open(message, is_kept):
+    chat = working_on("Add rounding to invoices.").user(f"{message} the changelog heading.")
+    assert ('Earlier in this turn: "Add rounding to invoices."' in chat.snapshot().text) == is_kept

@@ -270,3 +270,14 @@ def test_a_plan_ends_when_two_other_requests_have_led_to_edits():
     session = planned().agent("Starting.").user("Rename the header constants.").edit("importer.py").agent("Renamed.")
     assert STEPS[1] in open_tasks(session)
     assert open_tasks(session.user("Add logging to the header check.").edit("importer.py").agent("Added.")) == []
+
+
+@pytest.mark.parametrize("words", ["no spinner after all", "let's not do the spinner"])
+def test_a_todo_is_called_off_without_a_verb_of_cancelling(words):
+    chat = begun().tool("TodoWrite", todos(Parse_rows="pending", Add_a_spinner="pending"))
+    assert shown(chat.user(words).snapshot(), "task") == ["Parse rows"]
+
+
+@pytest.mark.parametrize(("heading", "tasks"), [("I'd suggest:", []), ("My plan:", ["Drop the old table"])])
+def test_checkboxes_that_are_only_suggested_are_no_tasks(heading, tasks):
+    assert shown(begun().agent(f"{heading}\n- [ ] Drop the old table").snapshot(), "task") == tasks

@@ -26,6 +26,7 @@ class _Runner(Struct, forbid_unknown_fields=True):
     default: str = ""
     full_script: str = ""
     skip_option: str = ""
+    rehearses: Strings = ()
 
 
 class _Scripts(Struct, forbid_unknown_fields=True):
@@ -157,7 +158,8 @@ def _runner_run(words: list[str], command: Command) -> Run | None:
             run.filters += [value for value in filters if value not in run.filters]
             return run
     scripts, arguments = _checking_scripts(runner, named)
-    if not scripts:
+    own_words = words[: words.index("--")] if "--" in words else words
+    if not scripts or not {"--dry-run", *runner.rehearses}.isdisjoint(own_words):
         return None
     sort, folder = _sort_of_all(scripts, runner, words), join(command.folder, folder)
     run = Run(" ".join(scripts), sort, runner.language, command_text(command), folder, filters=filters, is_script=True)

@@ -37,6 +37,7 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
     worth: float
     commands: tuple[str, ...] = ()
     verbs: frozenset[str] = frozenset()
+    looks_with: frozenset[str] = frozenset()
     makes_another: bool = False
     is_routine: bool = False
     has_title: bool = False
@@ -121,7 +122,7 @@ def _listed_command(command: Command) -> Effect | None:
         del named[0]
     for length in range(_LONGEST_NAME, 0, -1):
         name = tuple(named[:length])
-        if group := _commands().get(name):
+        if (group := _commands().get(name)) and group.looks_with.isdisjoint(arguments):
             titles = option_values(command.arguments, ("--title", "-t")) if group.has_title else []
             return Effect(group, name, _text(command.words, named), titles[0] if titles else "")
     return None
