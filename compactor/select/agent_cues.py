@@ -50,7 +50,7 @@ _COMPLETES = Cue(
     summary of (?:the |all )?(?:changes|what), here(?:'s| is) (?:a summary|what (?:was|i|changed))""",
     sentence="(?:done|implemented|finished)(?=[.!:,]| [—–-])",
 )
-_PARTLY = Cue(r"(?:step|phase|part|task) \w+, so far, next, remaining, except, but, not")
+_PARTLY = Cue(r"(?:step|phase|part|task) \w+, so far, next, remaining, except, but, not, (?:steps?|items?|tasks?|more) (?:to go|left)")
 
 
 def claim_of(sentence: str) -> Claim:

@@ -31,7 +31,7 @@ _PERMITS = Cue(
     no longer (?:off[- ]limits|frozen|forbidden)"""
 )
 _EXCUSES = Cue("no need to, (?:do not|no longer) (?:need|have) to, you can (?:stop|skip), do not bother")
-_FOR_GOOD = Cue("any ?more, no longer, from now on, going forward, you can stop")
+_FOR_GOOD = Cue("any ?more, no longer, from now on, going forward, stop, never")
 _WITHDRAWS_THE_LAST = Cue(
     sentence=r"(?:(?:scratch|forget|ignore|disregard|never ?mind) that(?: rule)?|i take that back)(?=[.,!;]|\s*$| [—-])"
 )
@@ -52,6 +52,10 @@ _UNSETTLES = Cue(
 )
 _MAY_REVISE = any_cue(_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST, _UNSETTLES)
 _ADDS = Cue("also, too, as well, either, another, additionally, in addition, plus, same (?:for|goes|with)")
+# "You used spaces instead" says that a rule was broken.
+_REPORTS = Cue(
+    sentence=r"(?:you|it|they|this|that|these|those|there)(?! (?:\w+ly )?(?:should|must|can|may|need|have to|will))"
+)
 _CORRECTS_A_BAN = Cue("instead, i meant, make (?:it|that)")
 _SWAPS = re.compile(r"\binstead\b|¶switch\b")
 _CORRECTS = re.compile(r"\W*(?:\w+\W+)?actually\b")
@@ -132,7 +136,7 @@ def relation(rule: str, later: str, later_lasts: bool) -> Relation:
     if not (sets_a_limit(rule, later) or _ADDS(new.text)):
         if new.names <= old.names and _lifts(old, new):
             return "lifted"
-        if (later_lasts or _REVISES(new.text)) and _replaces(old, new, later_lasts):
+        if (later_lasts or _REVISES(new.text)) and not _REPORTS(new.text) and _replaces(old, new, later_lasts):
             return "replaced"
     is_about_it = share_of(_subject(old), new.words) >= 0.5 and (
         not old.names or not new.names or old.names & new.names
@@ -163,7 +167,8 @@ def _replaces(old: _Reading, new: _Reading, new_lasts: bool) -> bool:
     if old.negations:
         return not (new.negations or gone or come) and bool(old.refused) and _REVISES(new.text)
     if new.negations:
-        return _refuses_just_that(old, new) and len(gone) <= 1
+        # A bare "don't run the tests" may be meant for the moment.
+        return _refuses_just_that(old, new) and len(gone) <= 1 and (_FOR_GOOD(new.text) or _REVISES(new.text))
     # "Actually, run the linter" may be just the next order.
     return len(gone) == len(come) == 1 and bool(_SWAPS.search(new.text) or (new_lasts and _CORRECTS.match(new.text)))
 

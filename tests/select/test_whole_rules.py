@@ -284,3 +284,17 @@ def test_a_title_with_no_colon_limits_its_own_list_and_no_other():
 def test_an_item_limits_only_those_that_are_nested_in_it(colon):
     message = f"Rules:\n- Web{colon}\n  - tabs for indents\n- Server{colon}\n  - four spaces\n- never push"
     assert rules(message) == [f"Web{colon} - tabs for indents", f"Server{colon} - four spaces", "never push"]
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ["Never edit the schema.", "you actually edited the schema"],
+        ["Always sort the imports.", "Actually you didn't sort the imports."],
+        ["Always indent with tabs.", "You indented with spaces instead."],
+        ["Keep names under 30 characters.", "actually these names are 45 characters"],
+        ["Always commit the lock file.", "Don't commit."],
+    ],
+)
+def test_a_report_of_a_breach_or_an_order_for_the_moment_replaces_no_rule(pair):
+    assert pair[0] in rules(*pair)
