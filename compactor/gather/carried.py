@@ -59,6 +59,7 @@ class Carried(Struct, omit_defaults=True):
     checks: list[Check] = []
     check_logs: dict[str, Run] = {}  # by the file or job that holds the run's output
     last_error: Failure | None = None
+    is_stashed: bool = False
     changed_files: dict[str, Change] = {}
     changed_folders: dict[str, Evicted] = {}
     read_files: dict[str, SessionTime] = {}
@@ -114,6 +115,7 @@ def _carried(state: State) -> Carried:
         checks=list(state.checks.others.values()),
         check_logs=state.checks.logs,
         last_error=state.checks.last_error,
+        is_stashed=state.checks.is_stashed,
         changed_files=state.files.changed,
         changed_folders=state.files.evicted,
         read_files=state.files.read,
@@ -146,7 +148,7 @@ def _resumed(carried: Carried) -> State:
         calls=Calls(carried.pending_calls, carried.last_message, carried.open_question),
         dialogue=carried.dialogue,
         tasks=Tasks(carried.todos, carried.todos_turn),
-        checks=Checks(Failures(live, fixed), others, carried.check_logs, carried.last_error),
+        checks=Checks(Failures(live, fixed), others, carried.check_logs, carried.last_error, carried.is_stashed),
         files=Files(
             carried.changed_files,
             carried.changed_folders,

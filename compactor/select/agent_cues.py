@@ -50,7 +50,10 @@ _COMPLETES = Cue(
     summary of (?:the |all )?(?:changes|what), here(?:'s| is) (?:a summary|what (?:was|i|changed))""",
     sentence="(?:done|implemented|finished)(?=[.!:,]| [—–-])",
 )
-_PARTLY = Cue(r"(?:step|phase|part|task) \w+, so far, next, remaining, except, but, not, (?:steps?|items?|tasks?|more) (?:to go|left)")
+_PARTLY = Cue(
+    r"""(?:step|phase|part|task) \w+, so far, next, remaining, except, but, not
+    (?:steps?|items?|tasks?|more) to go"""
+)
 
 
 def claim_of(sentence: str) -> Claim:

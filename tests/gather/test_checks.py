@@ -411,3 +411,20 @@ def test_an_old_failure_says_how_old_it_is():
 def test_a_rehearsal_is_no_pass(rehearsal):
     session = Session().run("make test", FAILED, 2).run(rehearsal, "pytest tests\n")
     assert [fact.text[:11] for fact in session.facts("failure") if not fact.retired] == ["`make test`"]
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "rerun", "passed"),
+    [
+        ("ruff check", "a.py:1:1: F821 Undefined name\nFound 1 error.", "--ignore F821", "All checks passed!"),
+        ("cargo test", "test total ... FAILED\ntest result: FAILED. 0 passed; 1 failed", "--no-run", "Finished"),
+    ],
+)
+def test_a_rerun_that_is_told_not_to_look_clears_nothing(command, output, rerun, passed):
+    assert len(Session().run(command, output, 1).run(f"{command} {rerun}", passed).shown("failure")) == 1
+
+
+@pytest.mark.parametrize(("then", "left"), [("git status", [SHOWN]), ("git stash pop", []), ("git pull", [])])
+def test_a_pass_while_the_work_is_stashed_clears_nothing(then, left):
+    session = failing().run("git stash", "Saved working directory and index state WIP")
+    assert session.run(then).run("pytest", PASSED).shown("failure") == left

@@ -142,3 +142,8 @@ def test_a_chain_that_fails_after_its_commit_failed_at_the_push():
     assert Session().run(f"{COMMIT[0]} && git push", output, 128).shown("write") == [
         "last push failed: git push: fatal: Could not read from remote repository."
     ]
+
+
+def test_a_push_with_no_upstream_failed_whatever_the_scripts_status():
+    session = committed().run("git push; git status -s", "fatal: The current branch cart has no upstream branch.")
+    assert lines(session) == [f"{LAST} (the agent has not pushed it)"]

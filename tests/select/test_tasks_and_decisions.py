@@ -281,3 +281,8 @@ def test_a_todo_is_called_off_without_a_verb_of_cancelling(words):
 @pytest.mark.parametrize(("heading", "tasks"), [("I'd suggest:", []), ("My plan:", ["Drop the old table"])])
 def test_checkboxes_that_are_only_suggested_are_no_tasks(heading, tasks):
     assert shown(begun().agent(f"{heading}\n- [ ] Drop the old table").snapshot(), "task") == tasks
+
+
+def test_a_plan_with_steps_to_go_is_not_done():
+    session = planned().agent("Implemented. One more to go.").user("ok")
+    assert "Stream the records" in shown(compactor.snapshot(session.records), "task")

@@ -17,7 +17,7 @@ from compactor.gather.checks.failures import Failures, failure_of
 from compactor.gather.checks.other_errors import command_error, hook_verdict
 from compactor.gather.checks.outcome import Verdict
 from compactor.gather.checks.run import redacted
-from compactor.gather.checks.verdicts import later_verdict, verdicts_of
+from compactor.gather.checks.verdicts import later_verdict, stashed_after, verdicts_of
 from compactor.gather.checks.wording import MOST_EDITED, check_facts, failure_facts, last_error_fact
 from compactor.gather.clock import SessionTime
 from compactor.gather.context import Context
@@ -30,6 +30,7 @@ from compactor.text.paths import base_name, is_documentation, join, relative
 _MOST_CHECKS = 8
 _MOST_LOGS = 8
 _CHECKING_TOOL = re.compile(r"run[_-](?:tests?|pytest|lint|build|checks?|typecheck)")
+_STASHED = "Saved working directory"
 _VIEWERS = frozenset("cat tail head grep egrep rg sed get-content".split())
 
 
@@ -41,6 +42,7 @@ class Checks(Struct):
     others: dict[str, Check] = {}  # by the run's key, the latest last
     logs: dict[str, Run] = {}  # runs whose output is in a file, by its name or their job
     last_error: Failure | None = None  # of a command that is no failing check, until other work succeeds
+    is_stashed: bool = False  # the work was put aside, and nothing has been done since
 
     def see(self, event: ToolUse | FileTouch | HookReport, context: Context) -> None:
         if isinstance(event, FileTouch):
@@ -60,10 +62,12 @@ class Checks(Struct):
                     self._note_log(verdict.run, [result.job], context)
 
     def _follow(self, use: ToolUse, result: ToolResult, context: Context) -> None:
-        verdicts = list(verdicts_of(use.steps, result))
+        verdicts = list(verdicts_of(use.steps, result, self.is_stashed))
         for at, (step, touches) in enumerate(zip(use.steps, use.touches, strict=True)):
             for touch in touches:
                 self._note_edit(touch, context)
+            if step.command.program == "git" and (self.is_stashed or _STASHED in result.text):
+                self.is_stashed = stashed_after(step.command, self.is_stashed) and not does_work(step.command)
             for place, verdict in verdicts:
                 if place != at:
                     continue
@@ -102,6 +106,7 @@ class Checks(Struct):
                 self._record(verdict, use, result, context, is_reread=True)
 
     def _note_edit(self, touch: FileTouch, context: Context) -> None:
+        self.is_stashed &= touch.how == "read"
         if touch.how == "read" or not (self.failures.live or self.others or self.last_error):
             return
         path = join(context.session.cwd, touch.path)

@@ -21,13 +21,13 @@ _MOST_RUNS = 20
 _QUIET = frozenset("cd pushd popd set source . : true sleep mkdir rm mv cp touch chmod unset echo printf".split())
 
 
-def verdicts_of(steps: list[Step], result: ToolResult) -> Iterator[tuple[int, Verdict]]:
+def verdicts_of(steps: list[Step], result: ToolResult, is_stashed: bool = False) -> Iterator[tuple[int, Verdict]]:
     for at, step in enumerate(steps):
         if step.status in ("ok", "ran") and result.outcome != "interrupted" and (run := formatter_run(step.command)):
             yield at, Verdict(run, "formatted")
-    if runs := list(_runs_of(steps))[:_MOST_RUNS]:
+    if runs := list(_runs_of(steps, is_stashed))[:_MOST_RUNS]:
         yield from _verdicts_for(runs, steps, result)
-    elif len(printing := _printing(steps)) == 1:
+    elif not is_stashed and len(printing := _printing(steps)) == 1:
         [at] = printing
         if (guess := guessed_run(steps[at].command)) and _ends_like_tests(result.text):
             verdicts = _verdicts_for([(at, guess)], steps, result)
@@ -96,17 +96,21 @@ def _with_blame(
     return [*((place, verdict) for place, verdict in verdicts if statuses[place] == "ok"), (at, blamed)]
 
 
-def _runs_of(steps: list[Step]) -> Iterator[tuple[int, Run]]:
+def _runs_of(steps: list[Step], is_stashed: bool) -> Iterator[tuple[int, Run]]:
     """Leaves out what runs between `git stash` and `git stash pop`, which checks the code as it was."""
-    is_stashed = False
     for at, step in enumerate(steps):
         if step.command.program in ("git", "gh"):
-            action, words, _ = git_call(step.command)
-            if action == "stash" and words[:1] not in (["list"], ["show"], ["drop"]):
-                is_stashed = words[:1] not in (["pop"], ["apply"])
+            is_stashed = stashed_after(step.command, is_stashed)
             yield from ((at, run) for run in repository_runs(step.command))
         elif not is_stashed and (run := run_of(step.command)):
             yield at, run
+
+
+def stashed_after(command: Command, was_stashed: bool) -> bool:
+    action, words, _ = git_call(command)
+    if action == "stash" and words[:1] not in (["list"], ["show"], ["drop"]):
+        return words[:1] not in (["pop"], ["apply"])
+    return was_stashed
 
 
 def _printing(steps: list[Step]) -> set[int]:
