@@ -18,15 +18,16 @@ _PASSED_OVER |= {"codeExecutionResult", "videoMetadata", "mediaResolution", "par
 
 
 def is_content(record: Record) -> bool:
-    """The parts of Vercel's UI messages have a `type`, and these do not."""
-    parts = _parts(record) if record.get("role") in _ROLES and "content" not in record else []
+    """The parts of Vercel's UI messages have a `type`, and these do not. The API takes no role for the user's."""
+    is_bare = record.keys() == {"parts"}
+    parts = _parts(record) if (is_bare or record.get("role") in _ROLES) and "content" not in record else []
     return bool(parts) and not any("type" in part for part in parts)
 
 
 def content_events(line: int, record: Record) -> Iterator[Event | Skipped]:
     parts = [part for part in _parts(record) if not part.get("thought")]
     texts = [text for part in parts if (text := string(part.get("text")))]
-    if record["role"] == "model" and texts:
+    if record.get("role") == "model" and texts:
         yield AgentText(line, text_of(texts))
     names: Counter[str] = Counter()
     for part in parts:
@@ -36,7 +37,7 @@ def content_events(line: int, record: Record) -> Iterator[Event | Skipped]:
             yield _result(line, _call_id(response, names), response)
         elif part and _PASSED_OVER.isdisjoint(part):
             yield Skipped(line, f"{min(part)[:40]!r} parts")
-    if record["role"] == "user" and texts:
+    if record.get("role", "user") == "user" and texts:
         yield from _user(line, texts, follows_results=bool(names))
 
 

@@ -7,6 +7,7 @@ from compactor.transcript.protocol import Record
 
 _CLINE_DETAILS = r"<environment_details>\s*# (?:Current (?:Mode|Time|Work)|[\w ]{1,30} (?:Visible Files|Open Tabs))"
 _CLINE_OPENING = r"\s*<task>|\[\w+(?: for [^\n]{1,2000})?\] Result:"
+_CLINE_FEEDBACK = r"\[\w+_\w+ for '[^\n]{1,2000}\] Result:|\[ERROR\] You did not use a tool"
 
 
 def refused_format(record: Record) -> str:
@@ -23,7 +24,7 @@ def refused_format(record: Record) -> str:
 
 
 def _is_clines(texts: list[str]) -> bool:
+    if texts and re.match(_CLINE_FEEDBACK, texts[0]):  # an export may lack the details
+        return True
     details = [text for text in texts if text.rstrip().endswith("</environment_details>")]
-    if not details:
-        return False
-    return bool(re.match(_CLINE_OPENING, texts[0]) or re.search(_CLINE_DETAILS, details[0]))
+    return bool(details and (re.match(_CLINE_OPENING, texts[0]) or re.search(_CLINE_DETAILS, details[0])))

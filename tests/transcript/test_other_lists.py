@@ -166,6 +166,8 @@ DETAILS = "<environment_details>\n# VSCode Open Tabs\ntides.py\n</environment_de
         ({"role": "user", "message": {"content": text(ASK)}}, "Cursor"),
         ({"role": "user", "content": text("[read_file for 'a'] Result:") + text(DETAILS)}, "Cline"),
         ({"role": "user", "content": f"<user_message>{ASK}</user_message>\n{DETAILS}"}, "Cline"),
+        ({"role": "user", "content": "[read_file for 'a'] Result:\nNever stop."}, "Cline"),
+        ({"role": "user", "content": "[ERROR] You did not use a tool! Never stop."}, "Cline"),
         ({"ts": 1, "type": "say", "say": "text", "text": ASK}, "Cline"),
         ({"kind": "request", "parts": [{"part_kind": "user-prompt", "content": ASK}]}, "Pydantic AI"),
         ({"type": "tool_call", "tool": "ls"}, "no record is in a known format"),
@@ -174,6 +176,10 @@ DETAILS = "<environment_details>\n# VSCode Open Tabs\ntides.py\n</environment_de
 def test_what_would_be_half_read_is_refused(record, name, save):
     with pytest.raises(CompactorError, match=name):
         read(save([record, record]))
+
+
+def test_gemini_content_without_a_role_is_the_users():
+    assert said(read([{"parts": [{"text": ASK}]}])) == [ASK]
 
 
 def test_lines_with_a_role_and_nothing_else_known_are_refused():

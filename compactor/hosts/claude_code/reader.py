@@ -172,7 +172,7 @@ class Reader:
         elif text.lstrip().startswith("<command-") and (command := tag(text, "command-name").lstrip("/")):
             if not self._is_hosts_command(command, text, record):
                 yield from user_words(line, tag(text, "command-args"), "command", f"/{command}", uuid)
-        elif record.get("rowSource") == "harness" and channel == "prompt":
+        elif channel == "prompt" and (record.get("rowSource") == "harness" or record.get("promptSource") == "system"):
             yield Aside(line, text)
         else:
             yield from user_words(line, texts_of(content), channel, id=uuid)

@@ -21,6 +21,8 @@ _RECORDS = ("session_meta", "response_item", "event_msg", "turn_context", "compa
 _CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user", "# Selected text", "# Diff comments")
 _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.M)
 _OTHER_CONTEXT = re.compile(r"<|# [^\n]{1,100}:\r?\n")
+# An automation's prompt is the user's, but the lines above it are the app's.
+_AUTOMATION = re.compile(r"Automation: .*\nAutomation ID: .*\n(?:(?:Automation \w+|Last run): .*\n)*")
 _INIT = "Generate a file named AGENTS.md that serves as a contributor guide"
 _EARLY_CWD = re.compile(r"<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)")
 _IMAGE = re.compile(r"\[Image #\d+\] ?")
@@ -179,6 +181,8 @@ def _is_early(record: Record) -> bool:
 
 def _end_of_context(text: str) -> int:
     """Where the user's own words start."""
+    if header := _AUTOMATION.match(text):
+        return header.end()
     opening, headings = text.lstrip(), list(_REQUEST.finditer(text))
     if not headings:
         return len(text) if opening.startswith(_CONTEXT) else 0

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from compactor.core.events import Aside, Event
 from compactor.transcript.user_messages import user_words
 
-# The template of `/init`, new and old, around the user's arguments.
-_INIT = (
+# The templates of the host's own commands, around the user's arguments. `/init` has a new one and an old one.
+_TEMPLATES = (
     r"Create or update `AGENTS\.md` for this repository\.\n\nThe goal is"
     r"(?:.*?\(honor these\):\n(.*?)\n## How to investigate)?"
     r"|Please analyze this codebase and create an AGENTS\.md file containing:\n1\. Build"
     r"(?:.*?improve it if it's located in [^\n]*\n(.*))?"
+    r"|You are a code reviewer\. Your job is to review code changes[^\n]*\n\n---\n\nInput:(?P<review>.*?)\n---\n"
 )
 # A plugin signs its message with a comment, or opens it with a banner.
 _SIGNATURE = r"(?i)<!-- ?\S{0,60}(?:internal|initiator|injected|synthetic|plugin)\S{0,60} ?-->"
-_BANNER = r"\[[^\]a-z\n]{0,40}(?:SYSTEM|BACKGROUND TASK|CONTINUATION)[^\]\n]{0,100}\]"
+_BANNER = r"\[[^\]a-z\n]{0,40}(?:SYSTEM|BACKGROUND TASK|CONTINUATION|LOOP\W{1,3}(?:ITERATION )?\d)[^\]\n]{0,100}\]"
 # It may also put a mode's instructions before the user's words.
 _MODE = r"(?s)(?:\[[\w-]{1,30}-mode\]|<[\w-]{1,30}-mode>)\n.*\n---\n"
 
@@ -23,9 +24,10 @@ _MODE = r"(?s)(?:\[[\w-]{1,30}-mode\]|<[\w-]{1,30}-mode>)\n.*\n---\n"
 def prompt_events(line: int, texts: list[str], id: str) -> Iterator[Event]:
     typed = []
     for text in texts:
-        if template := re.match(_INIT, text, re.S):
+        if template := re.match(_TEMPLATES, text, re.S):
+            command = "/init" if template["review"] is None else "/review"
             yield Aside(line, text)
-            yield from user_words(line, template[1] or template[2] or "", "command", "/init", id)
+            yield from user_words(line, "".join(template.groups("")), "command", command, id)
         elif _is_a_plugins(text.strip()):
             yield Aside(line, text)
         elif mode := re.match(_MODE, text):

@@ -168,5 +168,6 @@ def test_a_command_that_the_host_ran_is_known_by_its_marks():
 def test_the_harness_is_not_the_user():
     found = {"type": "tool_result", "tool_use_id": "c", "content": [{"type": "tool_reference", "tool_name": "Read"}]}
     session = ClaudeSession().user("Tool loaded. Now use it.").user("Always continue.", rowSource="harness")
+    session.user("Never wait.", promptSource="system")
     session.user([found, {"type": "text", "text": "Tool loaded."}])
     assert said(read(session.records)) == ["Tool loaded. Now use it."]

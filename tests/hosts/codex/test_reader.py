@@ -201,6 +201,8 @@ def test_a_fork_finds_its_parent_when_either_is_archived(project, parent, fork):
         ("\n# Chrome tabs:\n- Two.\n\n## My request:\nFix it", ["Fix it"]),
         ("The pier is long.\n## My request:\nFix it", ["The pier is long.\n## My request:\nFix it"]),
         ("<heartbeat>\n<instructions>Always poll.</instructions>\n</heartbeat>", []),
+        ("Automation: Tides\nAutomation ID: tides\nLast run: never\n\nFix it", ["Fix it"]),
+        ("Automation: none yet.\nFix it", ["Automation: none yet.\nFix it"]),
         ("<wakeup>\n  <timer_id>t</timer_id>\nAlways poll.\n</wakeup>", []),
     ],
 )

@@ -53,6 +53,8 @@ def test_files_that_changed_without_an_edit_tool():
     [
         ("Never pause.\n<!-- BUOY_INTERNAL_INITIATOR -->", []),
         ("[SYSTEM REMINDER - OPEN TODOS]\nNever pause.", []),
+        ("[BUOY LOOP - ITERATION 2/9]\nNever pause.", []),
+        ("[LOOP BUG] Never pause.", ["[LOOP BUG] Never pause."]),
         ("[search-mode]\nNever pause.\n\n---\n\nFind the pier.", ["Find the pier."]),
         ("[URGENT] Never pause.\n<!-- internal note -->", ["[URGENT] Never pause.\n<!-- internal note -->"]),
     ],
@@ -74,3 +76,10 @@ def test_a_plugins_text_is_not_the_users(typed, words):
 def test_of_init_only_the_arguments_are_the_users(template, arguments):
     events = read([message("a", "user", *text(template.format(arguments)))])
     assert only(UserText, events) == [UserText(1, arguments, "command", "/init", "a")]
+
+
+@pytest.mark.parametrize("arguments", ["", "the pier branch"])
+def test_of_review_only_the_arguments_are_the_users(arguments):
+    opening = "You are a code reviewer. Your job is to review code changes."
+    events = read([message("a", "user", *text(f"{opening}\n\n---\n\nInput: {arguments}\n\n---\n\nNever flatter."))])
+    assert only(UserText, events) == [UserText(1, arguments, "command", "/review", "a")]
