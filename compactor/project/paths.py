@@ -30,13 +30,14 @@ class Portable:
 
     def __init__(self, root: Path, redact: Redactor) -> None:
         self.redact = redact
-        self._folders = [(str(root), "", "."), (os.path.expanduser("~"), "~/", "~")]
+        # After `host:`, a relative path would mean another folder.
+        self._folders = [(str(root), rf"(?<!\w:){_START}", "", "."), (os.path.expanduser("~"), _START, "~/", "~")]
 
     def __call__(self, text: str) -> str:
         text = self.redact(text)
-        for folder, before_a_name, alone in self._folders:
+        for folder, start, before_a_name, alone in self._folders:
             if len(Path(folder).parts) > 1:
-                pattern = _START + r"[/\\]".join(map(re.escape, re.split(r"[/\\]", folder)))
+                pattern = start + r"[/\\]".join(map(re.escape, re.split(r"[/\\]", folder)))
                 text = re.sub(rf"{pattern}[/\\](?=[\w.])", before_a_name, text)
                 text = re.sub(rf"{pattern}(?![\w-]|\.\w)", alone, text)
         return text

@@ -22,6 +22,12 @@ def test_a_path_outside_the_project_and_home_stays_whole(shop, cli, report):
     assert report("ledger", "status", "port")["items"][0]["values"] == {"target": "/var/lib/shop/data"}
 
 
+def test_a_path_on_another_host_is_not_made_relative(shop, cli, report):
+    shop.session.user(f"Never copy {shop.root}/data to backup:{shop.root}/data")
+    cli("handoff", shop.saved())
+    assert f"Never copy data to backup:{shop.root}/data" in [fact["text"] for fact in report("resume")["facts"]]
+
+
 @pytest.mark.parametrize(
     "start",
     [
