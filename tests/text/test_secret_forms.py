@@ -130,6 +130,63 @@ user: bob pass: «hunter22»
 password：«{S}»
 数据库密码是«{S}»，不要提交
 Das Passwort ist «{S}»
+export PGPASSWORD=$'«{S}»'
+DB_PASSWORD=«[{S}»
+DB_PASSWORD=«<{S}»
+DB_PASSWORD=«{{S}»
+DB_PASSWORD=«Ab"{S}»
+DB_PASSWORD=«Ab\ {S}»
+DB_PASSWORD='«it''s{S}»'
+DB_PASSWORD="«&{S}»"
+DB_PASSWORD ?= «{S}»
+DB_PASSWORD_READONLY=«{W}»
+CACHE_PASS=«letmein»
+SITE_SECRET=«letmein»
+NEXT_SECRET=«{S}»
+PROJECT_TOKEN=«{H}»
+AZURE_STORAGE_KEY=«{S}{S}==»
+API_KEYS=«{H},{S}»
+api_keys:↵  - «{H}»
+psk="«{S}»"
+<key>APIKey</key>↵<string>«{H}»</string>
+variable "db_password" {↵  type    = string↵  default = "«letmein»"↵}
+{"Name": "/db/password", "Type": "SecureString", "Value": "«letmein»"}
+{"db_password": {"sensitive": true, "type": "string", "value": "«letmein»"}}
+const char password[] = "«letmein»";
+process.env.DB_PASSWORD || '«hunter22»'
+SECRET_KEY = (↵    "«{S}»"↵)
+get(url, auth=("bob", "«hunter22»"))
+DriverManager.getConnection(url, "root", "«hunter22»")
+document.cookie = "«sid={H}»"
+Authorization: OAuth «{S}»
+postgres://app:«123/{S}»@db/x
+SET PASSWORD FOR 'bob'@'%' = '«{S}»';
+ALTER USER bob IDENTIFIED BY «hunter22»
+mysql -u root \↵  -p«letmein» shop
+echo "root:«letmein»" | chpasswd
+smbclient //srv/share -U bob%«hunter22»
+vault login «{S}»
+ConvertTo-SecureString "«hunter22»" -AsPlainText
+fly secrets set MAILER=«{H}»
+echo «{H}» | gh secret set MAILER
+A temporary password is generated for root@localhost: «a;b>Cd3e»
+Incorrect API key provided: «{H}»
+password (staging): «{S}»
+my password's «hunter22»
+here's the api key - «{H}»
+«hunter22» is the password.
+log in as admin / «hunter22»
+creds are bob:«hunter22»
+Password:↵```↵«{S}»↵```
+le mot de passe est «{S}»
+a senha do banco é «hunter22»
+пароль от базы: «hunter22»
+비밀번호는 «hunter22» 입니다
+wachtwoord: «letmein»
+密码改成«hunter22»
+use password «hunter22» for host: db1
+`DB_PASSWORD=«hunter22»`不要提交这个
+DB_PASSWORD='«[a]bcdEFG»'
 log in with «{S}», since DB_PASSWORD=«{S}»
 """
 
@@ -226,6 +283,23 @@ https://localhost:3000/@scope/pkg
 docker://alpine:3@sha256:{H}
 mysql -h db -port 3306
 mysql -u root -p shop
+REFRESH_TOKEN=7days
+REQUIRE_PASSWORD=always
+API_KEY=process.env.API_KEY
+password: User's password
+das Passwort ist abgelaufen
+la contraseña es obligatoria
+Revert the password change in {H}
+the API key leak was fixed in commit: {H}
+API key id: {S}
+reset the password for account {S}
+argon2id is the password hasher
+login with Google/GitHub
+login: src/v2beta1/form.ts
+login("bob", password)
+vault login -method=oidc
+fly secrets set LOG_LEVEL=debug
+echo "password=" ; echo "done"
 """
 
 

@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import groupby
 from typing import Any, Literal
 
 from msgspec import Struct, convert
@@ -29,16 +30,22 @@ _NEEDS: dict[Name, dict[Tie, Look]] = {
 
 # What stands between a name and its value, in lower case.
 _LINK = r"""
-    [a-z0-9_.-]{0,40}+ (?P<link>) (?:\\?["'`]\]?|\*\*)?             # the rest of the name, and what closes it
-    (?: (?P<pair> [,\s]{1,40}+                                      # a second field or option holds the value
-            (?: --(?:body|value|secret-string)[ =] | \\?["']?[a-z]{0,9}value\\?["']?[ ]?[:=][ ]? ) )
+    [a-z0-9_.-]{0,40}+ (?P<link>) (?:\\?["'`]\]?|\*\*|\[\d*\])?     # the rest of the name, and what closes it
+    (?: (?P<pair> (?::?[ ]\{|:\{|[,\s]) [,\s]{0,40}+                # a second field or option holds the value
+            (?: "?(?:type|sensitive)"?[ ]{0,9}[:=][ ]?"?\w{1,20}"?[,\s]{1,40}+ ){0,2}
+            (?: --(?:body|value|secret-string)[ =] | \\?["']?(?:[a-z]{0,9}value|default)\\?["']?[ ]{0,9}[:=][ ]? )
+          | </key>\s{0,40}+<string> )
       | (?P<sign> (?: :[ ]?[\w&\[\]]{1,20}[ ](?==[ ]) | [ ]string(?=[ ]=) )?   # a type, then an assignment
-            [ \t]{0,40}+ (?: :=|=>|<-|[=!]==?(?=[ ]?["'])|=(?!=)|:(?!:)|： ) (?:\*\*)?[ \t]{0,40}+
-            (?P<below> (?:[|>]-?)?\r?\n[ \t]{0,40}+ )?
+            [ \t]{0,40}+ (?: [:?]=|=>|<-|[=!]==?(?=[ ]?["'])|=(?!=)|:(?!:)|： ) (?:\*\*)?[ \t]{0,40}+
+            (?P<below> (?:[|>]-?|[(\[])? \r?\n (?:```\w*\n)? [ \t]{0,40}+ (?:-[ ])? | \[(?=["']) )?
           | >(?=[^<\s]{1,200}</) )                                  # XML
-      | (?P<verb> (?:[ ](?:for|of|on|to)(?:[ ][\w.@-]{1,40}){1,3}?)?
-            (?:[ ](?:is|was|ist|es|est)(?:[ ]now)?:?|:)[ ] | [是为は][ :]? )
-      | [ ]to[ ] | ,[ ]?(?=["']) | \((?=["']) | [ ]\|[ ] | [ \t]{1,9}+(?=["'`“] | [a-z]{14} | \S{0,40}[\d!@\#$%^&*])
+      | (?P<verb> (?:[ ](?:for|of|on|to)(?:[ ][\w.@-]{1,40}){1,3}?)? (?:[ ](?:is|was)(?:[ ]now)?:?|:)[ ]
+          | (?:[改设][成为]|[是为は])[ :]? )
+      | (?:[ ](?:für|de|del|do|da|du|от|для)(?:[ ][\w.@-]{1,40}){1,3}?)?   # looser, so only a mention
+            (?:[ ](?:ist|lautet|es|est|é|è|là|to|will[ ]be|->|[-–—→|]):?|:|'s|[는은가])[ ]
+      | ,[ ]?(?=["']) | \((?=["']) | \)?[ ](?:\|\||\?\?|or)[ ](?=["'])    # an argument, or a default
+      | [ \t]{1,9}+(?=["'`“] | [a-z]{14} | \S{0,40}[\d!@\#$%^&*])
+      | (?P<aside> (?:[ ][^\s,;:=|&]{1,40}+(?<!\.)){1,5}+ ) (?::|[ ]=)[ ] (?=["'`]?[a-z]{0,20}+\d)
     )"""
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 _LONG_WORD = re.compile(rb" [^ ]{15,}")  # no token is shorter
@@ -121,13 +128,18 @@ def _placed(text: str, lowered: str) -> Iterator[Span]:
 
 @cache
 def _name_and_link() -> re.Pattern[str]:
-    return re.compile(f"(?:{'|'.join(sorted(words('names', 'stems')))}){_LINK}", re.VERBOSE)
+    """Grouped by their first letter, the stems are found faster."""
+    groups = groupby(sorted(words("names", "stems")), lambda stem: stem[0])
+    stems = "|".join(f"{first}(?:{'|'.join(stem[1:] for stem in group)})" for first, group in groups)
+    return re.compile(f"(?:{stems}){_LINK}", re.VERBOSE)
 
 
 def _named(text: str, lowered: str) -> Iterator[Span]:
     position = 0
     while link := _name_and_link().search(lowered, position):
         name, position = _name_of(text, link), link.start("link")
+        if link["aside"]:  # other words stand between, as in "API key provided: …"
+            name = name + link["aside"] if judge_name(name) >= Name.KEY else ""
         if needs := _NEEDS.get(judge_name(name)):
             value = value_at(text, link.end(), is_argument=name.startswith("-"))
             tie, found = _tie(text, name, link, value), text[value.start : value.end]
@@ -152,6 +164,8 @@ def _name_of(text: str, link: re.Match[str]) -> str:
 
 
 def _tie(text: str, name: str, link: re.Match[str], value: Value) -> Tie:
+    if link["aside"]:
+        return "field"
     if link["below"]:
         return "mention"
     if link["pair"] or (name.startswith("--") and not link["verb"]):
@@ -160,7 +174,7 @@ def _tie(text: str, name: str, link: re.Match[str], value: Value) -> Tie:
         return "literal"
     if value.is_quoted:
         return "field" if link["verb"] or link[0].endswith((name[-1].lower() + " ", " to ")) else "mention"
-    is_last = re.match(r"[.!]?[ \t]*(?:$|[\r\n#\"'`]|\\n)|\. ", text[value.end : value.end + 40])
+    is_last = re.match(r"[.!]?[ \t]*(?:$|[\r\n#\"`]|'(?!s\b)|\\n)|\. ", text[value.end : value.end + 40])
     if link["sign"]:
         return "field" if is_last or judge_name(name) != Name.PASSWORD else "mention"
     return "field" if link["verb"] and (is_last or judge_name(name) != Name.PASSWORD) else "mention"

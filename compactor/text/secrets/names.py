@@ -29,7 +29,9 @@ def judge_name(name: str) -> Name:
             after = {word for word in parts[place + 1 :] if not word.isdecimal()}
             if after & words("names", "about"):
                 return Name.OTHER
-            return kind if after <= words("names", "variants") else Name.WEAK
+            if after <= words("names", "variants"):
+                return kind
+            return Name.VAGUE if kind == Name.PASSWORD and name.isupper() else Name.WEAK
     return Name.OTHER
 
 
@@ -51,7 +53,11 @@ def _judge_word(word: str, before: str, is_constant: bool) -> Name:
     if word in words("names", "password"):
         return Name.PASSWORD
     if before in words("names", "other_senses"):
+        return Name.WEAK if word == "secret" else Name.OTHER
+    if word == "key" and before in words("names", "other_keys"):
         return Name.OTHER
+    if word == "keys" and is_qualified:
+        return Name.VAGUE
     if word in words("names", "short_password"):
         return Name.PASSWORD if is_qualified or is_constant else Name.WEAK if word == "pass" else Name.VAGUE
     if word in words("names", "vague"):

@@ -21,9 +21,10 @@ class Value(NamedTuple):
     is_quoted: bool
 
 
-_OPENING = r"""(?:[bfru@]?(\\?["'`])(?:\1\1)?|[“‘])(?![\s;|&,)])"""
-_CLOSING = r"""(?<!\\)(?:{})|\n"""
-_BARE = r"""(?:[^\s"'`\\\u3000-\u303f\uff00-\uff1f”’]|\\(?![nrt"'\s])|(?<=\w)'(?=\w\S{3}))*"""
+# A quote before `;` or `)` closes an earlier string, unless a single word and its own closing quote follow.
+_OPENING = r"""(?:[bfruN@$]?(\\?["'`])(?:\1\1)?|[“‘])(?![\s;|&,)](?![^\s"'`]{6,100}+["'`](?!\w)))"""
+_CLOSING = r"""(?<!\\)(?<!\w'(?='\w))(?!(?<=\w)''\w)(?:{})|\n"""  # SQL and YAML double a quote to escape it
+_BARE = r"""(?:[^\s"'`\\\u3000-\u303f\uff00-\uff1f”’]|\\ \b|\\(?![nrt"'\s])|(?<=\w)["'`](?=[A-Za-z\d]\S{3}))*"""
 # A password may hold `&`, `;` or `,`. They end it only where a next setting or a next command follows.
 _NEXT_ITEM = r"[&;,][A-Za-z_][\w.-]{0,40}[=:](?!=|$)|;[A-Za-z]{1,10}$|\|[a-z]{1,10}$|[;|]\.{0,2}/|&&|\|\||</|\d?>[>&/]"
 _NEXT_COMMAND = r"[;|<>)]|&(?:&|$)"
@@ -31,8 +32,10 @@ _BRACKETS = {")": "(", "]": "[", "}": "{", ">": "<"}
 
 _PLACEHOLDER = r"""(?x)
       \$[{(] | \$(?:[A-Z_][A-Z\d_]*|[A-Za-z_:]+|\d)(?:$|[.\[/-]) | [A-Z]+(?:_[A-Z]+)+$   # a variable
-    | \{\{ | \#\{ | \{[\w.\[\]]*\}?$ | %(?:\w*%|\(\w+\)s|[sdv])$                         # a template's field
-    | <[^>]*(?:>|$) | \[[^\]]*\]?$ | (?:your|YOUR)[_\ -] | .*[_-](?:here|HERE)$          # a blank to fill in
+    | process\.env\.
+    | \{\{ | \#\{ | \{[\w.\[\]]*\}$ | \{[A-Za-z_.]*$ | %(?:\w*%|\(\w+\)s|[sdv])$         # a template's field
+    | <[^>]*> | \[[^\]]*\]$ | <[^>\d]*$ | \[[^\]\d]*$                                    # a blank to fill in
+    | (?:your|YOUR)[_\ -] | .*[_-](?:here|HERE)$
     | \W*$ | .*(?:\*\*\*|\.\.\.|…|xxxx|XXXX|\[redacted\])                                # already hidden
     | (?:\.\.?|~|/[a-z.]+|/Users)/ | [A-Z]:\\ | \w+:// | [\w./-]+\.(?:pem|key|json|txt|env)$   # where it is kept
 """
@@ -42,7 +45,10 @@ _CODE = r"""(?x)
     | _*[A-Za-z][a-z]+(?:[A-Z][a-z]+|[A-Z]{2,4})+$ | _*[a-z]+(?:_[a-z]+)+$   # a variable of several words
     | \w*(?:Error|Exception|Array)\d*$                               # a type
 """
-_TECHNICAL = r"(?:sha|md|utf|base|aes|rsa|oauth|argon|pbkdf|ed|[ehr]s|u?int|float|bytes|ipv|tls|[a-z])\d{1,5}[a-z]{0,2}"
+_TECHNICAL = r"""(?x)
+      (?:sha|md|utf|base|aes|rsa|oauth|argon|pbkdf|ed|[ehr]s|u?int|float|bytes|ipv|tls|[a-z]) \d{1,5} [a-z]{0,2}
+    | \d{1,5} (?:ms|[smhdk]|min|hours?|days?)                        # an amount
+"""
 _ENGLISH_ENDING = r"(?:ed|ing|ly|[st]ions?|[ai]ble|ive|[ae]n(?:t|ce)s?|ous|al|ity|ness|less|[ao]ry|ic|ate|i[sz]e|ors?)$"
 _RUN = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 
