@@ -106,6 +106,10 @@ os.environ["API_KEY"] = "«{H}»"
 os.getenv("DB_PASSWORD", "«hunter22»")
 api_key: str = "«{H}»"
 SECRET_KEY = b'«{S}»'
+export AZDO_PAT=«{S}»
+echo "db:5432:shop:app:«{S}»" >> ~/.pgpass
+redis-cli AUTH default «{S}»
+net user backup «{S}» /add
 connect(user="a", password="«letmein»")
 define('DB_PASSWORD', '«{S}»');
 'password' => '«letmein»',
@@ -221,6 +225,8 @@ session_id={U}
 key={item.id}
 key: "user_profile_v2"
 STORAGE_KEY = "todos_v2"
+NAME_PAT = re.compile(r"[a-z]+")
+redis says AUTH failed, and net user backup /delete did not help
 primary_key=True
 monkey={S}
 author: {S}
