@@ -36,6 +36,18 @@ class Group:
     rows: list[Row]
 
 
+@dataclass(frozen=True)
+class Tally:
+    """Of the facts that were wanted at one compaction."""
+
+    column: Column
+    facts: int
+    in_summary: int
+    uncertain: int
+    in_snapshot: int
+    rescued: int
+
+
 def session_page(transcript: Transcript, policy: Policy) -> str:
     columns = at_each_compaction(transcript, policy, column_at, and_at_end=True)
     redact, rows = redactor_for(policy), _rows(columns)
@@ -55,7 +67,7 @@ def session_page(transcript: Transcript, policy: Policy) -> str:
         version=VERSION,
         warnings=[redact(warning) for warning in transcript.warnings],
         columns=columns,
-        headline=next((column for column in reversed(columns) if column.has_summary), columns[-1]),
+        tally=_tally(columns),
         groups=_groups(rows, policy),
         never_wanted=len({id for column in columns for id in column.cells}) - len(rows),
         invariants=_invariants(columns),
@@ -79,6 +91,20 @@ def _groups(rows: list[Row], policy: Policy) -> list[Group]:
         for kind, tier in policy.tiers.items()
     ]
     return sorted((group for group in groups if group.rows), key=lambda group: group.tier)
+
+
+def _tally(columns: list[Column]) -> Tally:
+    """At the last compaction whose summary can be read, else at the end."""
+    column = next((column for column in reversed(columns) if column.has_summary), columns[-1])
+    cells = [cell for cell in column.cells.values() if cell.is_wanted]
+    return Tally(
+        column=column,
+        facts=len(cells),
+        in_summary=sum(cell.summary == "kept" for cell in cells),
+        uncertain=sum(cell.summary == "uncertain" for cell in cells),
+        in_snapshot=sum(cell.is_shown for cell in cells),
+        rescued=sum(cell.is_rescued for cell in cells),
+    )
 
 
 def _invariants(columns: list[Column]) -> list[tuple[InvariantReport, ...]]:
