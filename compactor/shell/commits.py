@@ -4,24 +4,12 @@ import re
 from typing import NamedTuple
 
 from compactor.shell.command import Command
-from compactor.shell.git import NEW_COMMIT, GitCall, git_call
+from compactor.shell.git import GitCall, NewCommit, git_call
 from compactor.shell.steps import Step
 from compactor.shell.wrappers import operands, option_values
 from compactor.text.paths import join
 
 _MOVES_HEAD = frozenset("am cherry-pick commit merge pull rebase revert".split())
-_LOOKED_AT = 30_000  # characters at the end of the output; a commit hook can print a lot before that
-
-
-class NewCommit(NamedTuple):
-    id: str  # each of these is empty if it is not known
-    subject: str
-    branch: str
-
-
-def announced_commits(output: str) -> list[NewCommit]:
-    found = re.findall(NEW_COMMIT, output[-_LOOKED_AT:])
-    return [NewCommit(id, subject, "" if " " in branch else branch) for branch, id, subject in found]
 
 
 def quiet_commit(step: Step, before: Step | None, output: str) -> NewCommit | None:

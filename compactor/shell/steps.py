@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from compactor.core.events import ToolResult
 from compactor.shell.command import Command
-from compactor.shell.git import NEW_COMMIT, git_call
+from compactor.shell.git import announced_commits, git_call
 
 # ok, failed: its own status is known. ran: it ran, and its status is lost. doubtful: it may never have started.
 Status = Literal["ok", "failed", "ran", "doubtful"]
@@ -44,7 +44,7 @@ def steps_of(commands: list[Command], result: ToolResult) -> list[Step]:
             following[0].status = "doubtful"
     if chains:
         succeeded = result.outcome == "ok" and not result.exit_code
-        committed = 0 if succeeded else _last_committed(steps, chains[-1], result.text[-30_000:])
+        committed = 0 if succeeded else _last_committed(steps, chains[-1], result.text)
         _mark_succeeded(chains[-1][:committed])
         _set_statuses(chains[-1][committed:], succeeded, output)
         if succeeded and steps[-1].command.piped and steps[-1].command.then == ";":
@@ -146,7 +146,7 @@ def _last_echoed(chain: list[Step], output: str) -> int:
 def _last_committed(steps: list[Step], chain: list[Step], output: str) -> int:
     """How many steps of a failed chain are proven by git's announcing every commit of the script."""
     commits = [step for step in steps if git_call(step.command).action == "commit"]
-    if not commits or len(re.findall(NEW_COMMIT, output)) != len(commits):
+    if not commits or len(announced_commits(output)) != len(commits):
         return 0
     return next((at for at, step in enumerate(chain[:-1], 1) if step is commits[-1]), 0)
 

@@ -18,8 +18,6 @@ from compactor.gather.writes.effects import effect_of, refusal_in
 from compactor.gather.writes.status import status_of
 from compactor.shell.branches import DETACHED, branch_after, is_at
 from compactor.shell.commits import (
-    NewCommit,
-    announced_commits,
     folder_of,
     moves_head,
     pushed_branches,
@@ -27,7 +25,7 @@ from compactor.shell.commits import (
     worktree_change,
 )
 from compactor.shell.edits import restored_by
-from compactor.shell.git import GitCall, git_call
+from compactor.shell.git import GitCall, NewCommit, announced_commits, git_call
 from compactor.shell.steps import Step
 from compactor.text.paths import base_name, is_temporary, is_within, join
 
