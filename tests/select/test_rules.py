@@ -129,18 +129,6 @@ def test_a_rule_outlives_what_does_not_lift_it(later):
     assert rule in shown(said(rule, later).snapshot(), "constraint")
 
 
-@pytest.mark.parametrize(
-    ("rule", "later"),
-    [
-        ("Never restart staging.", "staging is free now, restart away"),
-        ("Never edit the migrations.", "You can edit the migrations just this once."),
-        ("Nunca borres la caché.", "ya puedes borrar la caché"),
-    ],
-)
-def test_what_may_have_lifted_a_rule_is_shown_beside_it(rule, later):
-    assert f'"{rule}" (later: "{later}")' in said(rule, later).snapshot().text
-
-
 def test_a_lifted_rule_can_be_stated_again():
     rule = "Never edit the schema."
     assert shown(said(rule, "You can edit the schema now.", rule).snapshot(), "constraint") == [rule]

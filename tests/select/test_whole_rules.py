@@ -215,9 +215,12 @@ def test_other_words_after_a_rule_do_not_amend_it(later):
         ("Never delete the live search index.", "You can delete the search index."),
         ("Always run the linter.", "No need to run the linter, it was a typo."),
         ("Always run the linter.", "Actually, run the benchmark."),
+        ("Never restart staging.", "staging is free now, restart away"),
+        ("Never edit the migrations.", "You can edit the migrations just this once."),
+        ("Nunca borres la caché.", "ya puedes borrar la caché"),
     ],
 )
-def test_a_limited_or_passing_leave_is_only_shown_beside_the_rule(rule, later):
+def test_what_may_have_lifted_a_rule_is_only_shown_beside_it(rule, later):
     assert f'- "{rule}" (later: "{later}")' in said(rule, later).snapshot().text
 
 
