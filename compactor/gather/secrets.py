@@ -14,7 +14,7 @@ from compactor.text.strings import head
 
 # Reading every call and result would double the time of a fold, so these words choose which are read.
 _SIGNS = "pass secret token _key -key credential bearer mysql login @".split()
-_SOURCE_SIGNS = ".env printenv secret credential netrc npmrc".split()
+_SOURCE_SIGNS = "env secret credential netrc npmrc".split()
 _SOURCE = r"(?<![a-z])(?:\.env|printenv|secrets?|credentials?|\.netrc|\.npmrc)(?![a-z])|^env\b"
 _LONGEST_CALL = 500
 _LONGEST_RESULT = 8000
@@ -31,8 +31,7 @@ def learn_from_result(call: ToolCall, result: ToolResult, redact: LearningRedact
     """Only if the call names a place where secrets are kept."""
     path = call.arguments.get("file_path") or call.arguments.get("path") or call.arguments.get("filePath")
     subject = str(call.command or path or call.name)[:_LONGEST_CALL].lower()
-    has_sign = subject.startswith("env") or any(map(subject.__contains__, _SOURCE_SIGNS))
-    if has_sign and re.search(_SOURCE, subject):
+    if any(map(subject.__contains__, _SOURCE_SIGNS)) and re.search(_SOURCE, subject):
         redact.learn_from(head(result.text, _LONGEST_RESULT))
 
 

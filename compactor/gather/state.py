@@ -126,8 +126,7 @@ class _Fold:
         else:
             self._advance(event)
             self._record(event)
-        if self._redact.learnt:
-            self._mask_learnt()
+        self._mask_learnt()
 
     def _start(self, call: ToolCall) -> None:
         self.state.session.step += 1
@@ -140,8 +139,7 @@ class _Fold:
         if not (use := self.state.calls.finish(result)) or not use.result:
             return
         learn_from_result(use.call, use.result, self._redact)
-        if self._redact.learnt:
-            self._mask_learnt()
+        self._mask_learnt()
         self._show(use)
         if use.result.outcome == "ok":
             for effect in use.call.effects:
@@ -157,6 +155,8 @@ class _Fold:
 
     def _mask_learnt(self) -> None:
         """At once, so that a command's next run still matches its record. Calls that wait stay raw."""
+        if not self._redact.learnt:
+            return
         calls = self.state.calls
         waiting, calls.waiting = calls.waiting, []
         mask_learnt([self.state, [use.after for use in waiting]], self._redact.learnt, self.state.secrets)

@@ -69,9 +69,8 @@ def check_host(host: str, setup: Setup, root: Path) -> Checkup:
             continue
         try:
             text = HostFile.read(location.path).text
-            is_new = (
-                str(location.path) not in checkup.installed.values()
-            )  # in the home folder, both scopes are one file
+            # In the home folder, both scopes are one file.
+            is_new = str(location.path) not in checkup.installed.values()
             if is_new and text and location.commands(text):
                 checkup.installed[scope] = str(location.path)
                 _check_location(checkup, setup, scope, root, text)

@@ -121,9 +121,7 @@ class _Parser:
         return expanded
 
     def _without_syntax(self, words: list[str]) -> list[str]:
-        if (
-            len(words) > 1 and words[1] == "=" and words[0].startswith("$")
-        ):  # PowerShell runs what follows, and keeps its output
+        if words[1:2] == ["="] and words[0].startswith("$"):  # PowerShell runs what follows, and keeps its output
             return words[2:]
         for at, word in enumerate(words):
             if word in ("for", "case"):

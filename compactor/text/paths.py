@@ -40,8 +40,6 @@ def is_relative(path: str) -> bool:
 def is_within(path: str, folder: str) -> bool:
     if not folder:
         return not is_absolute(path) and not path.startswith("../")
-    if path == folder:
-        return True
     head, rest = path[: len(folder)], path[len(folder) :]
     is_head = head == folder or (_ignores_case(folder) and head.lower() == folder.lower())
     return is_head and (not rest or rest.startswith("/") or folder.endswith("/"))

@@ -10,8 +10,6 @@ _SURROGATES = r"[\ud800-\udfff]"
 
 def printable(text: str) -> str:
     """Without terminal escapes, control or invisible characters, and lone surrogates."""
-    if text.isprintable():
-        return text
     if "\x1b" in text:
         text = re.sub(_ESCAPES, "", text)
     unusual = text.encode(errors="surrogatepass").translate(None, _ORDINARY)

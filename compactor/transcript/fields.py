@@ -44,12 +44,8 @@ def parse_dict(value: Any) -> Record:
 
 def texts_of(content: Any) -> list[str]:
     """The text of a string, or of each block in a list of them. Images and the like are left out."""
-    texts = []
-    for block in content if isinstance(content, list) else [content]:
-        text = block.get("text") if isinstance(block, dict) else block
-        if text and isinstance(text, str):
-            texts.append(text)
-    return texts
+    blocks = content if isinstance(content, list) else [content]
+    return [text for block in blocks if (text := string(block.get("text") if isinstance(block, dict) else block))]
 
 
 def text_of(content: Any) -> str:
@@ -57,6 +53,4 @@ def text_of(content: Any) -> str:
 
 
 def blocks_of(content: Any, kind: str) -> list[Record]:
-    if not isinstance(content, list):
-        return []
-    return [block for block in content if isinstance(block, dict) and block.get("type") == kind]
+    return [block for block in dicts_in(content) if block.get("type") == kind]

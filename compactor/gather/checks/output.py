@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from itertools import repeat
 
 from msgspec import Struct, convert
 
@@ -63,13 +62,15 @@ class Output:
         if len(text) > _START + _END:
             text = _abridged(text)
         text = re.sub(rf"\n(?:{'|'.join(_general().prefix)})", "\n", f"\n{printable(text)}")
-        lines = map(head, map(str.strip, text.splitlines()), repeat(_LONGEST_LINE))
-        self.lines = _without_echoes(list(filter(None, lines)), echoed)
+        lines = [head(line.strip(), _LONGEST_LINE) for line in text.splitlines()]
+        starts = tuple(start for echo in echoed if "$" in echo and (start := echo.partition("$")[0].strip()))
+        own = {echo.strip() for echo in echoed}
+        self.lines = [line for line in lines if line and line not in own and not line.startswith(starts)]
         self.text = "\n".join(self.lines) + "\n"
         self._readings: dict[str, Reading] = {}
 
     def has(self, *patterns: str) -> bool:
-        return bool(patterns) and any(map(_any_of(patterns).match, self.lines))
+        return bool(_matches(patterns, self.lines))
 
     def shows_passed(self, name: str) -> bool:
         """Whether a line reports that this test, or this file of tests, passed."""
@@ -130,12 +131,6 @@ class Output:
     def ran_nothing(self, has_failed: bool) -> bool:
         is_misuse = has_failed and len(self.lines) < 20 and self.has(*_general().did_not_start)
         return is_misuse or self.has(*_general().no_tests)
-
-
-def _without_echoes(lines: list[str], echoed: Sequence[str]) -> list[str]:
-    starts = tuple(start for echo in echoed if "$" in echo and (start := echo.partition("$")[0].strip()))
-    own = {echo.strip() for echo in echoed}
-    return [line for line in lines if line not in own and not line.startswith(starts)] if echoed else lines
 
 
 def _abridged(text: str) -> str:

@@ -140,7 +140,7 @@ def _script(command: Command) -> Effect | None:
     elif program == "vercel":
         deploys = "--prod" in words
     else:
-        deploys = program.startswith(("deploy", "publish", "release")) and bool(re.fullmatch(r"[\w-]*\.sh", program))
+        deploys = bool(re.fullmatch(r"(?:deploy|publish|release)[\w-]*\.sh", program))
     return Effect(_table().groups["script"], (program,), _text(command.words, named)) if deploys else None
 
 

@@ -57,9 +57,8 @@ class Reader:
     tree: RecordTree = field(default_factory=RecordTree)
 
     def __post_init__(self) -> None:
-        self._last_place: tuple[
-            object, ...
-        ] = ()  # every message repeats its session, folder and branch; this is not saved
+        # Every message repeats its session, folder and branch. This is not saved.
+        self._last_place: tuple[object, ...] = ()
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -127,7 +126,7 @@ class Reader:
         if text:
             yield from self._user_text(line, record, text, "feedback" if results else "prompt")
         self.checkpoint, self.started = uuid, True
-        self.follows_caveat = isinstance(content, str) and content.startswith(_CAVEATS)
+        self.follows_caveat = string(content).startswith(_CAVEATS)
 
     def _user_text(self, line: int, record: Record, text: str, channel: Channel) -> Iterator[Output]:
         if record.get("isCompactSummary") or text.startswith(_SUMMARY):
