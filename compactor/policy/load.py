@@ -46,10 +46,6 @@ def load_policy(choice: PolicyChoice) -> Policy:
         name, top = _GIVEN, Layer(shallow(dict(choice), Path(_GIVEN)), Path(_GIVEN), None)
     else:
         name, top = _named(os.fspath(choice))
-    if not top.data:
-        raise file_error(
-            top.path, "", f'the policy is empty, so it would keep nothing; start with extends = "{DEFAULT}"'
-        )
     parents = parents_of(top)
     policy = combine([*parents.values(), top])
     in_force = {key: [entry for entry in getattr(policy, key) if entry.enabled] for key in ENTRY_LISTS}

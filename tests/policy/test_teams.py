@@ -75,7 +75,6 @@ def test_check_refuses_what_can_never_match_and_a_snapshot_goes_on(cli, write, k
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("# to do\n", "the policy is empty"),
         ("extends = [1]", "extends: expected a name or a path"),
         (f"{CALLS}{OTHER}never = true", "never: unknown key; expected one of: at_least, at_most"),
         (f'{CALLS}{OTHER}requires = "c"', "invariant[i].requires: unknown kind 'c'"),
@@ -92,6 +91,12 @@ def test_a_mistake_is_named(refusal, text, cause):
 
 def test_a_policy_that_keeps_nothing_says_so():
     assert "keeps nothing" in Conversation().user("Book it.").snapshot({"budget": {"tokens": 500}}).warnings[0]
+
+
+def test_an_empty_policy_opens_as_it_did_in_the_first_release_and_fails_its_check(cli, write):
+    snapshot = Conversation().user("Book it.").snapshot(write("# to do\n"))
+    assert "Book it." not in snapshot.text and "keeps nothing" in snapshot.warnings[0]
+    assert cli("policy", "check").returncode == 1
 
 
 def test_later_parents_win_and_a_shared_base_undoes_nothing(write):
