@@ -2,7 +2,6 @@
 
 import re
 
-from compactor.shell.git import git_call
 from compactor.shell.steps import Step
 from compactor.shell.wrappers import operands, option_values
 from compactor.text.paths import is_within, join, relative
@@ -35,7 +34,7 @@ def _is_branch_reported(steps: list[Step]) -> bool:
     for step in reversed(steps):
         if _target(step) is not None:
             return not (step.command.hides_errors or {"-q", "--quiet"} & set(step.command.words))
-        if git_call(step.command).action in ("status", "commit"):
+        if step.command.git.action in ("status", "commit"):
             return True
     return False
 
@@ -55,14 +54,14 @@ def _last_target(steps: list[Step], output: str) -> str | None:
 
 def is_at(step: Step, home: str) -> bool:
     """As far as folders tell. A worktree inside the project has a branch of its own."""
-    folder = join(step.command.folder, git_call(step.command).folder)
+    folder = join(step.command.folder, step.command.git.folder)
     if step.command.elsewhere or not (is_within(folder, home) or is_within(home, folder)):
         return False
     return "worktree" not in relative(folder, home) or not is_within(folder, home)
 
 
 def _prints_only_branch(step: Step) -> bool:
-    asked = git_call(step.command)[:2]
+    asked = step.command.git[:2]
     return step.status == "ok" and asked in (("branch", ["--show-current"]), ("rev-parse", ["--abbrev-ref", "HEAD"]))
 
 
@@ -73,7 +72,7 @@ def _target(step: Step) -> str | None:
         return ""
     if words[:3] == ["gh", "pr", "merge"]:
         return "" if "-d" in words or "--delete-branch" in words else None
-    action, words, _ = git_call(step.command)
+    action, words, _ = step.command.git
     if action == "bisect" and words[:1] in (["start"], ["reset"]):
         return ""
     if action == "branch" and len(words) == 2 and words[0] in ("-m", "-M"):

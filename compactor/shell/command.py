@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from compactor.shell.git import NOT_GIT, GitCall
+
 
 class Command(Struct):
     words: list[str]  # without wrappers; the first is the program's bare name
@@ -18,7 +20,5 @@ class Command(Struct):
     stops_script: bool = False  # `set -e` holds
     pipefail: bool = False
     program: str = ""  # the first of its words
-
-    @property
-    def arguments(self) -> list[str]:
-        return self.words[1:]
+    arguments: list[str] = []  # the rest of them
+    git: GitCall = NOT_GIT

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from compactor.shell.command import Command
-from compactor.shell.git import GitCall, NewCommit, git_call
+from compactor.shell.git import GitCall, NewCommit
 from compactor.shell.steps import Step
 from compactor.shell.wrappers import operands, option_values
 from compactor.text.paths import join
@@ -14,7 +14,7 @@ _MOVES_HEAD = frozenset("am cherry-pick commit merge pull rebase revert".split()
 
 def quiet_commit(step: Step, before: Step | None, output: str) -> NewCommit | None:
     """A commit that git did not announce. Its own status proves it, or its line in a log that follows."""
-    words = git_call(step.command).words
+    words = step.command.git.words
     message = "".join(option_values(words, ("-m", "-am", "-qm", "-qam", "-sm", "--message"))[:1]) or step.command.stdin
     if "$" in message:  # as in -m "$(cat <<EOF …)", whose inner command comes first
         message = before.command.stdin if before and message.startswith("$(") else ""
@@ -50,7 +50,7 @@ class WorktreeChange(NamedTuple):
 
 
 def worktree_change(step: Step) -> WorktreeChange | None:
-    action, words, _ = git_call(step.command)
+    action, words, _ = step.command.git
     if action != "worktree" or step.status not in ("ok", "ran") or step.command.elsewhere:
         return None
     named = operands(words, ("-b", "-B", "--reason"))
@@ -62,4 +62,4 @@ def worktree_change(step: Step) -> WorktreeChange | None:
 
 def folder_of(command: Command) -> str:
     """Where git looks for the repository."""
-    return join(command.folder, git_call(command).folder)
+    return join(command.folder, command.git.folder)

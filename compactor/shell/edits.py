@@ -6,7 +6,6 @@ from typing import Literal
 
 from compactor.core.events import FileTouch
 from compactor.shell.command import Command
-from compactor.shell.git import git_call
 from compactor.shell.wrappers import operands, option_values
 from compactor.text.definitions import defined_names
 from compactor.text.paths import base_name, join
@@ -79,7 +78,7 @@ def _copy(command: Command) -> Iterator[_Change]:
 
 
 def _git(command: Command) -> Iterator[_Change]:
-    action, words, folder = git_call(command)
+    action, words, folder = command.git
     changes: list[_Change] = []
     if action == "mv":
         changes += _move(words)
@@ -92,7 +91,7 @@ def _git(command: Command) -> Iterator[_Change]:
 
 def restored_by(command: Command) -> list[str]:
     """The files and folders whose uncommitted changes it throws away."""
-    action, words, folder = git_call(command)
+    action, words, folder = command.git
     if action == "restore" and ("--worktree" in words or not {"--staged", "-S"} & set(words)):
         paths = operands(words, ("-s", "--source"))
     elif action == "checkout" and "--" in words:

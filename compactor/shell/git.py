@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-from compactor.shell.command import Command
-
 
 class GitCall(NamedTuple):
     action: str  # empty if the command is not git's
@@ -20,13 +18,13 @@ class NewCommit(NamedTuple):
 
 _ANNOUNCED = r"(?m)^\[(detached HEAD|\S{1,200}) (?:\(root-commit\) )?([0-9a-f]{7,40})\] ([^\n]*)"
 _LOOKED_AT = 30_000  # characters at the end of the output; a commit hook can print a lot before that
-_NOT_GIT = GitCall("", [], "")
+
+NOT_GIT = GitCall("", [], "")
 
 
-def git_call(command: Command) -> GitCall:
-    if command.program != "git":
-        return _NOT_GIT
-    words, at, folder = command.words, 1, ""
+def git_call(words: list[str]) -> GitCall:
+    """From the words after `git`."""
+    at, folder = 0, ""
     while at < len(words) and words[at].startswith("-"):
         if words[at] == "-C":
             folder = "".join(words[at + 1 : at + 2])

@@ -3,6 +3,7 @@
 import re
 
 from compactor.shell.command import Command
+from compactor.shell.git import git_call
 from compactor.shell.scanner import Redirect, Segment, segments_of
 from compactor.shell.wrappers import is_assignment, unwrap
 from compactor.text.paths import UNKNOWN, join
@@ -71,6 +72,7 @@ class _Parser:
             return
         command.words = words[:] or [":"]
         script = unwrap(command)
+        command.arguments = command.words[1:]
         command.conditional = self.blocks > 0
         command.stops_script, command.pipefail = "errexit" in self.options, "pipefail" in self.options
         if script and depth < _DEEPEST:
@@ -80,7 +82,9 @@ class _Parser:
             for earlier in self.commands[pipeline:]:
                 earlier.filters.append(command)
         self.commands.append(command)
-        if command.program in ("cd", "pushd", "set-location", "popd"):
+        if command.program == "git":
+            command.git = git_call(command.arguments)
+        elif command.program in ("cd", "pushd", "set-location", "popd"):
             self._move(command)
         elif command.program == "set":
             self._set_options(command.arguments)

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from compactor.core.events import ToolResult
 from compactor.shell.command import Command
-from compactor.shell.git import announced_commits, git_call
+from compactor.shell.git import announced_commits
 
 # ok, failed: its own status is known. ran: it ran, and its status is lost. doubtful: it may never have started.
 Status = Literal["ok", "failed", "ran", "doubtful"]
@@ -145,7 +145,7 @@ def _last_echoed(chain: list[Step], output: str) -> int:
 
 def _last_committed(steps: list[Step], chain: list[Step], output: str) -> int:
     """How many steps of a failed chain are proven by git's announcing every commit of the script."""
-    commits = [step for step in steps if git_call(step.command).action == "commit"]
+    commits = [step for step in steps if step.command.git.action == "commit"]
     if not commits or len(announced_commits(output)) != len(commits):
         return 0
     return next((at for at, step in enumerate(chain[:-1], 1) if step is commits[-1]), 0)

@@ -10,7 +10,6 @@ from compactor.core.tables import load_table
 from compactor.gather.checks.tools import Strings, Tool, tool_named, tool_table
 from compactor.gather.records import Run, Sort
 from compactor.shell.command import Command
-from compactor.shell.git import git_call
 from compactor.shell.script import parse
 from compactor.shell.wrappers import operands, option_values, program_name
 from compactor.text.paths import join, parent
@@ -79,7 +78,7 @@ def guessed_run(command: Command) -> Run | None:
 def does_work(command: Command) -> bool:
     """Whether it is more than a look around."""
     if command.program == "git":
-        return git_call(command).action in _scripts().git_changes
+        return command.git.action in _scripts().git_changes
     return not (command.piped or command.program in _scripts().shows_text or command.program in _scripts().only_looks)
 
 

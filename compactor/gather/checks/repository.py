@@ -7,7 +7,6 @@ from compactor.gather.checks.output import Output, Reading
 from compactor.gather.checks.tools import tool_table
 from compactor.gather.records import Run
 from compactor.shell.command import Command
-from compactor.shell.git import git_call
 from compactor.shell.wrappers import operands
 
 _MERGING = frozenset("merge rebase cherry-pick pull revert am".split())
@@ -21,7 +20,7 @@ def repository_runs(command: Command) -> list[Run]:
     """A commit is two of them: it runs hooks, and it ends a merge."""
     if command.program == "gh":
         return _ci_runs(command)
-    action, words, _ = git_call(command)
+    action, words, _ = command.git
     text, runs = f"git {action}", []
     if action in ("commit", "push") and {"--dry-run", "--no-verify", "-n"}.isdisjoint(words):
         runs.append(Run(text, "hook", "", text, command.folder))

@@ -14,7 +14,6 @@ from compactor.gather.checks.pipes import view_through
 from compactor.gather.checks.repository import repository_runs, repository_verdict
 from compactor.gather.records import Run
 from compactor.shell.command import Command
-from compactor.shell.git import git_call
 from compactor.shell.steps import KILLED, Status, Step
 
 _MOST_RUNS = 20
@@ -50,7 +49,7 @@ def _verdicts_for(runs: list[tuple[int, Run]], steps: list[Step], result: ToolRe
         command = steps[at].command
         seen = Observation(run, statuses[at], output, view_through(command.filters, output.length))
         seen.others = [other for place, other in runs if place != at and not other.is_of_repository]
-        seen.git_action = git_call(command).action
+        seen.git_action = command.git.action
         seen.prints_alone = printing <= {at}
         seen.has_all_output = not _is_diverted(command) and not (result.job and not output.lines)
         verdicts.append((at, _verdict_unless_stopped(seen, result)))
@@ -107,7 +106,7 @@ def _runs_of(steps: list[Step], is_stashed: bool) -> Iterator[tuple[int, Run]]:
 
 
 def stashed_after(command: Command, was_stashed: bool) -> bool:
-    action, words, _ = git_call(command)
+    action, words, _ = command.git
     if action == "stash" and words[:1] not in (["list"], ["show"], ["drop"]):
         return words[:1] not in (["pop"], ["apply"])
     return was_stashed
@@ -121,7 +120,7 @@ def _is_quiet(command: Command) -> bool:
     """It prints nothing that could be taken for a check's output."""
     if command.program in ("sed", "perl", "cat") and (command.outputs or "-i" in command.words):
         return True
-    return command.piped or command.program in _QUIET or git_call(command).action == "add"
+    return command.piped or command.program in _QUIET or command.git.action == "add"
 
 
 def _is_diverted(command: Command) -> bool:

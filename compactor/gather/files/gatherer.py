@@ -17,7 +17,6 @@ from compactor.gather.files.display import former_name, is_made_by_tools, is_out
 from compactor.gather.records import MOST_NAMES, Change, Evicted
 from compactor.shell.commits import worktree_change
 from compactor.shell.edits import restored_by
-from compactor.shell.git import git_call
 from compactor.text.paths import base_name, is_within, join, parent, relative
 from compactor.text.strings import counted
 
@@ -62,7 +61,7 @@ class Files(Struct):
             for touch in touches:
                 self._touch(touch, context)
             if step.command.program == "git" and event.has_ended and step.status in ("ok", "ran"):
-                if git_call(step.command).action == "commit":
+                if step.command.git.action == "commit":
                     self.commit_step = context.session.step
                 for path in restored_by(step.command):
                     self._restore(path)

@@ -25,7 +25,7 @@ from compactor.shell.commits import (
     worktree_change,
 )
 from compactor.shell.edits import restored_by
-from compactor.shell.git import GitCall, NewCommit, announced_commits, git_call
+from compactor.shell.git import GitCall, NewCommit, announced_commits
 from compactor.shell.steps import Step
 from compactor.text.paths import base_name, is_temporary, is_within, join
 
@@ -117,7 +117,7 @@ class _Script:
             _switch(self._repository, Value(self._keep(branch, 300), self._now))
 
     def _follow_step(self, step: Step, before: Step | None) -> None:
-        call = git_call(step.command)
+        call = step.command.git
         if call.action == "commit":
             self._commit(step, before)
         elif call.action == "push":
@@ -139,7 +139,7 @@ class _Script:
         return commit if commit and is_at(step, commit.folder) else None
 
     def _commit(self, step: Step, before: Step | None) -> None:
-        words = git_call(step.command).words
+        words = step.command.git.words
         if step.status == "failed" or "--dry-run" in words or self._is_experiment(step):
             return
         if made := self._made_by(step) or quiet_commit(step, before, self._output):
@@ -167,7 +167,7 @@ class _Script:
     def _made_by(self, step: Step) -> NewCommit | None:
         """Announcements are matched to a script's commits by their order, if there is one for each."""
         announced = announced_commits(self._output)
-        commits = [other for other in self._use.steps if git_call(other.command).action == "commit"]
+        commits = [other for other in self._use.steps if other.command.git.action == "commit"]
         if len(announced) == len(commits):
             return next(made for other, made in zip(commits, announced, strict=True) if other is step)
         return announced[-1] if announced and step is commits[-1] and step.status == "ok" else None

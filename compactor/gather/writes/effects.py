@@ -10,7 +10,6 @@ from msgspec import Struct, convert
 from compactor.core.tables import load_table
 from compactor.gather.writes.sql import destructive_statements
 from compactor.shell.command import Command
-from compactor.shell.git import git_call
 from compactor.shell.wrappers import operands, option_values
 from compactor.text.paths import base_name, is_temporary
 
@@ -105,7 +104,7 @@ def effect_of(command: Command) -> Effect | None:
 
 def danger_of(command: Command) -> Effect | None:
     """A command that destroys local work. It matters only if it was rejected."""
-    call = git_call(command)
+    call = command.git
     words = ["git", call.action, *call.words] if call.action else command.words
     text = " ".join(words[:8])
     return Effect(_table().groups["danger"], (command.program,), text) if re.match(_DESTROYS_WORK, text) else None
@@ -165,7 +164,7 @@ def _text(words: list[str], named: list[str]) -> str:
 
 
 def _push(command: Command) -> Effect | None:
-    action, words, _ = git_call(command)
+    action, words, _ = command.git
     if action != "push" or "-n" in words:
         return None
     kept = [
