@@ -1,6 +1,7 @@
 """Telling what a person typed from what they pasted. A paste is full of "must" that binds nobody."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from compactor.text.documents import SPOKEN, titled_document, without_document
@@ -58,8 +59,11 @@ def typed_text(text: str) -> str:
 
 def split_pasted(text: str) -> Parts:
     text = text.replace("\r\n", "\n").strip()
-    if len(text) > 2 * _EDGE:
-        text = f"{text[:_EDGE]} … {text[-_EDGE:]}"
+    return _split(f"{text[:_EDGE]} … {text[-_EDGE:]}" if len(text) > 2 * _EDGE else text)
+
+
+@lru_cache(maxsize=1024)  # a message is split when it is gathered, and again whenever it is judged
+def _split(text: str) -> Parts:
     if parted := titled_document(text):
         return Parts(*("".join(part) for part in parted))
     text, fenced = _without_fences(text)

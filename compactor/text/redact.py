@@ -35,7 +35,8 @@ class Redactor:
     def __init__(self, extra: Sequence[Callable[[str], str]] = (), known: KnownSecrets | None = None) -> None:
         self._extra = extra
         self._known = known or KnownSecrets()
-        self._remembered = lru_cache(maxsize=256)(self._redact)  # paths and commands recur, and gatherers share them
+        self._remembered = lru_cache(maxsize=256)(self._redact)  # a message is kept in several places
+        self._kept = lru_cache(maxsize=256)(self._keep)  # paths and commands recur, and gatherers share them
 
     def __call__(self, text: str) -> str:
         return self._remembered(text) if len(text) <= _LONGEST_REMEMBERED else self._redact(text)
@@ -58,6 +59,9 @@ class Redactor:
 
     def keep(self, text: str, limit: int) -> str:
         """Raw text as it may be retained: redacted first, then on one line and cut."""
+        return self._kept(text, limit) if len(text) <= _LONGEST_REMEMBERED else self._keep(text, limit)
+
+    def _keep(self, text: str, limit: int) -> str:
         start = head(text, limit * 4 + 2000)
         return cut(one_line(self(start)) + ("" if len(start) == len(text) else " …"), limit)
 
@@ -87,6 +91,7 @@ class LearningRedactor(Redactor):
         if spellings := self._known.learn(secret):
             self.learnt += spellings
             self._remembered.cache_clear()
+            self._kept.cache_clear()
 
     def learn_from(self, text: str) -> None:
         """For text that is not retained, though a secret from it may be."""

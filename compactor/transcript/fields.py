@@ -44,8 +44,12 @@ def parse_dict(value: Any) -> Record:
 
 def texts_of(content: Any) -> list[str]:
     """The text of a string, or of each block in a list of them. Images and the like are left out."""
-    blocks = content if isinstance(content, list) else [content]
-    return [text for block in blocks if (text := string(block.get("text") if isinstance(block, dict) else block))]
+    texts = []
+    for block in content if isinstance(content, list) else [content]:
+        text = block.get("text") if isinstance(block, dict) else block
+        if text and isinstance(text, str):
+            texts.append(text)
+    return texts
 
 
 def text_of(content: Any) -> str:

@@ -22,6 +22,7 @@ _MIGRATION_SCRIPT = (
     r"(?:(?:db|prisma|drizzle)[:_-])?(?:migrate|migrations?[:_-]run)(?:[:_-](?:up|down|deploy|latest|prod|dev|reset))?"
     r"|db[:_-](?:push|reset|drop|rollback)"
 )
+_DEPLOY_FILE = re.compile(r"(?:deploy|publish|release)[\w-]*\.sh")
 _DESTROYS_WORK = (
     r"rm (?:.* )?(?:-[a-zA-Z]*[rR]|--recursive)|find .* -delete|dd .*of=|mkfs|docker (?:\w+ )?prune|docker volume rm"
     r"|docker[ -]compose down .*(?:-v|--volumes)"
@@ -139,7 +140,7 @@ def _script(command: Command) -> Effect | None:
     elif program == "vercel":
         deploys = "--prod" in words
     else:
-        deploys = bool(re.fullmatch(r"(?:deploy|publish|release)[\w-]*\.sh", program))
+        deploys = bool(_DEPLOY_FILE.fullmatch(program))
     return Effect(_table().groups["script"], (program,), _text(command.words, named)) if deploys else None
 
 
