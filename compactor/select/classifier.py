@@ -36,5 +36,7 @@ def scores_of(turn: Turn) -> Iterator[Scores]:
 
 @lru_cache(maxsize=16)  # the sentences of a message share its features
 def _logits(features: Features) -> list[float]:
-    rows = filter(None, map(load_model().weights[features.group].get, features.names))
-    return [sum(column) * features.value / 100 for column in zip((0, 0, 0, 0), *rows, strict=True)]
+    rule = fact = goal = paste = 0
+    for row in filter(None, map(load_model().weights[features.group].get, features.names)):
+        rule, fact, goal, paste = rule + row[0], fact + row[1], goal + row[2], paste + row[3]
+    return [total * features.value / 100 for total in (rule, fact, goal, paste)]

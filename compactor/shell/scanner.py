@@ -7,7 +7,7 @@ from msgspec import Struct
 _DEEPEST = 8
 _NEXT = re.compile(
     r"[ \t\r]*+(?:"
-    r"(?P<plain>(?: *+[\w./:=@,+-]++(?=[ \n;&|]|\Z))++)"  # words with no syntax in them, as most are
+    r"(?P<plain>(?: *+[A-Za-z0-9_./:=@,+*?~%-]++(?=[ \n;&|]|\Z))++)"  # words with no syntax in them, as most are
     r"|(?P<condition>\[\[ [^\n\[]{0,200}? \]\]|\(\([^\n()]{0,200}\)\))"  # where `>` compares
     r"|(?P<redirect>&>>?|[\d*]?(?:<<<|<<-?|>>|>\||>&|<&|[<>](?!\()))"
     r"|(?P<operator>&&|\|\||\|&|;;|[;&|()\n]|\Z)"

@@ -44,7 +44,7 @@ def _wrapping_programs() -> frozenset[str]:
 
 
 def is_assignment(word: str) -> bool:
-    return bool(_ASSIGNMENT.match(word))
+    return "=" in word and bool(_ASSIGNMENT.match(word))
 
 
 @lru_cache(maxsize=256)
