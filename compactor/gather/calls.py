@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from compactor.core.events import AgentText, FileTouch, ToolCall, ToolResult, UserText
+from compactor.core.events import AgentText, ToolCall, ToolResult, UserText
 from compactor.gather.approval import question_in, withholds_approval
 from compactor.gather.context import Context
 from compactor.gather.records import UserMessage
@@ -52,16 +52,12 @@ class ToolUse(Struct, dict=True, omit_defaults=True):
         if not self.call.command:
             return []
         result = self.result or ToolResult(self.call.line, self.call.id, "", "running")
-        return steps_of(parse(self.call.command, self.call.cwd), result)
-
-    @cached_property
-    def touches(self) -> list[list[FileTouch]]:
-        """For each step, the files that it changed or read."""
-        has_ended = self.has_ended
-        return [
-            touches_of(step.command, self.call.line) if has_ended and step.status in ("ok", "ran") else []
-            for step in self.steps
-        ]
+        steps = steps_of(parse(self.call.command, self.call.cwd), result)
+        if self.has_ended:
+            for step in steps:
+                if step.status in ("ok", "ran"):
+                    step.touches = touches_of(step.command, self.call.line)
+        return steps
 
 
 class Calls(Struct):

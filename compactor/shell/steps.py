@@ -1,12 +1,13 @@
 """How each command of a script fared, given that there is one status and one output for them all."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
 
-from compactor.core.events import ToolResult
+from compactor.core.events import FileTouch, ToolResult
 from compactor.shell.command import Command
 from compactor.shell.git import announced_commits
 
@@ -26,6 +27,7 @@ _GIT_REPORTS_ERRORS = frozenset("add mv rm status log diff branch checkout switc
 class Step(Struct):
     command: Command
     status: Status
+    touches: Sequence[FileTouch] = ()  # the files that it changed or read
 
 
 def steps_of(commands: list[Command], result: ToolResult) -> list[Step]:

@@ -57,4 +57,5 @@ def text_of(content: Any) -> str:
 
 
 def blocks_of(content: Any, kind: str) -> list[Record]:
-    return [block for block in dicts_in(content) if block.get("type") == kind]
+    blocks = content if isinstance(content, list) else []
+    return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]

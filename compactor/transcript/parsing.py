@@ -15,6 +15,7 @@ from compactor.core.errors import CompactorError
 from compactor.transcript.protocol import Record
 
 _MOST_TRIES = 16
+_FAST_DECODER = msgspec.json.Decoder()
 _DECODER = json.JSONDecoder(strict=False)
 _VISIBLE = re.compile(r"[^\s\0\ufeff\x1a]")  # joining files, or a crash, leaves the others between records
 _MISPLACED_OBJECT = r'(?<![:,\[])(?<![:,] )\{"[$\w]{1,40}":'  # where no value of valid JSON can start
@@ -26,7 +27,7 @@ TOO_DEEP = "a line is nested too deeply"
 def parse_line(raw: bytes) -> tuple[list[Record], str]:
     """The line's records, and its fault if any of it is lost."""
     try:
-        record = msgspec.json.decode(raw)
+        record = _FAST_DECODER.decode(raw)
     except RecursionError:
         return [], TOO_DEEP
     except ValueError:

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, Literal
 
 from compactor.core.events import Event, FileTouch, Setting, Todo, Todos, TodoStatus, ToolCall, ToolResult
@@ -150,5 +150,6 @@ def _describers() -> dict[str, Callable[[ToolCall], None]]:
     return {_plain_name(name): _KINDS[kind] for kind, names in load_table("tools")["names"].items() for name in names}
 
 
+@lru_cache(maxsize=256)
 def _plain_name(name: str) -> str:
     return name.lower().replace("_", "").replace("-", "")

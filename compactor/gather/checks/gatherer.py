@@ -63,8 +63,8 @@ class Checks(Struct):
 
     def _follow(self, use: ToolUse, result: ToolResult, context: Context) -> None:
         verdicts = list(verdicts_of(use.steps, result, self.is_stashed))
-        for at, (step, touches) in enumerate(zip(use.steps, use.touches, strict=True)):
-            for touch in touches:
+        for at, step in enumerate(use.steps):
+            for touch in step.touches:
                 self._note_edit(touch, context)
             if step.command.program == "git" and (self.is_stashed or _STASHED in result.text):
                 self.is_stashed = stashed_after(step.command, self.is_stashed) and not does_work(step.command)

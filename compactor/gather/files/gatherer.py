@@ -57,8 +57,8 @@ class Files(Struct):
         self.tool, self.time = event.call.name[:60], event.time[:40]
         if not event.call.command:
             return
-        for step, touches in zip(event.steps, event.touches, strict=True):
-            for touch in touches:
+        for step in event.steps:
+            for touch in step.touches:
                 self._touch(touch, context)
             if step.command.program == "git" and event.has_ended and step.status in ("ok", "ran"):
                 if step.command.git.action == "commit":

@@ -51,8 +51,8 @@ class Git(Struct):
             if "git" in script or "gh " in script:
                 _Script(self.repository, event, context).follow()
             elif self.repository.commit:
-                for touches in event.touches:
-                    for touch in touches:
+                for step in event.steps:
+                    for touch in step.touches:
                         _note_edit(self.repository, touch, context)
 
     def _note_setting(self, setting: Setting, context: Context) -> None:
@@ -108,8 +108,8 @@ class _Script:
     def follow(self) -> None:
         steps = self._use.steps
         branch = branch_after(steps, self._output, self._home)
-        for index, (step, touches) in enumerate(zip(steps, self._use.touches, strict=True)):
-            for touch in touches:
+        for index, step in enumerate(steps):
+            for touch in step.touches:
                 _note_edit(self._repository, touch, self._context)
             if step.command.program in ("git", "gh") and not step.command.elsewhere:
                 self._follow_step(step, steps[index - 1] if index else None)

@@ -80,7 +80,7 @@ class Reader:
             self.tree.add(line, uuid)
         if kind == "assistant":
             self.checkpoint, self.started, self.delivered = uuid, True, ""
-            return [*self._settings(line, record), *_assistant(line, record)]
+            return self._settings(line, record) + _assistant(line, record)
         if kind == "progress":
             inner = as_dict(record.get("data")).get("message")
             return _subagent_work(line, inner) if isinstance(inner, dict) else ()
@@ -103,8 +103,8 @@ class Reader:
         kept = texts_of(as_dict(as_dict(record.get("compactMetadata")).get("preservedMessages")).get("uuids"))
         self.kept_turns = sum(uuid in kept for uuid in self.last_prompts)
 
-    def _settings(self, line: int, record: Record) -> list[Setting]:
-        changes: list[Setting] = []
+    def _settings(self, line: int, record: Record) -> list[Event]:
+        changes: list[Event] = []
         if (place := (record.get("sessionId"), record.get("cwd"), record.get("gitBranch"))) != self._last_place:
             session, cwd, branch = self._last_place = place
             self.session = string(session) or self.session
@@ -243,15 +243,13 @@ def _is_prompt(record: Record, text: str) -> bool:
     return not text.startswith(("<local-command", "[Request interrupted", "<task-notification"))
 
 
-def _assistant(line: int, record: Record) -> Iterator[Event]:
+def _assistant(line: int, record: Record) -> list[Event]:
     message = as_dict(record.get("message"))
     if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
-        return
+        return []
     content = message.get("content")
-    if text := text_of(content):
-        yield AgentText(line, text)
-    for block in blocks_of(content, "tool_use"):
-        yield tool_call(line, block, record)
+    calls: list[Event] = [tool_call(line, block, record) for block in blocks_of(content, "tool_use")]
+    return [AgentText(line, text), *calls] if (text := text_of(content)) else calls
 
 
 def _subagent_work(line: int, record: Record) -> Iterator[Event]:
