@@ -42,6 +42,11 @@ def _general() -> _Patterns:
     return patterns
 
 
+@cache
+def _line_prefix() -> re.Pattern[str]:
+    return re.compile(rf"\n(?:{'|'.join(_general().prefix)})")
+
+
 class Reading(Struct):
     """What an output says, if it is that tool's."""
 
@@ -61,8 +66,11 @@ class Output:
         self.length = len(text.splitlines()) if len(text) < _END else text.count("\n")
         if len(text) > _START + _END:
             text = _abridged(text)
-        text = re.sub(rf"\n(?:{'|'.join(_general().prefix)})", "\n", f"\n{printable(text)}")
-        lines = [head(line.strip(), _LONGEST_LINE) for line in text.splitlines()]
+        text = _line_prefix().sub("\n", f"\n{printable(text)}")
+        lines = [
+            line if len(line) <= _LONGEST_LINE else head(line, _LONGEST_LINE)
+            for line in map(str.strip, text.splitlines())
+        ]
         starts = tuple(start for echo in echoed if "$" in echo and (start := echo.partition("$")[0].strip()))
         own = {echo.strip() for echo in echoed}
         self.lines = [line for line in lines if line and line not in own and not line.startswith(starts)]

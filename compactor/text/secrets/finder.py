@@ -64,7 +64,7 @@ class _Place(Struct, frozen=True, forbid_unknown_fields=True):
 def secret_spans(text: str) -> list[Span]:
     """In order. They may overlap."""
     lowered = text.replace("İ", "i").lower()  # of the same length
-    return sorted([*_tokens(text), *_placed(text, lowered), *_named(text, lowered)])
+    return sorted(_tokens(text) + _placed(text, lowered) + _named(text, lowered))
 
 
 def secret_fields(data: dict[Any, Any]) -> list[Any]:
@@ -111,19 +111,26 @@ def _clues() -> frozenset[bytes]:
     return frozenset(_places_by_clue())
 
 
-def _placed(text: str, lowered: str) -> Iterator[Span]:
+def _placed(text: str, lowered: str) -> list[Span]:
     clues = _clues().intersection(lowered.encode(errors="replace").translate(_LETTERS_APART).split())
     if "://" in text and "@" in text:
         clues |= {b"://@"}
-    for place in {place for clue in clues for place in _places_by_clue()[clue]}:
-        pattern = compiled(place.pattern)
-        for match in pattern.finditer(text):
-            if "secret" in pattern.groupindex:
-                start, end = match.span("secret")
-            else:
-                start, end, _ = value_at(text, match.end(), is_argument=True)
-            if judge_value(text[start:end]) >= Look[place.needs]:
-                yield start, end
+    if not clues:
+        return []
+    return [
+        span for place in {place for clue in clues for place in _places_by_clue()[clue]} for span in _at(place, text)
+    ]
+
+
+def _at(place: _Place, text: str) -> Iterator[Span]:
+    pattern = compiled(place.pattern)
+    for match in pattern.finditer(text):
+        if "secret" in pattern.groupindex:
+            start, end = match.span("secret")
+        else:
+            start, end, _ = value_at(text, match.end(), is_argument=True)
+        if judge_value(text[start:end]) >= Look[place.needs]:
+            yield start, end
 
 
 @cache
@@ -134,8 +141,8 @@ def _name_and_link() -> re.Pattern[str]:
     return re.compile(f"(?:{stems}){_LINK}", re.VERBOSE)
 
 
-def _named(text: str, lowered: str) -> Iterator[Span]:
-    position = 0
+def _named(text: str, lowered: str) -> list[Span]:
+    spans, position = [], 0
     while link := _name_and_link().search(lowered, position):
         name, position = _name_of(text, link), link.start("link")
         if link["aside"]:  # other words stand between, as in "API key provided: …"
@@ -145,8 +152,9 @@ def _named(text: str, lowered: str) -> Iterator[Span]:
             tie, found = _tie(text, name, link, value), text[value.start : value.end]
             is_literal = value.is_quoted or (tie == "literal" and not name.islower())
             if tie in needs and judge_value(found, is_literal) >= needs[tie]:
-                yield value.start, value.end
+                spans.append((value.start, value.end))
                 position = value.end
+    return spans
 
 
 def _name_of(text: str, link: re.Match[str]) -> str:
