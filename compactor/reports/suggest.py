@@ -13,6 +13,7 @@ from compactor.policy.patterns import redactor_for
 from compactor.project.facts import errors_as_warnings, project_facts
 from compactor.project.forgotten import retire_forgotten
 from compactor.select.comparison import may_revise, relation
+from compactor.text.cues import plain
 from compactor.text.sentences import sentences
 from compactor.text.strings import one_line, printable
 from compactor.transcript.transcript import Transcript
@@ -48,7 +49,7 @@ def _users_words(session: SavedSession, root: Path, policy: Policy) -> list[Fact
 def _after(fact: Fact, session: int, rules: list[Suggestion]) -> list[Suggestion]:
     """The rules that stand once this has been said. Within one session, `select` has already settled that."""
     text, is_rule = one_line(printable(fact.text)), fact.kind == "constraint"
-    for later in [text] if is_rule else filter(may_revise, sentences(text)):
+    for later in [text] if is_rule else [one for one in sentences(text) if may_revise(plain(one))]:
         rules = [rule for rule in rules if session in rule.sessions or not _ends(rule.text, later, is_rule)]
     if not is_rule or fact.aside:  # with an aside, the words do not stand alone
         return rules

@@ -1,8 +1,9 @@
 """A linear model of what a user's sentence is: a rule, a fact, a goal, a paste, or none of these."""
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from math import exp
+from operator import add
 
 from msgspec import Struct, json
 
@@ -10,6 +11,8 @@ from compactor.core.tables import DATA
 from compactor.select.features import Features, features_of
 from compactor.select.sentences import Scores, Turn
 from compactor.text.sentences import is_english
+
+Logits = tuple[float, float, float, float]
 
 
 class Model(Struct):
@@ -25,18 +28,27 @@ def load_model() -> Model:
 
 def scores_of(turn: Turn) -> Iterator[Scores]:
     """For each sentence of the turn."""
-    for sentence, groups in zip(turn.sentences, features_of(turn), strict=True):
-        # These are odds against the label "none".
-        rule, fact, goal, paste = (exp(sum(logits)) for logits in zip(*map(_logits, groups), strict=True))
+    by_sentence, shared = features_of(turn)
+    of_message = _logits(shared)
+    for sentence, own in zip(turn.sentences, by_sentence, strict=True):
+        rule, fact, goal, paste = map(exp, map(add, _logits(own), of_message))  # odds against the label "none"
         if not (sentence.text.isascii() or is_english(sentence.text)):
             paste = 0  # the corpus is nearly all English, so the model takes other languages for pastes
         total = 1 + rule + fact + goal + paste
         yield Scores(rule / total, fact / total, goal / total, paste / total)
 
 
-@lru_cache(maxsize=16)  # the sentences of a message share its features
-def _logits(features: Features) -> list[float]:
-    rule = fact = goal = paste = 0
-    for row in filter(None, map(load_model().weights[features.group].get, features.names)):
-        rule, fact, goal, paste = rule + row[0], fact + row[1], goal + row[2], paste + row[3]
-    return [total * features.value / 100 for total in (rule, fact, goal, paste)]
+def _logits(groups: list[Features]) -> Logits:
+    logits: Logits = (0, 0, 0, 0)
+    for features in groups:
+        rule = fact = goal = paste = 0
+        for row in filter(None, map(load_model().weights[features.group].get, features.names)):
+            rule, fact, goal, paste = rule + row[0], fact + row[1], goal + row[2], paste + row[3]
+        scale = features.value / 100
+        logits = (
+            logits[0] + rule * scale,
+            logits[1] + fact * scale,
+            logits[2] + goal * scale,
+            logits[3] + paste * scale,
+        )
+    return logits

@@ -50,7 +50,7 @@ _UNSETTLES = Cue(
     ahora, puedes, jetzt, darfst, maintenant, peux, agora, теперь, можно""",
     unspaced="现在, 可以, いいです, 이제",
 )
-_MAY_REVISE = any_cue(_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST, _UNSETTLES)
+may_revise = any_cue(_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST, _UNSETTLES)
 _ADDS = Cue("also, too, as well, either, another, additionally, in addition, plus, same (?:for|goes|with)")
 # "You used spaces instead" says that a rule was broken.
 _REPORTS = Cue(
@@ -101,10 +101,6 @@ def _spelling(text: str) -> list[str]:
     return [word for word in re.findall(r"\w+", text) if word not in _EMPHASIS]
 
 
-def may_revise(sentence: str) -> bool:
-    return _MAY_REVISE(plain(sentence))
-
-
 def closeness(rule: str, later: str) -> int:
     """How many words they share, links and absolute paths aside."""
     return len(_read(rule).words & _words(re.sub(r"(?<!\S)(?:https?:)?/\S*", "", later)))
@@ -141,7 +137,7 @@ def relation(rule: str, later: str, later_lasts: bool) -> Relation:
     is_about_it = share_of(_subject(old), new.words) >= 0.5 and (
         not old.names or not new.names or old.names & new.names
     )
-    return "qualified" if (is_about_it and may_revise(later)) or corrects_a_number(rule, later) else ""
+    return "qualified" if (is_about_it and may_revise(plain(later))) or corrects_a_number(rule, later) else ""
 
 
 def _subject(rule: _Reading) -> frozenset[str]:

@@ -1,9 +1,9 @@
 """What the classifier sees of a sentence. A change here needs new weights: run `tests/benchmarks/train.py`."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from compactor.select.sentences import Sentence, Turn
 
@@ -14,7 +14,7 @@ _LONGEST = 600
 _MOST_IN_MESSAGE = 30  # sentences
 
 
-class Features(NamedTuple):
+class Features(Struct):
     """The features of one group that are present. Each has the same value."""
 
     group: str
@@ -22,21 +22,22 @@ class Features(NamedTuple):
     value: float
 
 
-def features_of(turn: Turn) -> Iterator[list[Features]]:
-    """For each sentence of the turn."""
+def features_of(turn: Turn) -> tuple[list[list[Features]], list[Features]]:
+    """Those of each sentence, and those that all the sentences of the message share."""
     tokens = [_tokens(sentence.text) for sentence in turn.sentences]
     words = [frozenset(own) for own in tokens]
     message = frozenset().union(*words[:_MOST_IN_MESSAGE])
-    shared = [_bag("message", message, 0.5), Features("shape", _message_shape(turn, message), 0.4)]
-    for at, sentence in enumerate(turn.sentences):
-        neighbours = frozenset().union(*words[max(at - 1, 0) : at], *words[at + 1 : at + 2])
-        yield [
+    around: list[frozenset[str]] = [frozenset(), *words, frozenset()]
+    by_sentence = [
+        [
             _bag("word", words[at]),
             _bag("pair", frozenset(map(" ".join, pairwise(["^", *tokens[at], "$"])))),
-            _bag("neighbour", neighbours, 0.5),
+            _bag("neighbour", around[at] | around[at + 2], 0.5),
             Features("shape", _sentence_shape(sentence, at, len(words)), 0.4),
-            *shared,
         ]
+        for at, sentence in enumerate(turn.sentences)
+    ]
+    return by_sentence, [_bag("message", message, 0.5), Features("shape", _message_shape(turn, message), 0.4)]
 
 
 def _tokens(text: str) -> list[str]:

@@ -48,7 +48,7 @@ class Reviser:
         for hold in self._holds:
             if hold.turn < new.turn and releases(hold, new):
                 _retire(hold, "released", new)
-        if new.lasts or (may_revise(new.text) and not is_question(new)):
+        if new.lasts or (may_revise(new.plain) and not is_question(new)):
             _compare(new, turn, [old for old in self._lasting[-_MOST_COMPARED:] if not old.retired])
 
     def _remember(self, new: Sentence) -> None:

@@ -42,11 +42,12 @@ def examples_of(session):
     for number, message in enumerate(messages, 1):
         labelled = [(one_line(message["text"][s["start"] : s["end"]]), s["label"]) for s in message["sentences"]]
         turn = Turn(Utterance(message["text"], line=0, turn=number))
-        for sentence, groups in zip(turn.sentences, features_of(turn), strict=True):
+        by_sentence, shared = features_of(turn)
+        for sentence, groups in zip(turn.sentences, by_sentence, strict=True):
             text = sentence.text
             overlaps = [(min(len(own), len(text)), label) for own, label in labelled if text in own or own in text]
             if overlaps:
-                features = {f"{group}:{name}": value for group, names, value in groups for name in sorted(names)}
+                features = {f"{of.group}:{name}": of.value for of in groups + shared for name in sorted(of.names)}
                 yield owner_of(session), features, max(overlaps)[1]
 
 
@@ -80,7 +81,6 @@ def train(examples):
 def held_out(sessions, models):
     """Yields each session while the weights that never saw its owner are in force."""
     for owners, weights in models:
-        classifier._logits.cache_clear()
         with patch.object(classifier, "load_model", lambda weights=weights: classifier.Model("", "", weights)):
             yield from (session for session in sessions if owner_of(session) in owners)
 

@@ -29,11 +29,9 @@ def test_it_keeps_lasting_words_and_leaves_out_the_rest():
 
 
 @pytest.mark.parametrize("bias", [-1000, -500, 0])
-def test_constant_scores_fall_below_the_floor(bias, monkeypatch, request):
+def test_constant_scores_fall_below_the_floor(bias, monkeypatch):
     weights = defaultdict(dict, shape={"bias": (bias,) * 4})
     monkeypatch.setattr(classifier, "load_model", lambda: classifier.Model("", "", weights))
-    classifier._logits.cache_clear()
-    request.addfinalizer(classifier._logits.cache_clear)
     assert not meets_the_floor()
 
 
