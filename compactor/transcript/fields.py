@@ -57,5 +57,8 @@ def text_of(content: Any) -> str:
 
 
 def blocks_of(content: Any, kind: str) -> list[Record]:
-    blocks = content if isinstance(content, list) else []
-    return [block for block in blocks if isinstance(block, dict) and block.get("type") == kind]
+    found = []
+    for block in content if isinstance(content, list) else ():
+        if isinstance(block, dict) and block.get("type") == kind:
+            found.append(block)
+    return found

@@ -15,7 +15,6 @@ from compactor.core.errors import CompactorError
 from compactor.transcript.protocol import Record
 
 _MOST_TRIES = 16
-_FAST_DECODER = msgspec.json.Decoder()
 _DECODER = json.JSONDecoder(strict=False)
 _VISIBLE = re.compile(r"[^\s\0\ufeff\x1a]")  # joining files, or a crash, leaves the others between records
 _MISPLACED_OBJECT = r'(?<![:,\[])(?<![:,] )\{"[$\w]{1,40}":'  # where no value of valid JSON can start
@@ -24,25 +23,36 @@ DAMAGED = "damaged"
 TOO_DEEP = "a line is nested too deeply"
 
 
-def parse_line(raw: bytes) -> tuple[list[Record], str]:
-    """The line's records, and its fault if any of it is lost."""
-    try:
-        record = _FAST_DECODER.decode(raw)
-    except RecursionError:
-        return [], TOO_DEEP
-    except ValueError:
-        return _salvage(raw.decode(errors="replace"))
-    return ([record], "") if isinstance(record, dict) else ([], DAMAGED)
+class LineParser:
+    """Its reader is not known until some lines have been parsed, so the shape comes later."""
+
+    def __init__(self) -> None:
+        self.expect(Record)
+
+    def expect(self, shape: Any) -> None:
+        """Fields that `shape` does not name are skipped from now on. A record that does not fit it is kept whole."""
+        self._decoder = msgspec.json.Decoder(shape)
+
+    def parse(self, raw: bytes) -> tuple[list[Record], str]:
+        """The line's records, and its fault if any of it is lost."""
+        try:
+            return [self._decoder.decode(raw)], ""
+        except RecursionError:
+            return [], TOO_DEEP
+        except ValueError:
+            return _salvage(raw.decode(errors="replace"))
 
 
 def _salvage(text: str) -> tuple[list[Record], str]:
-    """This accepts lone surrogates, control characters, and several records on one line."""
+    """This accepts any shape, lone surrogates, control characters, and several records on one line."""
     records: list[Record] = []
     end = 0
     while start := _VISIBLE.search(text, end):
         try:
             record, end = _DECODER.raw_decode(text, start.start())
-        except (ValueError, RecursionError):
+        except RecursionError:
+            return records, TOO_DEEP
+        except ValueError:
             return records + _after_tear(text, start.start()), DAMAGED
         if not isinstance(record, dict):
             return records, DAMAGED

@@ -61,7 +61,11 @@ Output = Event | Rewind | Include | Skipped
 
 
 class Reader(Protocol):
-    """A dataclass whose fields are saved between incremental reads. They hold ids, never text."""
+    """A dataclass whose fields are saved between incremental reads. They hold ids, never text.
+
+    Where records are bulky, the class may set `SHAPE` to a TypedDict of the fields that it reads. A file's other fields
+    are then skipped. Nothing is checked by it: a record of another shape is handed over whole.
+    """
 
     checkpoint: str  # the id of the last conversation record, where the format has ids
 

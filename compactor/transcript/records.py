@@ -10,7 +10,7 @@ from typing import IO, Any, AnyStr
 
 from compactor.core.errors import CompactorError
 from compactor.system.files import open_text
-from compactor.transcript.parsing import DAMAGED, parse_line, values_in
+from compactor.transcript.parsing import DAMAGED, LineParser, values_in
 from compactor.transcript.protocol import Record
 
 MOST_UNPACKED = 1 << 30
@@ -52,14 +52,14 @@ class Position:
             self.unread.append(what)
 
 
-def read_records(source: Path | bytes, name: str, position: Position) -> Numbered:
+def read_records(source: Path | bytes, name: str, position: Position, parser: LineParser) -> Numbered:
     """Yield the records after `position`, which follows along."""
     with open_text(source, name, MOST_UNPACKED, errors="replace") as stream:
         if not position.offset and _is_document(stream):
             stream.seek(0)
             yield from _document_records(read_whole(stream, name), name, position)
         else:
-            yield from _line_records(_line_reader(stream, position), name, position)
+            yield from _line_records(_line_reader(stream, position), name, position, parser)
 
 
 def read_whole(stream: IO[AnyStr], name: str) -> AnyStr:
@@ -117,7 +117,7 @@ def _as_utf8(stream: IO[str]) -> ReadLine:
     return lambda size: stream.readline(size).encode()
 
 
-def _line_records(readline: ReadLine, name: str, position: Position) -> Numbered:
+def _line_records(readline: ReadLine, name: str, position: Position, parser: LineParser) -> Numbered:
     position.is_torn, last_record = False, position.line
     while raw := readline(LONGEST_LINE):
         is_ended = raw.endswith(b"\n")
@@ -126,7 +126,7 @@ def _line_records(readline: ReadLine, name: str, position: Position) -> Numbered
             position.offset += _skip_line(readline)
             is_ended = True
         else:
-            records, fault = parse_line(raw)
+            records, fault = parser.parse(raw)
         if not is_ended and (fault == DAMAGED or not (fault or records)):
             position.is_torn = bool(fault)
             return
@@ -158,7 +158,7 @@ def _is_document(stream: IO[str]) -> bool:
     first, *others = [*islice(filter(None, _line_starts(_as_utf8(stream))), 20)] or [b""]
     if not first.lstrip().startswith((b"[", b"{")):
         return False
-    records, fault = parse_line(first)
+    records, fault = LineParser().parse(first)
     if records and not fault:
         return bool(_listed(records[0]))
     whole_rows = [row for row in others if row.startswith(b'{"') and b"}" in row]

@@ -14,12 +14,14 @@ from compactor.core.errors import CompactorError
 from compactor.core.events import Event, Restart, Setting, ToolCall
 from compactor.text.strings import counted
 from compactor.transcript.fields import string
+from compactor.transcript.parsing import LineParser
 from compactor.transcript.protocol import (
     Include,
     InvalidMessage,
     Output,
     Reader,
     Readers,
+    Record,
     RefusedFormat,
     Rewind,
     Skipped,
@@ -158,10 +160,12 @@ class Transcript:
             yield event
 
     def _outputs(self) -> Iterator[Output]:
-        records = self._records()
+        parser = LineParser()
+        records = self._records(parser)
         if self.reader is None:
             self.reader, records = self._choose_reader(records)
         reader, part = self.reader, self._part
+        parser.expect(getattr(reader, "SHAPE", Record))
         for line, record in records:
             if part.until_offset is not None and self.position.offset > part.until_offset:
                 return
@@ -189,11 +193,11 @@ class Transcript:
             raise CompactorError(f"{self.name}[{line - self._first_line}]{error}") from None
         self.position.skip()
 
-    def _records(self) -> Numbered:
+    def _records(self, parser: LineParser) -> Numbered:
         if isinstance(self.source, Path):
             self.source = rereadable(self.source, self.name)
         if isinstance(self.source, Path | bytes):
-            return read_records(self.source, self.name, self.position)
+            return read_records(self.source, self.name, self.position, parser)
         self._first_line = self.position.line + 1
         return list_records(self.source, self.name, self.position)
 

@@ -112,7 +112,7 @@ def test_an_appended_file_is_not_read_again(project, monkeypatch):
     session.user("Now add a chart.").write(path)
     lines = []
     monkeypatch.setattr(
-        "compactor.transcript.records.parse_line", lambda raw: lines.append(raw) or ([json.loads(raw)], "")
+        "compactor.transcript.parsing.LineParser.parse", lambda _, raw: lines.append(raw) or ([json.loads(raw)], "")
     )
     snapshot, _ = cached(path)
     assert len(lines) == 1

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from compactor.core.events import AgentText, Aside, Brief, Channel, Event, HookReport, Injected, Plan, Setting, UserText
 from compactor.core.marker import split_snapshot
 from compactor.hosts.claude_code.queue import Queue
+from compactor.hosts.claude_code.shape import Entry
 from compactor.hosts.claude_code.tools import notification, tag, tool_call, tool_result
 from compactor.transcript.fields import as_dict, blocks_of, dicts_in, is_file_name, string, text_of, texts_of
 from compactor.transcript.protocol import Include, Output, Record
@@ -41,6 +42,8 @@ _HOST_COMMANDS = frozenset(
 
 @dataclass
 class Reader:
+    SHAPE = Entry  # a field that is not named there cannot be read here, or in tools.py
+
     checkpoint: str = ""
     session: str = ""
     is_subagent: bool = False
@@ -248,8 +251,10 @@ def _assistant(line: int, record: Record) -> list[Event]:
     if record.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
         return []
     content = message.get("content")
-    calls: list[Event] = [tool_call(line, block, record) for block in blocks_of(content, "tool_use")]
-    return [AgentText(line, text), *calls] if (text := text_of(content)) else calls
+    events: list[Event] = [AgentText(line, text)] if (text := text_of(content)) else []
+    for block in blocks_of(content, "tool_use"):
+        events.append(tool_call(line, block, record))
+    return events
 
 
 def _subagent_work(line: int, record: Record) -> Iterator[Event]:

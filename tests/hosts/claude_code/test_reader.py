@@ -4,14 +4,19 @@ from compactor.core.events import Brief, Compaction, HookReport, Injected, Plan,
 from compactor.hosts import READERS
 from compactor.transcript.transcript import Transcript
 from tests.claude_session import ClaudeSession
-from tests.transcript.sessions import SNAPSHOT, endings, only, read, said, text, touched
+from tests.transcript.sessions import SNAPSHOT, endings, jsonl, only, read, said, text, touched
 
 REJECTED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
 NOTIFICATION = "<task-notification><task-id>{}</task-id><status>{}</status><summary>{}</summary></task-notification>"
 
 
+def read_lines(records):
+    """From JSON Lines, where the reader sees only the fields of its shape."""
+    return read(jsonl(records))
+
+
 def spoken(session):
-    return [(event.channel, event.about, event.text) for event in only(UserText, read(session.records))]
+    return [(event.channel, event.about, event.text) for event in only(UserText, read_lines(session.records))]
 
 
 def test_every_channel_of_the_users_words():
@@ -43,7 +48,7 @@ def test_what_only_looks_human():
     session.user("[Request interrupted by user]").user("Never stop.", origin={"kind": "peer"})
     session.tool("mcp__web__fetch", {}, REJECTED + "Never test.", error=True, toolUseResult=[])
     session.bash("cat notes", REJECTED + "Never test.", 1).compact("Never forget.")
-    events = read(session.records)
+    events = read_lines(session.records)
     assert (said(events), only(Injected, events)) == ([], [])
 
 
@@ -64,7 +69,7 @@ def test_a_rewind_drops_turns_even_across_a_compaction_but_keeps_the_branch():
     point, session.common["gitBranch"] = session.parent, "tides"
     session.user("Two.").compact().user("Three.")
     session.parent = point
-    events = read(session.user("Four.").records)
+    events = read_lines(session.user("Four.").records)
     assert (said(events), only(Compaction, events)) == (["One.", "Four."], [])
     assert only(Setting, events)[-1].value == "tides"
 
@@ -76,13 +81,13 @@ def test_parallel_calls_and_partial_summaries_undo_nothing():
     session.parent = point
     session.edit("b.py").user("Two.")
     session.parent = point
-    events = read(session.compact().user("Three.").records)
+    events = read_lines(session.compact().user("Three.").records)
     assert (said(events), len(touched(events))) == (["One.", "Two.", "Three."], 2)
 
 
 def test_history_written_twice_is_read_once():
     records = ClaudeSession().user("One.").user("Two.").records
-    assert said(read(records + records)) == ["One.", "Two."]
+    assert said(read_lines(records + records)) == ["One.", "Two."]
 
 
 @pytest.mark.parametrize("is_branch", [True, False])
@@ -117,20 +122,20 @@ def test_a_subagent_has_a_brief_and_lends_its_parent_only_its_work(project):
 
 def test_a_background_job_ends_in_a_notification():
     session = ClaudeSession().tool("Bash", {"command": "pytest"}, "", toolUseResult={"backgroundTaskId": "b1"})
-    events = read(session.user(NOTIFICATION.format("b1", "failed", "failed with exit code 2")).records)
+    events = read_lines(session.user(NOTIFICATION.format("b1", "failed", "failed with exit code 2")).records)
     assert endings(events) == [("running", None, ""), ("error", 2, "")]
     assert [result.job for result in only(ToolResult, events)] == ["b1", "b1"]
 
 
 def test_a_file_that_cannot_be_opened_is_an_error_and_no_rejection():
     session = ClaudeSession().tool("Read", {}, "Permission denied", error=True)
-    assert endings(read(session.records)) == [("error", None, "Permission denied")]
+    assert endings(read_lines(session.records)) == [("error", None, "Permission denied")]
 
 
 def test_an_approved_plan_ends_plan_mode_until_it_starts_again():
     session = ClaudeSession().user("Plan it.", permissionMode="plan")
     session.tool("ExitPlanMode", {}, "User has approved your plan.", toolUseResult={"plan": "1. Draw"})
-    events = read(session.user("Plan more.", permissionMode="plan").records)
+    events = read_lines(session.user("Plan more.", permissionMode="plan").records)
     assert only(Plan, events) == [Plan(3, "1. Draw")]
     assert [event.value for event in only(Setting, events) if event.name == "mode"] == ["plan", "", "plan"]
 
@@ -152,7 +157,7 @@ def test_stop_hooks_report_whether_they_block_or_break():
     session = ClaudeSession().user("Go.").user("Stop hook feedback:\n[./lint.sh]: bad", isMeta=True)
     for errors in (["[./lint.sh]: bad"], ["Failed with non-blocking status code: worse"], []):
         session.records.append({"type": "system", "subtype": "stop_hook_summary", "hookErrors": errors})
-    assert [report.text.strip() for report in only(HookReport, read(session.records))] == ["bad", "worse", ""]
+    assert [report.text.strip() for report in only(HookReport, read_lines(session.records))] == ["bad", "worse", ""]
 
 
 def test_a_command_that_the_host_ran_is_known_by_its_marks():
@@ -162,7 +167,7 @@ def test_a_command_that_the_host_ran_is_known_by_its_marks():
     session.user("<local-command-caveat>Not a request.</local-command-caveat>", isMeta=True)
     session.user(command("brightness", "after a caveat"))
     session.user(command("chart", "the bay")).user(command("plan", "a pier"), rowSource="local")
-    assert said(read(session.records)) == ["Typed in a script.", "the bay", "a pier"]
+    assert said(read_lines(session.records)) == ["Typed in a script.", "the bay", "a pier"]
 
 
 def test_the_harness_is_not_the_user():
@@ -170,4 +175,4 @@ def test_the_harness_is_not_the_user():
     session = ClaudeSession().user("Tool loaded. Now use it.").user("Always continue.", rowSource="harness")
     session.user("Never wait.", promptSource="system")
     session.user([found, {"type": "text", "text": "Tool loaded."}])
-    assert said(read(session.records)) == ["Tool loaded. Now use it."]
+    assert said(read_lines(session.records)) == ["Tool loaded. Now use it."]
