@@ -10,7 +10,7 @@ from compactor.core.events import Event, ToolCall, ToolResult
 from compactor.gather.masking import mask_within
 from compactor.text.redact import LearningRedactor
 from compactor.text.secrets.known import KnownSecrets
-from compactor.text.strings import head
+from compactor.text.strings import head, holds_any
 
 # Reading every call and result would double the time of a fold, so these words choose which are read.
 _SIGNS = "pass secret token _key -key credential bearer mysql login @".split()
@@ -23,7 +23,7 @@ _LONGEST_RESULT = 8000
 def learn_from_call(call: ToolCall, redact: LearningRedactor) -> None:
     if not call.command:
         redact.learn_from_fields(call.arguments)
-    elif any(map(call.command[:_LONGEST_CALL].lower().__contains__, _SIGNS)):
+    elif holds_any(call.command[:_LONGEST_CALL].lower(), _SIGNS):
         redact.learn_from(head(call.command, _LONGEST_CALL))
 
 
@@ -31,7 +31,7 @@ def learn_from_result(call: ToolCall, result: ToolResult, redact: LearningRedact
     """Only if the call names a place where secrets are kept."""
     path = call.arguments.get("file_path") or call.arguments.get("path") or call.arguments.get("filePath")
     subject = str(call.command or path or call.name)[:_LONGEST_CALL].lower()
-    if any(map(subject.__contains__, _SOURCE_SIGNS)) and re.search(_SOURCE, subject):
+    if holds_any(subject, _SOURCE_SIGNS) and re.search(_SOURCE, subject):
         redact.learn_from(head(result.text, _LONGEST_RESULT))
 
 

@@ -42,8 +42,12 @@ def _logits(groups: list[Features]) -> Logits:
     logits: Logits = (0, 0, 0, 0)
     for features in groups:
         rule = fact = goal = paste = 0
-        for row in filter(None, map(load_model().weights[features.group].get, features.names)):
-            rule, fact, goal, paste = rule + row[0], fact + row[1], goal + row[2], paste + row[3]
+        rows = filter(None, map(load_model().weights[features.group].get, features.names))
+        for as_rule, as_fact, as_goal, as_paste in rows:
+            rule += as_rule
+            fact += as_fact
+            goal += as_goal
+            paste += as_paste
         scale = features.value / 100
         logits = (
             logits[0] + rule * scale,

@@ -6,7 +6,6 @@ They are matched against `plain` text.
 
 import re
 from functools import cache, cached_property, lru_cache
-from itertools import repeat
 
 from compactor.core.tables import load_table
 
@@ -56,7 +55,10 @@ class Cue:
         return [re.compile(_PLACES[place].format(_either(own))) for place, own in self.phrases.items() if own]
 
     def __call__(self, text: str) -> bool:
-        return any(map(re.Pattern.search, self.patterns, repeat(text)))
+        for pattern in self.patterns:  # noqa: SIM110 (`any` over a generator costs more than the search)
+            if pattern.search(text):
+                return True
+        return False
 
 
 def any_cue(*cues: Cue) -> Cue:

@@ -41,7 +41,7 @@ def is_within(path: str, folder: str) -> bool:
     if not folder:
         return not is_absolute(path) and not path.startswith("../")
     head, rest = path[: len(folder)], path[len(folder) :]
-    is_head = head == folder or (_ignores_case(folder) and head.lower() == folder.lower())
+    is_head = head == folder or (head.lower() == folder.lower() and _ignores_case(folder))
     return is_head and (not rest or rest.startswith("/") or folder.endswith("/"))
 
 

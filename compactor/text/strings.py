@@ -1,6 +1,7 @@
 """Making untrusted text safe to show, and short."""
 
 import re
+from collections.abc import Iterable
 
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\))"
 _INVISIBLE = r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
@@ -17,6 +18,13 @@ def printable(text: str) -> str:
         return text
     text = re.sub(_INVISIBLE, "", text)
     return text if text.isascii() else re.sub(_SURROGATES, "\ufffd", text)
+
+
+def holds_any(text: str, parts: Iterable[str]) -> bool:
+    for part in parts:  # noqa: SIM110 (`any` over a generator costs more than the search)
+        if part in text:
+            return True
+    return False
 
 
 def one_line(text: str) -> str:

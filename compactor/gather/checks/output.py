@@ -11,7 +11,7 @@ from compactor.gather.checks.layouts import LAYOUTS
 from compactor.gather.checks.names import distinct
 from compactor.gather.checks.tools import NO_TOOL, Strings, Tool
 from compactor.text.paths import base_name
-from compactor.text.strings import head, one_line, printable
+from compactor.text.strings import head, holds_any, one_line, printable
 
 _START, _END = 12_000, 24_000  # errors come first and summaries last
 _LONGEST_LINE = 400
@@ -91,7 +91,7 @@ class Output:
         return self._readings[tool.name]
 
     def may_be_of(self, tool: Tool) -> bool:
-        return any(map(self.text.__contains__, tool.cues))
+        return holds_any(self.text, tool.cues)
 
     def _read(self, tool: Tool) -> Reading:
         lines = LAYOUTS[tool.prepare](self.lines) if tool.prepare else self.lines

@@ -5,6 +5,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from compactor.text.secrets.table import words
+from compactor.text.strings import holds_any
 
 _WORD = r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])|\d+"
 
@@ -20,7 +21,7 @@ class Name(IntEnum):
 @lru_cache(maxsize=1024)
 def judge_name(name: str) -> Name:
     """The last word that can name a secret decides, with the word before it and those after it."""
-    if not any(map(name.lower().__contains__, words("names", "stems"))):
+    if not holds_any(name.lower(), words("names", "stems")):
         return Name.OTHER
     parts = [part for word in re.findall(_WORD, name) for part in _unjoined(word.lower())]
     for place in reversed(range(len(parts))):
