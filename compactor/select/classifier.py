@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cache
 from math import exp
-from operator import add
 
 from msgspec import Struct, json
 
@@ -11,8 +10,6 @@ from compactor.core.tables import DATA
 from compactor.select.features import Features, features_of
 from compactor.select.sentences import Scores, Turn
 from compactor.text.sentences import is_english
-
-Logits = tuple[float, float, float, float]
 
 
 class Model(Struct):
@@ -29,30 +26,23 @@ def load_model() -> Model:
 def scores_of(turn: Turn) -> Iterator[Scores]:
     """For each sentence of the turn."""
     by_sentence, shared = features_of(turn)
-    of_message = _logits(shared)
+    of_message = list(map(_logits, shared))
     for sentence, own in zip(turn.sentences, by_sentence, strict=True):
-        rule, fact, goal, paste = map(exp, map(add, _logits(own), of_message))  # odds against the label "none"
+        by_label = zip(*map(_logits, own), *of_message, strict=True)
+        rule, fact, goal, paste = map(exp, map(sum, by_label))  # odds against the label "none"
         if not (sentence.text.isascii() or is_english(sentence.text)):
             paste = 0  # the corpus is nearly all English, so the model takes other languages for pastes
         total = 1 + rule + fact + goal + paste
         yield Scores(rule / total, fact / total, goal / total, paste / total)
 
 
-def _logits(groups: list[Features]) -> Logits:
-    logits: Logits = (0, 0, 0, 0)
-    for features in groups:
-        rule = fact = goal = paste = 0
-        rows = filter(None, map(load_model().weights[features.group].get, features.names))
-        for as_rule, as_fact, as_goal, as_paste in rows:
-            rule += as_rule
-            fact += as_fact
-            goal += as_goal
-            paste += as_paste
-        scale = features.value / 100
-        logits = (
-            logits[0] + rule * scale,
-            logits[1] + fact * scale,
-            logits[2] + goal * scale,
-            logits[3] + paste * scale,
-        )
-    return logits
+def _logits(features: Features) -> tuple[float, ...]:
+    rule = fact = goal = paste = 0
+    rows = filter(None, map(load_model().weights[features.group].get, features.names))
+    for as_rule, as_fact, as_goal, as_paste in rows:
+        rule += as_rule
+        fact += as_fact
+        goal += as_goal
+        paste += as_paste
+    scale = features.value / 100
+    return rule * scale, fact * scale, goal * scale, paste * scale

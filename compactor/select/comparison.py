@@ -50,7 +50,7 @@ _UNSETTLES = Cue(
     ahora, puedes, jetzt, darfst, maintenant, peux, agora, теперь, можно""",
     unspaced="现在, 可以, いいです, 이제",
 )
-may_revise = any_cue(_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST, _UNSETTLES)
+may_revise = any_cue(_REVOKES, _PERMITS, _EXCUSES, _REVISES, _WITHDRAWS_THE_LAST, _UNSETTLES)  # takes `plain` text
 _ADDS = Cue("also, too, as well, either, another, additionally, in addition, plus, same (?:for|goes|with)")
 # "You used spaces instead" says that a rule was broken.
 _REPORTS = Cue(

@@ -26,7 +26,7 @@ _PLACES = {
     "anywhere": r"[ ¶](?:{})(?!\w)",
     "clause": r"¶(?:{})(?!\w)",
     "sentence": r"\A[^¶]*+¶(?:{})(?!\w)",
-    "unspaced": r"(?s)\A(?![\0-\xff]*+\Z).*?(?:{})",  # a sentence in Latin letters is passed over at once
+    "unspaced": r"(?s)\A(?![\0-\xff]*+\Z).*?(?:{})",  # text that is all Latin-1 is passed over at once
 }
 _QUOTED = re.compile(r'"[^"]{12,}"|“[^”]{12,}”|`[^`]*`| (?:(?<=error: )|(?<=warning: )|(?<=it says ))[^.]*')
 

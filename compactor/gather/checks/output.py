@@ -67,10 +67,8 @@ class Output:
         if len(text) > _START + _END:
             text = _abridged(text)
         text = _line_prefix().sub("\n", f"\n{printable(text)}")
-        lines = [
-            line if len(line) <= _LONGEST_LINE else head(line, _LONGEST_LINE)
-            for line in map(str.strip, text.splitlines())
-        ]
+        stripped = map(str.strip, text.splitlines())
+        lines = [line if len(line) <= _LONGEST_LINE else head(line, _LONGEST_LINE) for line in stripped]
         starts = tuple(start for echo in echoed if "$" in echo and (start := echo.partition("$")[0].strip()))
         own = {echo.strip() for echo in echoed}
         self.lines = [line for line in lines if line and line not in own and not line.startswith(starts)]

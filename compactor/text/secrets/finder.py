@@ -117,9 +117,8 @@ def _placed(text: str, lowered: str) -> list[Span]:
         clues |= {b"://@"}
     if not clues:
         return []
-    return [
-        span for place in {place for clue in clues for place in _places_by_clue()[clue]} for span in _at(place, text)
-    ]
+    places = {place for clue in clues for place in _places_by_clue()[clue]}
+    return [span for place in places for span in _at(place, text)]
 
 
 def _at(place: _Place, text: str) -> Iterator[Span]:
