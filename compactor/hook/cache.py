@@ -14,6 +14,7 @@ from msgspec import convert, json
 
 from compactor.core.errors import CompactorError
 from compactor.core.snapshot import Snapshot
+from compactor.core.tables import DATA
 from compactor.core.version import VERSION
 from compactor.gather.carried import dump_state, load_state
 from compactor.gather.state import State
@@ -67,7 +68,7 @@ class ReadCache:
             write_expiring(str(path), json.encode(saved), self._policy.retention.days * DAY)
 
     def _fingerprint(self, source: Path, position: Position, stored: Snapshot) -> str:
-        """Everything that the gathered state depends on: our code, the policy, and the bytes read so far."""
+        """Everything that the gathered state depends on: our code and tables, the policy, and the bytes read so far."""
         policy, offset = self._policy.model_dump_json(exclude={"budget"}), _bytes_read(position)
         digest = sha256(f"{_code_version()}{policy}{stored.id}{stored.checkpoint_id}".encode())
         with source.open("rb") as file:
@@ -104,5 +105,6 @@ def _ranges_to_hash(length: int) -> list[tuple[int, int]]:
 
 def _code_version() -> str:
     """A checkout changes without a new version number, so the files' own sizes and times stand for it."""
-    sources = map(Path.stat, sorted(Path(__file__).parents[1].rglob("*.py")))
+    package = Path(__file__).parents[1]
+    sources = map(Path.stat, sorted([*package.rglob("*.py"), *DATA.iterdir()]))
     return VERSION + str([(status.st_size, status.st_mtime_ns) for status in sources])

@@ -105,6 +105,16 @@ def test_a_secret_in_a_command_that_is_still_running_changes_nothing(project, co
     assert "s3cret99" not in compactor.snapshot(path).carried
 
 
+def test_a_changed_table_makes_the_file_be_read_again(project, tmp_path, monkeypatch):
+    tables = shutil.copytree(bookmark.DATA, tmp_path / "tables")
+    monkeypatch.setattr(bookmark, "DATA", tables)
+    path = begun().write(project / "session.jsonl")
+    assert [cached(path)[1], cached(path)[1]] == [False, True]
+    with (tables / "secrets.toml").open("a", encoding="utf-8") as table:
+        table.write("# another shape\n")
+    assert not cached(path)[1]
+
+
 def test_an_appended_file_is_not_read_again(project, monkeypatch):
     session = begun()
     path = session.write(project / "session.jsonl")
