@@ -9,13 +9,15 @@ from typing import Literal, NamedTuple
 from compactor.core.dialogue import Utterance
 from compactor.core.facts import JudgedBy
 from compactor.select.offers import option_picked, question_answered
-from compactor.text.cues import cue_table, plain
+from compactor.text.cues import any_cue, cue_table, plain
 from compactor.text.pastes import split_pasted
 from compactor.text.sentences import SKIP, pieces, topic_words
 from compactor.text.strings import cut, one_line
 
 _MOST_SENTENCES = 1000
 _LONGEST_TITLE = 60
+_HINTS = cue_table("hint")
+_ANY_HINT = any_cue(*_HINTS.values())  # most sentences have none, and one search shows that
 
 # A remark may last or may not. What is passing or pasted is not shown.
 Verdict = Literal["rule", "settled", "remark", "passing", "pasted"]
@@ -80,12 +82,14 @@ class Sentence:
 
     introduces: bool = field(init=False)  # it is a heading, or leads to what follows
     plain: str = field(init=False)  # as cues are matched against it
+    is_worded_as_rule: bool = field(init=False)
     hints: set[str] = field(init=False)  # the names of the `hint` cues that it has
 
     def __post_init__(self) -> None:
         self.introduces = self.text.rstrip("*").endswith((":", "：")) or self.text.startswith("#")
         self.plain = plain(self.text)
-        self.hints = {name for name, cue in cue_table("hint").items() if cue(self.plain)}
+        self.is_worded_as_rule = cue_table("likely")["rule"](self.plain)
+        self.hints = {name for name, cue in _HINTS.items() if cue(self.plain)} if _ANY_HINT(self.plain) else set()
 
     @property
     def end(self) -> int:

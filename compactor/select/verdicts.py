@@ -77,7 +77,7 @@ def _bare(markdown: str) -> str:
 def _leave_to_the_next_list(turns: Iterable[Turn]) -> None:
     """A better judge will read these, and until then the host's summary has them. So a guess is only a remark."""
     for sentence in (sentence for turn in turns for sentence in turn.sentences):
-        if sentence.verdict == "rule" and not (sentence.is_plain_rule or is_worded_as(sentence, "rule")):
+        if sentence.verdict == "rule" and not (sentence.is_plain_rule or sentence.is_worded_as_rule):
             sentence.verdict = "remark"
 
 
@@ -116,14 +116,14 @@ def _by_scores(sentence: Sentence, turn: Turn) -> Verdict:
 def _lasting_verdict(sentence: Sentence, size: float) -> Verdict | None:
     """Rules and facts are hard to tell apart, so being either counts for more than being a rule."""
     scores = sentence.scores
-    if scores.rule * scores.lasting**2 >= RULE * size or is_worded_as(sentence, "rule"):
+    if scores.rule * scores.lasting**2 >= RULE * size or sentence.is_worded_as_rule:
         return "rule"
     return "settled" if scores.lasting >= SETTLED or is_worded_as(sentence, "settled") else None
 
 
 def _may_be_spent(sentence: Sentence, turn: Turn) -> bool:
     """It may still be kept, but not as something that binds."""
-    if is_worded_as(sentence, "rule") or is_worded_as(sentence, "settled"):
+    if sentence.is_worded_as_rule or is_worded_as(sentence, "settled"):
         return is_question(sentence) or is_for_now(sentence)
     if is_question(sentence) or is_for_now(sentence) or len(topic_words(sentence.text)) < 2:
         return True
@@ -155,7 +155,7 @@ def _lacks_its_referent(sentence: Sentence, turn: Turn) -> bool:
     """It has no words, answers a numbered question, or opens with an "it" that not even the agent's question names."""
     if sentence.is_item and assents(sentence.text) and len(topic_words(sentence.text)) < 4:
         return True
-    if sentence is turn.sentences[0] and points_elsewhere(sentence) and not is_worded_as(sentence, "rule"):
+    if sentence is turn.sentences[0] and points_elsewhere(sentence) and not sentence.is_worded_as_rule:
         return len(topic_words(f"{sentence.text} {turn.aside.text if turn.aside else ''}")) < 3
     return not any(map(str.isalnum, sentence.text))
 

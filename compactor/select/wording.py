@@ -64,7 +64,7 @@ def _is_under_rules(sentence: Sentence) -> bool:
     return cue_table("heading")["rules"](plain(heading.text.strip("#*: ") + ":")) or _is_under_rules(heading)
 
 
-def is_worded_as(sentence: Sentence, cue: Literal["rule", "settled", "message"]) -> bool:
+def is_worded_as(sentence: Sentence, cue: Literal["settled", "message"]) -> bool:
     return cue_table("likely")[cue](sentence.plain)
 
 
@@ -73,7 +73,7 @@ def is_a_programs_message(sentence: Sentence) -> bool:
 
 
 def hints_at_a_rule(sentence: Sentence) -> bool:
-    return not sentence.hints.isdisjoint(_HINTS_AT_A_RULE) or is_worded_as(sentence, "rule")
+    return not sentence.hints.isdisjoint(_HINTS_AT_A_RULE) or sentence.is_worded_as_rule
 
 
 def hints_at_a_choice(sentence: Sentence) -> bool:
