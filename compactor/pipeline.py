@@ -28,6 +28,7 @@ from compactor.select.classifier import load_model
 from compactor.select.facts import select
 from compactor.select.inherited import inherited_facts
 from compactor.select.thinning import thinned
+from compactor.text.strings import holds_any
 from compactor.transcript.tail import newest_events
 from compactor.transcript.transcript import Transcript
 
@@ -140,7 +141,7 @@ def facts_of(state: State, policy: Policy, root: str = "", inherited: Sequence[F
 def _without_echoes(facts: list[Fact]) -> list[Fact]:
     """A note that repeats a firmer fact would show its words twice, or under a weaker heading."""
     firmer = [f.text.rstrip(".!") for f in facts if f.quoted and len(f.text) > 20 and f.kind not in ("note", "remark")]
-    return [fact for fact in facts if fact.kind != "note" or not any(words in fact.text for words in firmer)]
+    return [fact for fact in facts if fact.kind != "note" or not holds_any(fact.text, firmer)]
 
 
 def render(findings: Findings, command: str) -> Snapshot:

@@ -10,6 +10,7 @@ from compactor.text.assent import GO_AHEAD, YES
 from compactor.text.negation import negation_pattern
 from compactor.text.redact import Redactor
 from compactor.text.sentences import sentences
+from compactor.text.strings import holds_any
 
 _REACH = 30  # steps for which a bare "yes" still counts
 _LONGEST_QUESTION = 1500
@@ -160,4 +161,4 @@ def _is_yes(sentence: str) -> bool:
 
 def _names_another_record(sentence: str, action: Action) -> bool:
     ids = [word for word in re.findall(r"\w{5,}", sentence) if any(map(str.isdigit, word))]
-    return bool(ids) and not any(id in action.arguments.lower() for id in ids)
+    return bool(ids) and not holds_any(action.arguments.lower(), ids)

@@ -56,4 +56,4 @@ def mask_learnt(records: list[Any], secrets: list[str], known: KnownSecrets) -> 
             return
     except (UnicodeError, OverflowError):  # what cannot be packed is walked
         pass
-    mask_within(records, lambda text: known.mask(text) if any(secret in text for secret in secrets) else text)
+    mask_within(records, lambda text: known.mask(text) if holds_any(text, secrets) else text)

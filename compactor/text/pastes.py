@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from compactor.text.documents import SPOKEN, titled_document, without_document
+from compactor.text.strings import holds_any
 
 _EDGE = 20_000
 
@@ -76,7 +77,7 @@ def _split(text: str) -> Parts:
 
 def _without_fences(text: str) -> tuple[str, list[str]]:
     """Each block leaves a bare fence in its place."""
-    if not any(fence in text for fence in ("```", "~~~", '"""')):  # far quicker than the pattern
+    if not holds_any(text, ("```", "~~~", '"""')):  # far quicker than the pattern
         return text, []
     blocks = []
 

@@ -14,6 +14,7 @@ from compactor.gather.clock import SessionTime
 from compactor.gather.records import Failure
 from compactor.text.paths import base_name, is_within
 from compactor.text.redact import Redactor
+from compactor.text.strings import holds_any
 
 _MOST_LIVE = 20
 _MOST_FIXED = 10
@@ -120,7 +121,7 @@ def _would_have_shown(failure: Failure, verdict: Verdict) -> bool:
         return False
     if verdict.hidden and all(re.match("error|fail", word) for word in verdict.searched):
         return True
-    return any(word in said for word in verdict.searched)
+    return holds_any(said, verdict.searched)
 
 
 def _got_as_far(new: Failure, old: Failure) -> bool:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from compactor.shell.command import Command
 from compactor.shell.wrappers import operands, option_values
+from compactor.text.strings import holds_any
 
 _SEARCHES = frozenset("grep egrep rg findstr select-string".split())
 _INVERTS = r"-[a-zA-Z]{0,5}v[a-zA-Z]{0,5}|--invert-match|-NotMatch"
@@ -32,7 +33,7 @@ class View(Struct):
 
     def may_have_found(self, line: str) -> bool:
         """The line is a match of the search, or a count of matches."""
-        return line.isdecimal() or any(word in line.lower() for word in self.words)
+        return line.isdecimal() or holds_any(line.lower(), self.words)
 
 
 def view_through(filters: list[Command], lines_shown: int) -> View:

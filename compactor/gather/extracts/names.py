@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from compactor.core.events import ToolCall
 from compactor.policy.extract import Trigger
+from compactor.text.strings import holds_any
 
 
 def short_name(name: str) -> str:
@@ -49,4 +50,4 @@ def _has_verb(name: str, trigger: Trigger) -> bool:
 def fits(name: str, glob: str) -> bool:
     """Most globs are plain names, which need no pattern compiled."""
     glob = glob.lower()
-    return fnmatchcase(name, glob) if any(char in glob for char in "*?[") else name == glob
+    return fnmatchcase(name, glob) if holds_any(glob, "*?[") else name == glob

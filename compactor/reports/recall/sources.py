@@ -10,6 +10,7 @@ from compactor.core.facts import Owner
 from compactor.core.snapshot import Snapshot
 from compactor.text.masks import MASK
 from compactor.text.secrets.finder import secret_fields
+from compactor.text.strings import holds_any
 
 _OWN_COMMANDS = ("compactor recall ", "compactor.exe recall ")
 
@@ -37,7 +38,7 @@ def in_events(events: Iterable[Event]) -> Iterator[Passage | Restart]:
             case ToolResult() if (tool := tools.get(event.call_id, "")) is not None:
                 yield Passage(event.line, "tool", f"{tool or 'tool'} output", event.text, tool)
             case ToolCall():
-                is_search = any(command in event.command[:500] for command in _OWN_COMMANDS)
+                is_search = holds_any(event.command[:500], _OWN_COMMANDS)
                 tools[event.id] = None if is_search else event.name
                 keep_latest(tools, 256)
                 if not is_search:

@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from compactor.text.secrets.table import words
+from compactor.text.strings import holds_any
 
 
 class Look(IntEnum):
@@ -96,7 +97,7 @@ def judge_value(value: str, is_literal: bool = True) -> Look:
     if value.lower() in words("names", "password"):  # a label
         return Look.NOTHING
     if " " in value:
-        is_label = any(word in value.lower() for word in words("names", "password"))
+        is_label = holds_any(value.lower(), words("names", "password"))
         return Look.NOTHING if is_label else Look.ORDINARY
     return _judge_word(value)
 
